@@ -1,0 +1,91 @@
+package reflection
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+
+	spv "github.com/spvdb/spvdb/spvparse"
+)
+
+// CodeHash returns a hash that is equal for modules that differ only in debug instructions,
+// generator, byte order and the numbering of ids. Where some word's meaning is unknown, ids cannot
+// be told from numbers, so the module is hashed as it is.
+func CodeHash(m *spv.Module) [sha256.Size]byte {
+	if m.HasUnknown && hasRawWords(m) {
+		return sha256.Sum256(appendWords(nil, m.Words()...))
+	}
+	h := codeHasher{module: m, numbers: make([]uint32, len(m.Instructions)), undefined: map[spv.ID]uint32{}}
+	h.data = appendWords(make([]byte, 0, 4*len(m.Words())), uint32(m.Version), m.Schema)
+	for i := range m.Instructions {
+		if in := &m.Instructions[i]; !isDebug(in) {
+			h.add(in)
+		}
+	}
+	return sha256.Sum256(h.data)
+}
+
+func appendWords(data []byte, words ...uint32) []byte {
+	for _, word := range words {
+		data = binary.LittleEndian.AppendUint32(data, word)
+	}
+	return data
+}
+
+func hasRawWords(m *spv.Module) bool {
+	for i := range m.Instructions {
+		in := &m.Instructions[i]
+		if ops := in.Operands(); in.Opcode.Spec() == nil || ops.Len() > 0 && ops.At(ops.Len()-1).Kind() == spv.KindUnknown {
+			return true
+		}
+	}
+	return false
+}
+
+func isDebug(in *spv.Instruction) bool {
+	if in.Opcode == spv.OpExtInstImport {
+		return isDebugInfoSet(in.Typed().(spv.InstExtInstImport).Name)
+	}
+	ext, ok := in.ExtInst()
+	return in.Opcode.Class() == spv.ClassDebug || ok && isDebugInfoSet(ext.Set)
+}
+
+type codeHasher struct {
+	module    *spv.Module
+	data      []byte
+	count     uint32
+	numbers   []uint32 // by the position of the definition
+	undefined map[spv.ID]uint32
+}
+
+func (h *codeHasher) add(in *spv.Instruction) {
+	h.data = appendWords(h.data, in.Words()[0])
+	for op := range in.Operands().All() {
+		if op.Kind().IsID() {
+			h.addID(op.ID())
+		} else {
+			h.data = appendWords(h.data, op.Words()...)
+		}
+	}
+}
+
+func (h *codeHasher) addID(id spv.ID) {
+	def := h.module.Def(id)
+	if def == nil {
+		if h.undefined[id] == 0 {
+			h.count++
+			h.undefined[id] = h.count
+		}
+		h.data = appendWords(h.data, h.undefined[id])
+		return
+	}
+	number := &h.numbers[def.Position()]
+	if *number == 0 {
+		h.count++
+		*number = h.count
+		if def.Opcode == spv.OpString { // code that uses a string, such as a printf format, depends on its text
+			text := def.Arguments().At(0).Words()
+			h.data = appendWords(appendWords(h.data, 0, uint32(len(text))), text...)
+		}
+	}
+	h.data = appendWords(h.data, *number)
+}

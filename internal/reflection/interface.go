@@ -68,8 +68,8 @@ func (m *Module) addInterface(e *EntryPoint, v *Variable, reached []bool) {
 		Variable: v, Name: v.Name, Type: v.Type, Single: v.Type, Decorations: v.Decorations,
 		Location: v.Decorations.Int(spv.DecorationLocation), Interpolation: interpolation(v.Decorations),
 		Patch: isPatch(v), Accessed: reached != nil,
-		PerPrimitive: v.Everywhere(spv.DecorationPerPrimitiveEXT) || isPrimitiveIndices(v),
 	}
+	top.PerPrimitive = v.Everywhere(spv.DecorationPerPrimitiveEXT) || top.IsPrimitiveIndices()
 	if v.Type.IsArray() && isArrayed(e, v, top.Patch) {
 		top.Single, top.PerVertex = v.Type.Element, !top.PerPrimitive
 	}
@@ -107,7 +107,8 @@ func isPatch(v *Variable) bool {
 	return v.Everywhere(spv.DecorationPatch) || builtIn == maybe.Of(spv.BuiltInTessLevelOuter) || builtIn == maybe.Of(spv.BuiltInTessLevelInner)
 }
 
-func isPrimitiveIndices(v *Variable) bool {
+// IsPrimitiveIndices reports whether this is the index list that a mesh shader writes.
+func (v *InterfaceVariable) IsPrimitiveIndices() bool {
 	switch v.Decorations.BuiltIn().V {
 	case spv.BuiltInPrimitivePointIndicesEXT, spv.BuiltInPrimitiveLineIndicesEXT, spv.BuiltInPrimitiveTriangleIndicesEXT, spv.BuiltInPrimitiveIndicesNV:
 		return true

@@ -36,6 +36,7 @@ type Binding struct {
 	Set, Binding   maybe.Int
 	DescriptorType DescriptorType
 	Count          maybe.Int // unknown for a runtime-sized array
+	CountIsDefault bool      // the count comes from specialization constants
 	RuntimeSized   bool
 	BlockSize      maybe.Int
 	ReadOnly       bool
@@ -102,6 +103,7 @@ func (m *Module) readBinding(v *Variable) {
 	}
 	for t := v.Type; t.IsArray(); t = t.Element {
 		b.Count = maybe.Mul(b.Count, t.Length)
+		b.CountIsDefault = b.CountIsDefault || t.lengthIsDefault
 		b.RuntimeSized = b.RuntimeSized || t.Opcode == spv.OpTypeRuntimeArray
 	}
 	if !b.Count.Known && !b.RuntimeSized {
@@ -112,6 +114,7 @@ func (m *Module) readBinding(v *Variable) {
 	}
 	b.ReadOnly = b.DescriptorType != "" && !b.DescriptorType.IsStorage() || v.Everywhere(spv.DecorationNonWritable)
 	b.WriteOnly = v.Everywhere(spv.DecorationNonReadable)
+	v.Binding = b
 	m.Bindings = append(m.Bindings, b)
 }
 

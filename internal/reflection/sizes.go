@@ -20,7 +20,9 @@ const (
 
 // measure fills in a type's sizes from those of its parts, so shared parts are measured once.
 func (m *Module) measure(t *Type) {
-	scalar := func(bytes int64) Footprint { return Footprint{maybe.Of(bytes), maybe.Of(bytes), bytes, maybe.Number(1)} }
+	scalar := func(bytes int64) Footprint {
+		return Footprint{maybe.Of(bytes), maybe.Of(bytes), bytes, maybe.Number(1)}
+	}
 	switch {
 	case t.IsNumber():
 		t.Footprint = scalar((int64(t.Number.Width) + 7) / 8)

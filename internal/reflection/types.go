@@ -27,10 +27,11 @@ type Type struct {
 	Scalars       Scalars // the number types that it holds by value
 	Footprint
 
-	parameters []*Type
-	pointee    spv.ID
-	depth      int
-	structSize maybe.Int
+	lengthIsDefault bool
+	parameters      []*Type
+	pointee         spv.ID
+	depth           int
+	structSize      maybe.Int
 }
 
 // Field is one member of a struct type.
@@ -80,14 +81,18 @@ var unknownType = &Type{}
 func (t *Type) IsNumber() bool { return t.Opcode == spv.OpTypeInt || t.Opcode == spv.OpTypeFloat }
 
 // IsArray reports whether t is an array, sized or not.
-func (t *Type) IsArray() bool { return t.Opcode == spv.OpTypeArray || t.Opcode == spv.OpTypeRuntimeArray }
+func (t *Type) IsArray() bool {
+	return t.Opcode == spv.OpTypeArray || t.Opcode == spv.OpTypeRuntimeArray
+}
 
 // IsVector reports whether t is a vector.
 func (t *Type) IsVector() bool {
 	return t.Opcode == spv.OpTypeVector || t.Opcode == spv.OpTypeVectorIdEXT
 }
 
-func isPointer(op spv.Opcode) bool { return op == spv.OpTypePointer || op == spv.OpTypeUntypedPointerKHR }
+func isPointer(op spv.Opcode) bool {
+	return op == spv.OpTypePointer || op == spv.OpTypeUntypedPointerKHR
+}
 
 // Innermost returns t without its array levels.
 func (t *Type) Innermost() *Type {
@@ -208,7 +213,8 @@ func (m *Module) holds(outer *Type, id spv.ID) *Type {
 
 func (m *Module) length(t *Type, id spv.ID) maybe.Int {
 	c := m.constants[id]
-	t.SpecDependent = t.SpecDependent || c != nil && c.SpecDependent
+	t.lengthIsDefault = c != nil && c.SpecDependent
+	t.SpecDependent = t.SpecDependent || t.lengthIsDefault
 	return c.Count()
 }
 

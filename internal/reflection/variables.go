@@ -21,6 +21,7 @@ type Variable struct {
 	// Members lists the members of a block or of a stage input or output, each before its own.
 	Members  []Member
 	Accessed bool
+	Binding  *Binding // nil unless it is a descriptor
 
 	top      []int // indices of the top-level members
 	position int

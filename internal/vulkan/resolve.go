@@ -1,0 +1,221 @@
+package vulkan
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spvdb/spvdb/internal/suggest"
+	"github.com/spvdb/spvdb/internal/textfile"
+)
+
+// BuiltIn returns the profiles that need no file.
+func BuiltIn() []*Target { return builtIn() }
+
+func findBuiltIn(name string) *Target {
+	matches := func(candidate string) bool { return strings.EqualFold(candidate, name) }
+	for _, t := range builtIn() {
+		if matches(t.Name) || slices.ContainsFunc(t.Published, matches) {
+			return t
+		}
+	}
+	return nil
+}
+
+// Load returns the targets that spec names: a built-in profile, a file, FILE:NAME, or a folder of
+// files. A relative path is taken from dir.
+func Load(spec, dir string) ([]*Target, error) {
+	if t := findBuiltIn(spec); t != nil {
+		return []*Target{t}, nil
+	}
+	path := spec
+	if !filepath.IsAbs(spec) {
+		path = filepath.Join(dir, spec)
+	}
+	info, err := os.Stat(path)
+	switch colon := strings.LastIndexByte(path, ':'); {
+	case err == nil && info.IsDir():
+		return loadFolder(path)
+	case err == nil:
+		return loadFile(path, "")
+	case colon > len(filepath.VolumeName(path)):
+		return loadFile(path[:colon], path[colon+1:])
+	}
+	var names []string
+	for _, t := range builtIn() {
+		names = append(names, t.Name)
+	}
+	return nil, fmt.Errorf("profile %q is neither built in nor a file%s (spvdb profiles lists them)", spec, suggest.Hint(spec, names))
+}
+
+func readProfileFile(path string) (*profileFile, error) {
+	data, err := textfile.Read(path)
+	if err != nil {
+		return nil, err
+	}
+	return parseProfileFile(path, data)
+}
+
+func jsonFiles(dir string) (paths []string, err error) {
+	entries, err := os.ReadDir(dir)
+	for _, entry := range entries {
+		if strings.EqualFold(filepath.Ext(entry.Name()), ".json") && !strings.HasPrefix(entry.Name(), "._") {
+			paths = append(paths, filepath.Join(dir, entry.Name()))
+		}
+	}
+	return paths, err
+}
+
+// loadFile returns the named profile, or every profile in the file when name is empty.
+func loadFile(path, name string) (targets []*Target, err error) {
+	f, err := readProfileFile(path)
+	if err != nil {
+		return nil, err
+	}
+	names := f.names()
+	if name != "" {
+		all := slices.Sorted(maps.Keys(f.Profiles))
+		i := slices.IndexFunc(all, func(candidate string) bool { return strings.EqualFold(candidate, name) })
+		if i < 0 {
+			return nil, fmt.Errorf("%s has no profile %q; it has %s", path, name, strings.Join(all, ", "))
+		}
+		names = all[i : i+1]
+	}
+	r := resolver{done: map[string]*Target{}, dir: filepath.Dir(path)}
+	for _, name := range names {
+		t, err := r.resolve(f, name)
+		if err != nil {
+			return nil, err
+		}
+		targets = append(targets, t)
+	}
+	return targets, nil
+}
+
+func loadFolder(dir string) (targets []*Target, err error) {
+	paths, err := jsonFiles(dir)
+	if err != nil {
+		return nil, err
+	}
+	if len(paths) == 0 {
+		return nil, fmt.Errorf("%s holds no .json profile or device report", dir)
+	}
+	for _, path := range paths {
+		found, err := loadFile(path, "")
+		if err != nil {
+			return nil, err
+		}
+		targets = append(targets, found...)
+	}
+	return targets, nil
+}
+
+// maxChoices is well above the 16 combinations of the largest published profile.
+const maxChoices = 256
+
+// resolver merges a profile with its parents, which are in its file, beside it, or built in.
+type resolver struct {
+	done map[string]*Target // nil while a profile is being resolved
+	dir  string
+}
+
+func (r *resolver) resolve(f *profileFile, name string) (*Target, error) {
+	if t, started := r.done[name]; t != nil {
+		return t, nil
+	} else if started {
+		return nil, fmt.Errorf("profile %s requires itself", name)
+	}
+	r.done[name] = nil
+	t, err := r.build(f, name)
+	if err != nil {
+		return nil, fmt.Errorf("%s: profile %s: %w", f.path, name, err)
+	}
+	r.done[name] = t
+	return t, nil
+}
+
+func (r *resolver) build(f *profileFile, name string) (*Target, error) {
+	p := f.Profiles[name]
+	api, err := parseAPIVersion(p.APIVersion)
+	if err != nil {
+		return nil, err
+	}
+	t := &Target{Name: name, API: api, Choices: []Facts{{}}}
+	for _, parentName := range p.Parents {
+		parent, err := r.parent(f, parentName)
+		if err != nil {
+			return nil, err
+		}
+		t.API = max(t.API, parent.API)
+		if err := t.require(parent.Choices); err != nil {
+			return nil, err
+		}
+	}
+	for _, names := range p.Blocks {
+		alternatives, err := f.facts(names)
+		if err != nil {
+			return nil, err
+		}
+		if err := t.require(alternatives); err != nil {
+			return nil, err
+		}
+	}
+	t.IsReport = t.Choices[0][vendorKey] != 0
+	return t, nil
+}
+
+func (f *profileFile) facts(blocks []string) (alternatives []Facts, err error) {
+	for _, name := range blocks {
+		b, ok := f.Blocks[name]
+		if !ok {
+			return nil, fmt.Errorf(`"capabilities" has no block %q`, name)
+		}
+		facts, err := b.facts()
+		if err != nil {
+			return nil, fmt.Errorf("block %s: %w", name, err)
+		}
+		alternatives = append(alternatives, facts)
+	}
+	return alternatives, nil
+}
+
+// require combines each choice so far with each alternative.
+func (t *Target) require(alternatives []Facts) error {
+	switch {
+	case len(alternatives) == 0:
+		return errors.New("it has an empty list of alternatives")
+	case len(t.Choices)*len(alternatives) > maxChoices:
+		return fmt.Errorf("its alternatives make more than %d combinations", maxChoices)
+	}
+	var choices []Facts
+	for _, choice := range t.Choices {
+		for _, alternative := range alternatives {
+			merged := choice.mergedWith(alternative)
+			if !slices.ContainsFunc(choices, func(other Facts) bool { return maps.Equal(other, merged) }) {
+				choices = append(choices, merged)
+			}
+		}
+	}
+	t.Choices = choices
+	return nil
+}
+
+func (r *resolver) parent(f *profileFile, name string) (*Target, error) {
+	if _, ok := f.Profiles[name]; ok {
+		return r.resolve(f, name)
+	}
+	paths, _ := jsonFiles(r.dir) // with nothing readable beside it, the parent may still be built in
+	for _, path := range paths {
+		if sibling, err := readProfileFile(path); err == nil && sibling.Profiles[name].APIVersion != "" {
+			return r.resolve(sibling, name)
+		}
+	}
+	if t := findBuiltIn(name); t != nil {
+		return t, nil
+	}
+	return nil, fmt.Errorf("it requires profile %s, which is not built in, in this file or in a readable file beside it", name)
+}

@@ -11,6 +11,7 @@ import (
 
 // EntryPoint is one entry point and what its own call tree uses.
 type EntryPoint struct {
+	Index     int
 	Name      string
 	Stage     maybe.Value[spv.ExecutionModel] // unknown for a data graph, which has no stage
 	Function  spv.ID
@@ -48,7 +49,7 @@ func (m *Module) readEntryPoints() {
 	modes := map[spv.ID][]Mode{}
 	var listed [][]spv.ID
 	add := func(name string, stage maybe.Value[spv.ExecutionModel], function spv.ID, variables []spv.ID) {
-		m.EntryPoints = append(m.EntryPoints, &EntryPoint{Name: name, Stage: stage, Function: function})
+		m.EntryPoints = append(m.EntryPoints, &EntryPoint{Index: len(listed), Name: name, Stage: stage, Function: function})
 		listed = append(listed, variables)
 	}
 	for i := range m.Instructions {

@@ -11,12 +11,8 @@ type Limits struct {
 	Members   int // members flattened from one block
 }
 
-var (
-	// DefaultLimits is far above what compilers emit.
-	DefaultLimits = Limits{TypeDepth: 1024, Members: 100_000}
-	// NoLimits is for modules that have passed some limits before.
-	NoLimits = Limits{TypeDepth: math.MaxInt32, Members: math.MaxInt32}
-)
+// DefaultLimits is far above what compilers emit.
+var DefaultLimits = Limits{TypeDepth: 1024, Members: 100_000}
 
 // Sharing multiplies: many variables of one large type, many entry points over one call tree, a
 // long name in every member path. The budget keeps the total in step with the module's size.

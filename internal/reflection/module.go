@@ -4,6 +4,7 @@ package reflection
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -46,23 +47,36 @@ type Module struct {
 // Reflect analyses a module. What it cannot work out is left unknown and named by
 // [Module.Incomplete]; the only error is a module past the limits.
 func Reflect(parsed *spv.Module, limits Limits) (*Module, error) {
+	m := reflect(parsed, newBudget(limits, len(parsed.Words())))
+	if m.refusal != nil {
+		return nil, m.refusal
+	}
+	return m, nil
+}
+
+// ReflectAccepted analyses a module that [Reflect] has accepted before, under whatever limits.
+func ReflectAccepted(parsed *spv.Module) *Module {
+	return reflect(parsed, budget{limits: Limits{math.MaxInt, math.MaxInt}, steps: math.MaxInt64})
+}
+
+func reflect(parsed *spv.Module, allowed budget) *Module {
 	m := &Module{
 		Module:    parsed,
 		types:     map[spv.ID]*Type{},
 		constants: map[spv.ID]*Constant{},
 		variables: map[spv.ID]*Variable{},
 		functions: map[spv.ID]*Function{},
-		budget:    newBudget(limits, len(parsed.Words())),
+		budget:    allowed,
 	}
 	for _, step := range []func(){
 		m.checkReferences, m.readAnnotations, m.readDeclarations, m.describeTypes, m.readSources,
 		m.flattenVariables, m.traceUse, m.readEntryPoints, m.readResources,
 	} {
 		if step(); m.refusal != nil {
-			return nil, m.refusal
+			break
 		}
 	}
-	return m, nil
+	return m
 }
 
 const maxProblems = 5

@@ -44,6 +44,9 @@ type Field struct {
 	Decorations  Decorations
 }
 
+// IsMatrix reports whether the member is a matrix or an array of them.
+func (f *Field) IsMatrix() bool { return f.Type.Innermost().Opcode == spv.OpTypeMatrix }
+
 // Scalars is a set of the number types that need a capability or feature.
 type Scalars uint8
 

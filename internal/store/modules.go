@@ -1,0 +1,165 @@
+package store
+
+import (
+	"database/sql"
+	"database/sql/driver"
+	"encoding/hex"
+	"slices"
+	"sync"
+
+	"github.com/spvdb/spvdb/internal/relation"
+	"github.com/spvdb/spvdb/spvparse"
+)
+
+// moduleIndex finds stored modules by content.
+type moduleIndex struct {
+	sync.RWMutex
+	ids  map[relation.Hash]int64
+	last int64
+}
+
+// LoadModules reads the hashes of the stored modules. Call it before adding any.
+func (w *Writer) LoadModules() (err error) {
+	if w.modules.last, err = get[int64](w.conn, `SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = '_content'`); err != nil {
+		return err
+	}
+	w.modules.ids = map[relation.Hash]int64{}
+	return w.eachHash(func(id int64, hash relation.Hash) error {
+		w.modules.ids[hash] = id
+		return nil
+	})
+}
+
+func (c *conn) eachHash(visit func(int64, relation.Hash) error) error {
+	var id int64
+	var text sql.RawBytes
+	return c.each(`SELECT module_id, sha256 FROM modules`, func(rows *sql.Rows) error {
+		var hash relation.Hash
+		if err := rows.Scan(&id, &text); err != nil {
+			return err
+		}
+		if _, err := hex.AppendDecode(hash[:0], text); err != nil {
+			return err
+		}
+		return visit(id, hash)
+	})
+}
+
+// Has returns the id of the stored module with this hash, or 0.
+func (w *Writer) Has(hash relation.Hash) int64 {
+	w.modules.RLock()
+	defer w.modules.RUnlock()
+	return w.modules.ids[hash]
+}
+
+// Prepared is a module's rows, ready to be written.
+type Prepared struct {
+	content []byte
+	cells   [][]driver.Value // for each relation, row after row
+	unknown []spvparse.Opcode
+}
+
+// Prepare derives all of a module's rows. It is the part of writing that can run on every core.
+func (w *Writer) Prepare(m *relation.Module) *Prepared {
+	p := w.derive(m)
+	p.content = compress(m.Bytes)
+	return p
+}
+
+func (w *Writer) derive(m *relation.Module) *Prepared {
+	p := &Prepared{cells: make([][]driver.Value, len(w.relations))}
+	for i, r := range w.relations {
+		rows := r.Rows(m)
+		cells := make([]driver.Value, 0, rows.Len*len(r.Columns))
+		for _, row := range storageOrder(r, rows) {
+			for column := range r.Columns {
+				cells = append(cells, rows.Cell(row, column))
+			}
+		}
+		p.cells[i] = cells
+	}
+	for i := 0; m.HasUnknown && i < len(m.Instructions); i++ {
+		if op := m.Instructions[i].Opcode; op.Spec() == nil {
+			p.unknown = append(p.unknown, op)
+		}
+	}
+	slices.Sort(p.unknown)
+	p.unknown = slices.Compact(p.unknown)
+	return p
+}
+
+// storageOrder sorts rows by an integer key, so that the writer only ever appends to a table.
+func storageOrder(r *relation.Relation, rows relation.Rows) []int {
+	order := make([]int, rows.Len)
+	column := slices.IndexFunc(r.Columns, func(c relation.Column) bool { return len(r.Key) > 0 && c.Name == r.Key[0] })
+	packed := make([]uint64, rows.Len)
+	for row := range packed {
+		var key int64
+		if column >= 0 {
+			key, _ = rows.Cell(row, column).(int64)
+		}
+		packed[row] = uint64(key)<<32 | uint64(row)
+	}
+	slices.Sort(packed)
+	for i, keyAndRow := range packed {
+		order[i] = int(uint32(keyAndRow))
+	}
+	return order
+}
+
+// AddModule stores a module, unless it is stored already, and returns its id.
+func (w *Writer) AddModule(hash relation.Hash, p *Prepared) (int64, error) {
+	if id := w.Has(hash); id != 0 {
+		return id, nil
+	}
+	w.modules.Lock()
+	w.modules.last++
+	id := w.modules.last
+	w.modules.ids[hash] = id
+	w.modules.Unlock()
+	if err := w.contents.add(id, p.content); err != nil {
+		return 0, explain(w.path, err)
+	}
+	return id, w.addRows(id, p)
+}
+
+func (w *Writer) addRows(moduleID int64, p *Prepared) error {
+	id := driver.Value(moduleID)
+	for i, table := range w.tables {
+		for cells := p.cells[i]; len(cells) > 0; cells = cells[table.width-1:] {
+			if err := table.add(id, cells[:table.width-1]...); err != nil {
+				return explain(w.path, err)
+			}
+		}
+	}
+	for _, op := range p.unknown {
+		if err := w.exec(`INSERT OR IGNORE INTO _opcodes VALUES (?, ?)`, int64(op), op.String()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *Writer) dropOrphans() error {
+	statements := []string{`CREATE TEMP TABLE _orphans AS
+		SELECT module_id FROM modules m WHERE NOT EXISTS (SELECT 1 FROM _files f WHERE f.module_id = m.module_id)`}
+	for _, r := range w.relations {
+		statements = append(statements, "DELETE FROM "+tableName(r)+" WHERE module_id IN _orphans")
+	}
+	w.orphans = false
+	return w.execAll(append(statements, "DELETE FROM _content WHERE module_id IN _orphans", "DROP TABLE temp._orphans")...)
+}
+
+// Totals counts what a database holds.
+type Totals struct {
+	Files       int // that hold a module
+	Modules     int
+	Unknown     int // modules with something newer than the tables
+	Unreflected int
+}
+
+// Totals counts the whole database.
+func (w *Writer) Totals() (Totals, error) {
+	return get[Totals](w.conn, `SELECT (SELECT count(module_id) FROM _files) AS files, count(*) AS modules,
+		coalesce(sum(has_unknown), 0) AS unknown, count(reflection_error) AS unreflected FROM modules`)
+}

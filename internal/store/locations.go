@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"database/sql"
 	"database/sql/driver"
 	"path"
@@ -40,7 +41,12 @@ type Locations struct {
 	home string // the directory of the database
 }
 
-func newLocations(c *conn) Locations { return Locations{c, filepath.Dir(RealPath(c.path))} }
+func newLocations(c *conn, temporary bool) Locations {
+	if temporary {
+		return Locations{c, RealPath(".")}
+	}
+	return Locations{c, filepath.Dir(RealPath(c.path))}
+}
 
 // Within returns target relative to dir, with forward slashes, if it is dir or lies below it.
 func Within(dir, target string) (string, bool) {
@@ -97,9 +103,13 @@ func (l Locations) Scopes(root Root) ([]Scope, error) {
 func blob(s string) []byte { return append([]byte{}, s...) }
 
 // under is a condition on a blob column named path, for the arguments of [underArgs].
-const under = `root_id = ?1 AND (length(?2) = 0 OR path = ?2 OR (path > ?3 AND path < ?4))`
+// The range is for the index, and the rest leaves out siblings such as "dir.bak".
+const under = `root_id = ?1 AND path >= ?2 AND path < ?4 AND (path = ?2 OR path >= ?3)`
 
 func underArgs(root Root, dir string) []driver.Value {
+	if dir == "" {
+		return []driver.Value{root.ID, blob(""), blob(""), bytes.Repeat([]byte{0xff}, 1024)}
+	}
 	return []driver.Value{root.ID, blob(dir), blob(dir + "/"), blob(dir + string('/'+1))}
 }
 
@@ -113,6 +123,11 @@ func (l Locations) EachInput(root Root, dir string, visit func(path string, inpu
 		}
 		return visit(path, input)
 	}, underArgs(root, dir)...)
+}
+
+// Holds reports whether anything is recorded at or below dir.
+func (l Locations) Holds(root Root, dir string) (bool, error) {
+	return get[bool](l.c, `SELECT EXISTS (SELECT 1 FROM _inputs WHERE `+under+`) OR EXISTS (SELECT 1 FROM _scopes WHERE `+under+`)`, underArgs(root, dir)...)
 }
 
 // File is a row of the files relation, within its root.

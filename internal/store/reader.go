@@ -19,8 +19,9 @@ import (
 
 // ReadOptions says how to open a database for SQL.
 type ReadOptions struct {
-	Writable bool
-	Notify   func(string) // told of an upgrade before it starts
+	Writable  bool
+	Temporary bool         // it was written as a temporary database
+	Notify    func(string) // told of an upgrade before it starts
 }
 
 // Reader answers SQL over every relation, stored or not.
@@ -51,7 +52,7 @@ func OpenReader(ctx context.Context, path string, catalog *Catalog, options Read
 	if err != nil {
 		return nil, err
 	}
-	r.conn, r.Locations, r.Lean, r.onDemand.raw = c, newLocations(c), s.lean, c.raw
+	r.conn, r.Locations, r.Lean, r.onDemand.raw = c, newLocations(c, options.Temporary), s.lean, c.raw
 	switch {
 	case s.empty:
 		err = fmt.Errorf("%s is empty: its first ingest is unfinished; run spvdb ingest", path)

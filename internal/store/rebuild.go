@@ -182,5 +182,8 @@ func (w *Writer) deriveAll(ctx context.Context) error {
 // demote turns a module into an error of its files. Newer tables can show that words which older
 // ones kept raw are malformed. The bytes stay, so that nothing is lost.
 func (w *Writer) demote(moduleID int64, cause error) error {
+	if err := w.exec(`UPDATE _inputs SET stamp = 0 WHERE input_id IN (SELECT input_id FROM _files WHERE module_id = ?)`, moduleID); err != nil {
+		return err
+	}
 	return w.exec(`UPDATE _files SET module_id = NULL, error = ? WHERE module_id = ?`, cause.Error(), moduleID)
 }

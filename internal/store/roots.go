@@ -84,6 +84,11 @@ func (w *Writer) PutScope(s Scope) error {
 	return w.exec(`INSERT OR REPLACE INTO _scopes VALUES (?, ?, ?, ?)`, s.Root.ID, blob(s.Path), s.Settings, s.Unfinished)
 }
 
+// AddScope records a finished scope, unless there is one at its path.
+func (w *Writer) AddScope(s Scope) error {
+	return w.exec(`INSERT OR IGNORE INTO _scopes VALUES (?, ?, ?, 0)`, s.Root.ID, blob(s.Path), s.Settings)
+}
+
 // DropScopes forgets the scopes at or below dir, and nothing that they hold.
 func (w *Writer) DropScopes(root Root, dir string) error {
 	return w.exec(`DELETE FROM _scopes WHERE `+under, underArgs(root, dir)...)
@@ -115,6 +120,14 @@ func (w *Writer) NewInputID() int64 {
 // AddInput records an input that has no record.
 func (w *Writer) AddInput(root Root, path string, input Input) error {
 	return explain(w.path, w.inputs.add(root.ID, blob(path), input.ID, input.Stamp, input.Digest))
+}
+
+// UpdateInput replaces the stamp and digest of an input.
+func (w *Writer) UpdateInput(root Root, path string, input Input) error {
+	if err := w.inputs.flush(); err != nil {
+		return explain(w.path, err)
+	}
+	return w.exec(`UPDATE _inputs SET stamp = ?, digest = ? WHERE root_id = ? AND path = ?`, input.Stamp, input.Digest, root.ID, blob(path))
 }
 
 // DropInput removes an input's record and its rows.

@@ -18,9 +18,11 @@ type WriteOptions struct {
 	Create  bool
 	Lean    *bool // nil keeps the database's mode
 	Rebuild bool
-	Jobs    int
-	Wait    time.Duration
-	Notify  func(string) // told of a rebuild before it starts, and of what Close could not tidy
+	// Temporary gives up durability, and makes roots relative to the working directory.
+	Temporary bool
+	Jobs      int
+	Wait      time.Duration
+	Notify    func(string) // told of a rebuild before it starts, and of what Close could not tidy
 }
 
 // Writer is the one writer of a database. All that it does between two commits is atomic.
@@ -72,7 +74,7 @@ func OpenWriter(ctx context.Context, path string, catalog *Catalog, options Writ
 	if err != nil {
 		return nil, errors.Join(err, lock.release())
 	}
-	w := &Writer{conn: c, Locations: newLocations(c), catalog: catalog, options: options, lock: lock}
+	w := &Writer{conn: c, Locations: newLocations(c, options.Temporary), catalog: catalog, options: options, lock: lock}
 	if err := w.start(ctx); err != nil {
 		_ = w.Close()
 		return nil, err
@@ -94,7 +96,11 @@ func (w *Writer) start(ctx context.Context) error {
 		}
 	}
 	// With a write-ahead log, queries go on during an ingest and a killed one leaves a readable file.
-	if err := w.execAll("PRAGMA journal_mode = WAL", "PRAGMA synchronous = NORMAL", fmt.Sprintf("PRAGMA cache_size = -%d", cacheKiB)); err != nil {
+	journal, synchronous := "WAL", "NORMAL"
+	if w.options.Temporary {
+		journal, synchronous = "OFF", "OFF"
+	}
+	if err := w.execAll("PRAGMA journal_mode = "+journal, "PRAGMA synchronous = "+synchronous, fmt.Sprintf("PRAGMA cache_size = -%d", cacheKiB)); err != nil {
 		return err
 	}
 	if !s.empty && (s.outdated || s.lean != w.lean || w.options.Rebuild) {

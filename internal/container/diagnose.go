@@ -1,0 +1,87 @@
+package container
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spvdb/spvdb/spvparse"
+)
+
+// Skip is why a file is passed over.
+type Skip string
+
+// The reasons for passing over a file.
+const (
+	NoModule     Skip = "holds no SPIR-V"
+	ShaderSource Skip = "shader source"
+	Link         Skip = "a link inside an archive"
+	Unopened     Skip = "an archive of a kind that spvdb does not open; unpack it first"
+)
+
+func namedAsModule(name string) bool { return hasExtension(name, ".spv", ".spirv") }
+
+// ShouldHoldModules reports whether a file's name promises modules, so that failing to read any
+// is an error and not a skip.
+func ShouldHoldModules(name string) bool {
+	return namedAsModule(name) || hasExtension(name, ".foz", ".zip", ".apk", ".aab", ".jar", ".pk3", ".tar", ".tgz", ".gz", ".zst")
+}
+
+// SkipByName is the reason for passing over a file that is known to hold no module.
+func SkipByName(name string) Skip {
+	switch {
+	case hasExtension(name, ".vert", ".frag", ".comp", ".geom", ".tesc", ".tese", ".mesh", ".task", ".rgen", ".rchit", ".rahit", ".rmiss", ".rint", ".rcall",
+		".glsl", ".hlsl", ".slang", ".wgsl", ".spvasm"):
+		return ShaderSource
+	case hasExtension(name, ".xz", ".txz", ".bz2", ".7z", ".rar", ".lz4"):
+		return Unopened
+	}
+	return NoModule
+}
+
+// nearMiss names the cause when an entry that yielded nothing should have held a module.
+// opened says that it was read as some format.
+func nearMiss(e *entry, opened bool) error {
+	const appleDouble = "\x00\x05\x16\x07" // macOS writes ._a.spv beside a.spv
+	switch {
+	case e.startsWith("LOMS"):
+		return errors.New("this is SMOL-V, a compressed form of SPIR-V; decode it first")
+	case e.startsWith("version https://git-lfs.") && (ShouldHoldModules(e.name) || e.hasExtension(".cso", ".so", ".dll", ".dylib", ".exe")):
+		return errors.New("this is a Git LFS pointer, not the file itself; run git lfs pull")
+	case !ShouldHoldModules(e.name) || e.startsWith(appleDouble) || opened && !namedAsModule(e.name):
+		return nil
+	case len(e.head) == 0:
+		return errors.New("the file is empty")
+	case !namedAsModule(e.name):
+		return errors.New("named like an archive, but it does not start like one")
+	case len(e.head) < 4:
+		return fmt.Errorf("cut off: only %d bytes", len(e.head))
+	case e.startsWith("DXBC") && bytes.Contains(e.head, []byte("DXIL")), e.startsWith("BC\xc0\xde"):
+		return errors.New("this is DXIL, not SPIR-V; compile with dxc -spirv")
+	case e.startsWith("DXBC"):
+		return errors.New("this is DXBC, not SPIR-V; compile with dxc -spirv")
+	case !isText(e):
+		return fmt.Errorf("not SPIR-V: it starts with % x, not the magic number", e.head[:4])
+	}
+	if text := string(headText(e)); strings.Contains(text, "OpCapability") || strings.Contains(text, "; SPIR-V") {
+		return errors.New("this is SPIR-V assembly text, not a binary module; assemble it with spirv-as")
+	}
+	return errors.New("this is text, probably shader source, not a binary module; compile it with glslang -V, dxc -spirv or slangc")
+}
+
+// Diagnose adds the likely cause to the error that parsing data gave, where the bytes tell.
+func Diagnose(data []byte, parseErr error) error {
+	const lastWord = 1<<16 | uint32(spvparse.OpFunctionEnd)
+	if _, malformed := errors.AsType[*spvparse.Error](parseErr); !malformed || len(data) < 4 || spvparse.ByteOrder(data) == nil {
+		return parseErr
+	}
+	// A file that still has its last word was not cut off: bytes came or went in the middle.
+	end := spvparse.ByteOrder(data).(binary.AppendByteOrder).AppendUint32(nil, lastWord)
+	lf, crlf := bytes.Count(data, []byte("\n")), bytes.Count(data, []byte("\r\n"))
+	if bytes.HasSuffix(data, end) && lf > 0 && (crlf == lf || crlf == 0 && len(data)%4 != 0) {
+		return fmt.Errorf("damaged by line-ending conversion; mark it binary in .gitattributes and restore it (%w)", parseErr)
+	}
+	return parseErr
+}

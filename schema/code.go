@@ -3,6 +3,7 @@ package schema
 import (
 	"cmp"
 	"database/sql/driver"
+	"fmt"
 	"slices"
 
 	"github.com/spvdb/spvdb/internal/maybe"
@@ -31,11 +32,14 @@ func instructionsOf(m module) []instruction {
 	return list
 }
 
+func ifExtended(sql string) string {
+	return fmt.Sprintf("CASE WHEN t.opcode IN (%d, %d) THEN %s END", spv.OpExtInst, spv.OpExtInstWithForwardRefsKHR, sql)
+}
+
 var instructions = rel.Define(rel.Relation{
-	Name: "instructions", Storage: rel.UnlessLean, Key: []string{"opcode", "position"}, Typical: 250,
+	Name: "instructions", Storage: rel.UnlessLean, Packed: true, Key: []string{"opcode", "result_id", "position"}, Typical: 1000,
 	Doc:     "One row per instruction. Rows come grouped by opcode unless you order by `position`.",
 	Example: "SELECT u.module_id, u.position, d.opcode AS made_by FROM instructions u JOIN instructions d ON d.module_id = u.module_id AND d.result_id = u.operands->>0 WHERE u.opcode = 'OpBranchConditional' LIMIT 5",
-	Indexes: []rel.Index{{Columns: []string{"module_id", "result_id"}, Sparse: true, Matches: []int{200, 1}}},
 }, instructionsOf,
 	rel.Position[instruction]("position", "Counted from 0 within the module."),
 	rel.OpcodeNumber("Such as `OpFAdd`.", func(in instruction) spv.Opcode { return in.Opcode }),
@@ -45,13 +49,13 @@ var instructions = rel.Define(rel.Relation{
 	rel.Word("ext_set", "The set of an OpExtInst.", func(in instruction) string {
 		ext, _ := in.ExtInst()
 		return ext.Set
-	}),
+	}).Computed(ifExtended("(SELECT ext_set FROM imports i WHERE i.module_id = t.module_id AND i.import_id = ('[' || t.operands || ']')->>0)")),
 	rel.Word("ext_op", "The extended instruction, such as `Sqrt`.", func(in instruction) string {
 		if ext, ok := in.ExtInst(); ok {
 			return ext.String()
 		}
 		return ""
-	}),
+	}).Computed(ifExtended("('[' || t.operands || ']')->>1")),
 	rel.JSON("operands", "What follows the result type and id: ids and numbers as numbers (text where JSON or SQLite cannot hold one), enums by name, masks as `Bias|ConstOffset`, strings as strings.",
 		func(in instruction) string { return operandsJSON(in.Arguments()) }),
 )
@@ -74,7 +78,7 @@ func countOpcodes(m module) (counts []opcodeCount) {
 }
 
 var opcodeCounts = rel.Define(rel.Relation{
-	Name: "opcode_counts", Doc: "One row per opcode in a module. The quick way to count instructions.", Storage: rel.UnlessLean, Key: []string{"opcode"}, Typical: 40,
+	Name: "opcode_counts", Doc: "One row per opcode in a module. The quick way to count instructions.", Storage: rel.UnlessLean, Packed: true, Key: []string{"opcode"}, Typical: 30,
 	Example: "SELECT opcode, sum(n) AS total FROM opcode_counts GROUP BY opcode ORDER BY total DESC LIMIT 5",
 	Indexes: []rel.Index{{Columns: []string{"opcode", "module_id", "n"}, Matches: []int{4000, 1, 1}}},
 }, countOpcodes,

@@ -125,7 +125,7 @@ func (t *tracer) chain(f *Function, result, base, viewedAs spv.ID, indexes []spv
 			}
 			if p.typ.IsArray() {
 				p.typ = p.typ.Element
-			} else if n := t.constants[index].Count(); n.Known {
+			} else if n := t.constants.get(index).Count(); n.Known {
 				p, ok = p.field(n.V)
 			} else {
 				ok = false
@@ -178,7 +178,7 @@ func (m *Module) useOf(tree []*Function) use {
 	u := use{}
 	for _, f := range tree {
 		for _, v := range f.variables {
-			for ; v != nil && u[v] == nil && m.spendRow(len(v.Members)); v = m.variables[v.Initializer] {
+			for ; v != nil && u[v] == nil && m.spendRow(len(v.Members)); v = m.variables.get(v.Initializer) {
 				u[v] = make([]bool, len(v.Members))
 			}
 		}

@@ -7,21 +7,20 @@ import (
 
 // target is an id, or a member of a struct type.
 type target struct {
-	id     spv.ID
-	member uint32
-	// inStruct is 1 for a member. A full word keeps the struct free of padding, and so quick to hash.
-	inStruct uint32
+	id       spv.ID
+	member   uint32
+	inStruct bool
 }
 
 func whole(id spv.ID) target { return target{id: id} }
 
-func memberOf(id spv.ID, member uint32) target { return target{id, member, 1} }
+func memberOf(id spv.ID, member uint32) target { return target{id, member, true} }
 
 // Target returns the id that is named or decorated.
 func (t target) Target() spv.ID { return t.id }
 
 // Member returns the struct member that is named or decorated, if it is one.
-func (t target) Member() maybe.Int { return maybe.If(int64(t.member), t.inStruct == 1) }
+func (t target) Member() maybe.Int { return maybe.If(int64(t.member), t.inStruct) }
 
 // Name is a debug name.
 type Name struct {
@@ -88,8 +87,43 @@ func (list Decorations) BuiltIn() maybe.Value[spv.BuiltIn] {
 	return maybe.If(spv.BuiltIn(value.V), value.Known)
 }
 
+// annotations is what is said of one id or member.
+type annotations struct {
+	name        string
+	decorations Decorations
+	members     []annotations
+}
+
+func (m *Module) annotationsOf(t target) annotations {
+	switch a := m.annotations.get(t.id); {
+	case a != nil && !t.inStruct:
+		return *a
+	case a != nil && uint64(t.member) < uint64(len(a.members)):
+		return a.members[t.member]
+	}
+	return annotations{}
+}
+
+// annotate returns where to record something about t. For a target that does not exist, that is nowhere.
+func (m *Module) annotate(t target) *annotations {
+	a, def := m.annotations.get(t.id), m.Def(t.id)
+	if a == nil {
+		a = &annotations{}
+		m.annotations.set(t.id, a)
+	}
+	if !t.inStruct {
+		return a
+	}
+	if a.members == nil && def != nil {
+		a.members = make([]annotations, def.Arguments().Len())
+	}
+	if uint64(t.member) >= uint64(len(a.members)) {
+		return &annotations{}
+	}
+	return &a.members[t.member]
+}
+
 func (m *Module) readAnnotations() {
-	m.names, m.decorations = map[target]string{}, map[target]Decorations{}
 	for i := 0; i < len(m.Instructions) && m.refusal == nil; i++ {
 		if in := &m.Instructions[i]; in.Opcode == spv.OpName || in.Opcode == spv.OpMemberName || in.Opcode.Class() == spv.ClassAnnotation {
 			m.readAnnotation(in)
@@ -128,18 +162,19 @@ func (m *Module) readAnnotation(in *spv.Instruction) {
 
 func (m *Module) name(t target, name string) {
 	m.Names = append(m.Names, Name{t, name})
-	m.names[t] = name
+	m.annotate(t).name = name
 }
 
 func (m *Module) decorate(d Decoration) {
-	m.decorations[d.target] = append(m.decorations[d.target], d)
+	own := m.annotate(d.target)
+	own.decorations = append(own.decorations, d)
 	if def := m.Def(d.id); def == nil || def.Opcode != spv.OpDecorationGroup {
 		m.Decorations = append(m.Decorations, d)
 	}
 }
 
 func (m *Module) applyGroup(group spv.ID, to target) {
-	for _, d := range m.decorations[whole(group)] {
+	for _, d := range m.annotationsOf(whole(group)).decorations {
 		size := 0
 		for op := range d.Arguments.All() {
 			size += 4 * len(op.Words())

@@ -111,12 +111,12 @@ func declaresConstant(in *spv.Instruction) bool {
 }
 
 func (m *Module) declareConstant(in *spv.Instruction) {
-	c := &Constant{ID: in.Result, Type: m.typeRef(in.Type), Name: m.names[whole(in.Result)]}
+	c := &Constant{ID: in.Result, Type: m.typeRef(in.Type), Name: m.annotationsOf(whole(in.Result)).name}
 	if c.IsSpec = strings.HasPrefix(in.Opcode.String(), "OpSpec"); c.IsSpec {
-		c.SpecID = m.decorations[whole(c.ID)].Int(spv.DecorationSpecId)
+		c.SpecID = m.annotationsOf(whole(c.ID)).decorations.Int(spv.DecorationSpecId)
 		c.SpecDependent = c.SpecID.Known
 		for op := range in.Arguments().All() {
-			if from := m.constants[op.ID()]; op.Kind().IsID() && from != nil && from.SpecDependent {
+			if from := m.constants.get(op.ID()); op.Kind().IsID() && from != nil && from.SpecDependent {
 				c.SpecDependent = true
 			}
 		}
@@ -144,7 +144,7 @@ func (m *Module) declareConstant(in *spv.Instruction) {
 		c.value = m.evaluate(d.Operation, c.Type, d.Arguments)
 	}
 	m.Constants = append(m.Constants, c)
-	m.constants[c.ID] = c
+	m.constants.set(c.ID, c)
 }
 
 func (c *Constant) setLiteral(n spv.Number) {
@@ -161,7 +161,7 @@ func (m *Module) setElements(c *Constant, ids []spv.ID, uniform bool) {
 }
 
 func (m *Module) valueOf(id spv.ID) value {
-	if c := m.constants[id]; c != nil {
+	if c := m.constants.get(id); c != nil {
 		return c.value
 	}
 	return value{}

@@ -85,7 +85,7 @@ func (m *Module) analyseEntryPoint(e *EntryPoint, listed []spv.ID, visit int) {
 	var variables []*Variable
 	seen := map[*Variable]bool{}
 	for _, id := range listed {
-		if v := m.variables[id]; v != nil {
+		if v := m.variables.get(id); v != nil {
 			variables = appendOnce(variables, seen, v)
 		}
 	}

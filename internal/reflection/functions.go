@@ -27,8 +27,8 @@ type Function struct {
 }
 
 func (m *Module) declareFunction(in *spv.Instruction) *Function {
-	f := &Function{ID: in.Result, Name: m.names[whole(in.Result)], start: in.Position()}
-	for _, d := range m.decorations[whole(f.ID)] {
+	f := &Function{ID: in.Result, Name: m.annotationsOf(whole(in.Result)).name, start: in.Position()}
+	for _, d := range m.annotationsOf(whole(f.ID)).decorations {
 		if d.Kind != spv.DecorationLinkageAttributes {
 			continue
 		}
@@ -75,7 +75,7 @@ func (m *Module) readReferences(f *Function, lastUser, lastCaller map[spv.ID]*Fu
 				continue
 			}
 			lastUser[def.Result] = f
-			if v := m.variables[def.Result]; v != nil {
+			if v := m.variables.get(def.Result); v != nil {
 				f.variables = append(f.variables, v)
 			} else if other := m.functions[def.Result]; other != nil {
 				f.reaches = append(f.reaches, other)

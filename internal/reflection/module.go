@@ -34,11 +34,10 @@ type Module struct {
 	Bindings        []*Binding
 	PushConstants   []*PushConstant
 
-	names       map[target]string
-	decorations map[target]Decorations
-	types       map[spv.ID]*Type
-	constants   map[spv.ID]*Constant
-	variables   map[spv.ID]*Variable
+	annotations byID[annotations]
+	types       byID[Type]
+	constants   byID[Constant]
+	variables   byID[Variable]
 	functions   map[spv.ID]*Function
 	problems    []string
 	budget
@@ -61,12 +60,13 @@ func ReflectAccepted(parsed *spv.Module) *Module {
 
 func reflect(parsed *spv.Module, allowed budget) *Module {
 	m := &Module{
-		Module:    parsed,
-		types:     map[spv.ID]*Type{},
-		constants: map[spv.ID]*Constant{},
-		variables: map[spv.ID]*Variable{},
-		functions: map[spv.ID]*Function{},
-		budget:    allowed,
+		Module:      parsed,
+		annotations: byID[annotations]{module: parsed},
+		types:       byID[Type]{module: parsed},
+		constants:   byID[Constant]{module: parsed},
+		variables:   byID[Variable]{module: parsed},
+		functions:   map[spv.ID]*Function{},
+		budget:      allowed,
 	}
 	for _, step := range []func(){
 		m.checkReferences, m.readAnnotations, m.readDeclarations, m.describeTypes, m.readSources,
@@ -94,18 +94,18 @@ func (m *Module) problem(format string, args ...any) {
 func (m *Module) Incomplete() string { return strings.Join(m.problems, "; ") }
 
 // Type returns the type that id defines, or nil.
-func (m *Module) Type(id spv.ID) *Type { return m.types[id] }
+func (m *Module) Type(id spv.ID) *Type { return m.types.get(id) }
 
 // ValueType returns the type of the value id. It is never nil; an unknown type has no opcode.
 func (m *Module) ValueType(id spv.ID) *Type {
-	if t := m.types[m.TypeOf(id)]; t != nil {
+	if t := m.types.get(m.TypeOf(id)); t != nil {
 		return t
 	}
 	return unknownType
 }
 
 // Constant returns the constant that id defines, or nil.
-func (m *Module) Constant(id spv.ID) *Constant { return m.constants[id] }
+func (m *Module) Constant(id spv.ID) *Constant { return m.constants.get(id) }
 
 func (m *Module) checkReferences() {
 	if i := slices.IndexFunc(m.Instructions, func(in spv.Instruction) bool { return in.Opcode.Spec() == nil }); i >= 0 {

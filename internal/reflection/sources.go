@@ -96,7 +96,7 @@ func (r *sourceReader) debugInfo(instruction string, arguments spv.Operands) {
 		if op, ok := arguments.Named("Language"); ok && !r.SourceLanguage.Known {
 			language := maybe.Number(op.Word())
 			if op.Kind().IsID() {
-				language = r.constants[op.ID()].Count()
+				language = r.constants.get(op.ID()).Count()
 			}
 			r.SourceLanguage = maybe.If(spv.SourceLanguage(language.V), language.Known)
 		}

@@ -132,7 +132,7 @@ func declaresType(in *spv.Instruction) bool {
 // typeRef resolves a reference to a type. Only a pointer may be used before it is declared, and
 // nothing walks through pointers, so the types held by value never form a cycle.
 func (m *Module) typeRef(id spv.ID) *Type {
-	if t := m.types[id]; t != nil {
+	if t := m.types.get(id); t != nil {
 		return t
 	}
 	if def := m.Def(id); def != nil && isPointer(def.Opcode) {
@@ -143,7 +143,7 @@ func (m *Module) typeRef(id spv.ID) *Type {
 }
 
 func (m *Module) declareType(in *spv.Instruction) {
-	t := m.types[in.Result] // set for a pointer that was used ahead of its declaration
+	t := m.types.get(in.Result) // set for a pointer that was used ahead of its declaration
 	if t == nil {
 		t = m.buildType(in)
 	}
@@ -151,15 +151,15 @@ func (m *Module) declareType(in *spv.Instruction) {
 }
 
 func (m *Module) buildType(in *spv.Instruction) *Type {
-	decorations := m.decorations[whole(in.Result)]
+	decorations := m.annotationsOf(whole(in.Result)).decorations
 	t := &Type{
-		ID: in.Result, Opcode: in.Opcode, Name: m.names[whole(in.Result)],
+		ID: in.Result, Opcode: in.Opcode, Name: m.annotationsOf(whole(in.Result)).name,
 		ArrayStride: m.literalOrID(decorations, spv.DecorationArrayStride, spv.DecorationArrayStrideIdEXT),
 		Block:       decorations.Has(spv.DecorationBlock),
 		BufferBlock: decorations.Has(spv.DecorationBufferBlock),
 	}
 	m.readShape(t, in)
-	m.types[t.ID] = t
+	m.types.set(t.ID, t)
 	if m.withinDepth(t.depth) {
 		m.measure(t)
 	}
@@ -200,7 +200,7 @@ func (m *Module) readShape(t *Type, in *spv.Instruction) {
 	default:
 		// Cooperative matrices, tensors and their like lead with the type of their elements.
 		if args := in.Arguments(); args.Len() > 0 && args.At(0).Kind().IsID() {
-			t.Element = m.types[args.At(0).ID()]
+			t.Element = m.types.get(args.At(0).ID())
 		}
 	}
 }
@@ -215,7 +215,7 @@ func (m *Module) holds(outer *Type, id spv.ID) *Type {
 }
 
 func (m *Module) length(t *Type, id spv.ID) maybe.Int {
-	c := m.constants[id]
+	c := m.constants.get(id)
 	t.lengthIsDefault = c != nil && c.SpecDependent
 	t.SpecDependent = t.SpecDependent || t.lengthIsDefault
 	return c.Count()
@@ -225,9 +225,9 @@ func (m *Module) readFields(t *Type, memberTypes []spv.ID) {
 	t.Fields = make([]Field, len(memberTypes))
 	for i, id := range memberTypes {
 		member := memberOf(t.ID, uint32(i))
-		decorations := m.decorations[member]
+		decorations := m.annotationsOf(member).decorations
 		t.Fields[i] = Field{
-			Name: m.names[member], Type: m.holds(t, id), Decorations: decorations,
+			Name: m.annotationsOf(member).name, Type: m.holds(t, id), Decorations: decorations,
 			Offset:       m.literalOrID(decorations, spv.DecorationOffset, spv.DecorationOffsetIdEXT),
 			MatrixStride: decorations.Int(spv.DecorationMatrixStride),
 			RowMajor:     decorations.Has(spv.DecorationRowMajor),
@@ -237,7 +237,7 @@ func (m *Module) readFields(t *Type, memberTypes []spv.ID) {
 
 func (m *Module) literalOrID(list Decorations, literal, byID spv.Decoration) maybe.Int {
 	if id := list.Int(byID); id.Known {
-		return m.constants[spv.ID(id.V)].Count()
+		return m.constants.get(spv.ID(id.V)).Count()
 	}
 	return list.Int(literal)
 }

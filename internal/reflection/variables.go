@@ -96,10 +96,10 @@ func (m *Module) declareVariable(in *spv.Instruction) {
 	default:
 		return
 	}
-	v.Name, v.Decorations = m.names[whole(v.ID)], m.decorations[whole(v.ID)]
+	v.Name, v.Decorations = m.annotationsOf(whole(v.ID)).name, m.annotationsOf(whole(v.ID)).decorations
 	m.spend(len(v.Type.Innermost().Fields) + v.Type.depth)
 	m.Variables = append(m.Variables, v)
-	m.variables[v.ID] = v
+	m.variables.set(v.ID, v)
 }
 
 func (m *Module) flattenVariables() {

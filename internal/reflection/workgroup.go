@@ -27,8 +27,8 @@ func (w Workgroup) SpecDependent() bool { return w.LocalSizeIsDefault || w.Share
 func (m *Module) workgroupSizeBuiltIns() (sizes []*Constant) {
 	for i := range m.Decorations {
 		builtIn := m.Decorations[i : i+1].BuiltIn()
-		if builtIn == maybe.Of(spv.BuiltInWorkgroupSize) && m.constants[m.Decorations[i].id] != nil {
-			sizes = append(sizes, m.constants[m.Decorations[i].id])
+		if builtIn == maybe.Of(spv.BuiltInWorkgroupSize) && m.constants.get(m.Decorations[i].id) != nil {
+			sizes = append(sizes, m.constants.get(m.Decorations[i].id))
 		}
 	}
 	return sizes
@@ -63,7 +63,7 @@ func (m *Module) readLocalSize(e *EntryPoint, builtIns []*Constant) {
 	for axis := range mode.Arguments.Len() {
 		op := mode.Arguments.At(axis)
 		if e.LocalSize[axis] = maybe.Number(op.Word()); op.Kind().IsID() {
-			c := m.constants[op.ID()]
+			c := m.constants.get(op.ID())
 			if e.LocalSize[axis] = c.Count(); !e.LocalSize[axis].Known {
 				m.problem("the workgroup size %v has no known value", op.ID())
 			} else if c.SpecDependent {

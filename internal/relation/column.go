@@ -29,6 +29,8 @@ type Column struct {
 	Name string
 	Type Type
 	Doc  string
+	// SQL computes the column from the others of the stored row t, so that it takes no room.
+	SQL string
 }
 
 // Field is a column and the way to compute it from an item.
@@ -39,7 +41,7 @@ type Field[T any] struct {
 
 // Value defines a column whose getter returns a value of the SQL driver.
 func Value[T any](name string, typ Type, doc string, get func(T) driver.Value) Field[T] {
-	return Field[T]{Column{name, typ, doc}, func(_ int, item T) driver.Value { return get(item) }}
+	return Field[T]{Column{Name: name, Type: typ, Doc: doc}, func(_ int, item T) driver.Value { return get(item) }}
 }
 
 // smallInts spares an allocation for most of the hundred million integers in a large corpus.
@@ -59,7 +61,7 @@ func box(n int64) driver.Value {
 
 // Position defines a column that holds the row's index within its module.
 func Position[T any](name, doc string) Field[T] {
-	return Field[T]{Column{name, Integer, doc}, func(row int, _ T) driver.Value { return box(int64(row)) }}
+	return Field[T]{Column{Name: name, Type: Integer, Doc: doc}, func(row int, _ T) driver.Value { return box(int64(row)) }}
 }
 
 // Ordinal defines the column that keeps rows apart, and in order, where nothing else does.
@@ -69,7 +71,7 @@ func Ordinal[T any]() Field[T] {
 
 // Int defines an integer column that is never NULL.
 func Int[T any, N ~int | ~int64 | ~uint32 | ~uint16](name, doc string, get func(T) N) Field[T] {
-	return Field[T]{Column{name, Integer, doc}, func(_ int, item T) driver.Value { return box(int64(get(item))) }}
+	return Field[T]{Column{Name: name, Type: Integer, Doc: doc}, func(_ int, item T) driver.Value { return box(int64(get(item))) }}
 }
 
 // MaybeInt defines an integer column that is NULL when the value is unknown.
@@ -84,7 +86,7 @@ func MaybeInt[T any](name, doc string, get func(T) maybe.Int) Field[T] {
 
 // ID defines a column of SPIR-V ids, which is NULL for none.
 func ID[T any](name, doc string, get func(T) spvparse.ID) Field[T] {
-	return Field[T]{Column{name, Integer, doc}, func(_ int, item T) driver.Value {
+	return Field[T]{Column{Name: name, Type: Integer, Doc: doc}, func(_ int, item T) driver.Value {
 		if id := get(item); id != 0 {
 			return box(int64(id))
 		}
@@ -122,7 +124,7 @@ func TextValue(s string) driver.Value {
 }
 
 func text[T any](name string, typ Type, doc string, get func(T) string) Field[T] {
-	return Field[T]{Column{name, typ, doc}, func(_ int, item T) driver.Value { return TextValue(get(item)) }}
+	return Field[T]{Column{Name: name, Type: typ, Doc: doc}, func(_ int, item T) driver.Value { return TextValue(get(item)) }}
 }
 
 // Text defines a text column, which is NULL for empty text.
@@ -164,4 +166,10 @@ func Lift[T, U any](part func(T) U, fields ...Field[U]) []Field[T] {
 		lifted[i] = Field[T]{f.Column, func(row int, item T) driver.Value { return f.get(row, part(item)) }}
 	}
 	return lifted
+}
+
+// Computed makes a column one that the stored form computes with this SQL.
+func (f Field[T]) Computed(sql string) Field[T] {
+	f.SQL = sql
+	return f
 }

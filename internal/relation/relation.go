@@ -27,6 +27,8 @@ type Relation struct {
 	Storage Storage
 	// Key lists the columns that, after module_id, identify a row. None of them is ever NULL.
 	Key []string
+	// Packed stores the rows in a compact table behind a view. Its key may hold a column that is NULL.
+	Packed bool
 	// Indexes lists further ways in.
 	Indexes []Index
 	// Typical is the number of rows that a module has, for the query planner.
@@ -39,7 +41,6 @@ type Relation struct {
 // Index is a secondary index.
 type Index struct {
 	Columns []string
-	Sparse  bool // leaves out rows whose last column is NULL
 	// Matches is how many rows share each prefix of Columns, for the query planner.
 	Matches []int
 }

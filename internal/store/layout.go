@@ -2,7 +2,6 @@ package store
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/spvdb/spvdb/internal/relation"
@@ -13,7 +12,7 @@ import (
 var baseTables = []string{
 	`CREATE TABLE meta (format_version INTEGER NOT NULL, grammar_version TEXT NOT NULL, lean INTEGER NOT NULL, complete INTEGER NOT NULL)`,
 	`INSERT INTO meta VALUES (0, '', 0, 0)`,
-	`CREATE TABLE _content (module_id INTEGER PRIMARY KEY AUTOINCREMENT, zstd BLOB NOT NULL)`,
+	`CREATE TABLE _content (module_id INTEGER PRIMARY KEY AUTOINCREMENT, packed BLOB NOT NULL)`,
 	`CREATE TABLE _roots (root_id INTEGER PRIMARY KEY, label TEXT, root BLOB NOT NULL)`,
 	`CREATE TABLE _scopes (root_id INTEGER, path BLOB, settings TEXT NOT NULL, unfinished INTEGER NOT NULL, PRIMARY KEY (root_id, path)) WITHOUT ROWID`,
 	`CREATE TABLE _inputs (root_id INTEGER, path BLOB, input_id INTEGER NOT NULL, stamp INTEGER NOT NULL, digest INTEGER NOT NULL, PRIMARY KEY (root_id, path)) WITHOUT ROWID`,
@@ -30,13 +29,6 @@ SELECT label, root, path, container, module_id, error, rtrim(rtrim(path, replace
     instr(substr(path, length(rtrim(path, replace(path, '/', ''))) + 1) || '.', '.') - 1) AS stem
 FROM _files`
 
-// opcodeNames has a row for every opcode that the tables know or a module holds. Joining it, and
-// exposing its bare column, is what lets a comparison of names use the indexes on numbers.
-const opcodeNames = `CREATE TABLE _opcodes (number INTEGER PRIMARY KEY, name TEXT COLLATE NOCASE NOT NULL UNIQUE)`
-
-// opcodeWayIn is the relation through which an opcode leads to the modules that hold it.
-const opcodeWayIn = "opcode_counts"
-
 func declaration(c relation.Column) string {
 	switch c.Type {
 	case relation.Integer, relation.Boolean:
@@ -49,14 +41,10 @@ func declaration(c relation.Column) string {
 	return c.Name // with no affinity, 1.0 stays real and decimal text stays text
 }
 
-func hasOpcodeNumbers(r *relation.Relation) bool {
-	return slices.ContainsFunc(r.Columns, func(c relation.Column) bool { return c.Type == relation.Opcode })
-}
-
 // tableName returns where the rows are stored. Most relations are plain tables, since SQLite
 // cannot flatten a view that joins into the right side of a LEFT JOIN.
 func tableName(r *relation.Relation) string {
-	if hasOpcodeNumbers(r) {
+	if r.Packed {
 		return "_" + r.Name
 	}
 	return r.Name
@@ -68,7 +56,7 @@ func indexName(r *relation.Relation, index relation.Index) string {
 
 func createStatements(r *relation.Relation) []string {
 	var columns []string
-	for _, c := range r.AllColumns() {
+	for _, c := range storedColumns(r) {
 		if c.Type == relation.Opcode {
 			c.Type = relation.Integer
 		}
@@ -83,37 +71,19 @@ func createStatements(r *relation.Relation) []string {
 	}
 	statements := []string{fmt.Sprintf("CREATE TABLE %s (%s)%s", tableName(r), strings.Join(columns, ", "), options)}
 	for _, index := range r.Indexes {
-		statement := fmt.Sprintf("CREATE INDEX %s ON %s (%s)", indexName(r, index), tableName(r), strings.Join(index.Columns, ", "))
-		if index.Sparse {
-			statement += " WHERE " + index.Columns[len(index.Columns)-1] + " IS NOT NULL"
-		}
-		statements = append(statements, statement)
+		statements = append(statements, fmt.Sprintf("CREATE INDEX %s ON %s (%s)", indexName(r, index), tableName(r), strings.Join(index.Columns, ", ")))
 	}
-	if hasOpcodeNumbers(r) {
-		statements = append(statements, namingView(r))
+	if r.Packed {
+		statements = append(statements, unpackingView(r))
 	}
 	return statements
 }
 
-func namingView(r *relation.Relation) string {
-	var columns []string
-	for _, c := range r.AllColumns() {
-		if c.Type == relation.Opcode {
-			columns = append(columns, "o.name AS "+c.Name)
-		} else {
-			columns = append(columns, "t."+c.Name+" AS "+c.Name)
-		}
-	}
-	join := ""
-	if r.Name != opcodeWayIn {
-		join = " JOIN _" + opcodeWayIn + " c ON c.module_id = t.module_id AND c.opcode = t.opcode"
-	}
-	return fmt.Sprintf("CREATE VIEW %s AS SELECT %s FROM %s t%s JOIN _opcodes o ON o.number = t.opcode",
-		r.Name, strings.Join(columns, ", "), tableName(r), join)
-}
-
 // typicalModules is the size of corpus that the planner is told about.
 const typicalModules = 100_000
+
+// keyValues is how many values a column of a key has, among the rows that share the columns before it.
+const keyValues = 40
 
 // statistics describes a typical corpus to the query planner. ANALYZE would take a fifth of an
 // ingest's time, and fixed figures give every database the same, tested plans.
@@ -126,6 +96,7 @@ func statistics(relations []*relation.Relation) []string {
 		add("_files", index, typicalModules, 1)
 	}
 	add("_opcodes", "sqlite_autoindex__opcodes_1", 1000, 1)
+	add("_ids", "", typicalModules)
 	for _, r := range relations {
 		if !r.PerModule() {
 			continue
@@ -135,8 +106,8 @@ func statistics(relations []*relation.Relation) []string {
 			add(table, "", typicalModules)
 		} else {
 			counts := []int{typicalModules * perModule, perModule}
-			for range r.Key[1:] {
-				counts = append(counts, min(perModule, 4))
+			for i := 1; i < len(r.Key); i++ {
+				counts = append(counts, counts[i]/keyValues+1)
 			}
 			add(table, table, append(counts, 1)...)
 		}
@@ -146,7 +117,7 @@ func statistics(relations []*relation.Relation) []string {
 	}
 	return []string{
 		"ANALYZE sqlite_schema", // makes sqlite_stat1, and on the second call reads it
-		"DELETE FROM sqlite_stat1 WHERE tbl IN ('_files', '_opcodes')",
+		"DELETE FROM sqlite_stat1 WHERE tbl IN ('_files', '_opcodes', '_ids')",
 		"INSERT INTO sqlite_stat1 VALUES " + strings.Join(rows, ", "),
 		"ANALYZE sqlite_schema",
 	}
@@ -154,7 +125,7 @@ func statistics(relations []*relation.Relation) []string {
 
 // ownNames returns every table, view and index that this mode derives.
 func (c *Catalog) ownNames(lean bool) []string {
-	names := []string{"files", "_opcodes"}
+	names := []string{"files", "_opcodes", "_ids"}
 	for _, r := range c.Relations {
 		if r.Stored(lean) {
 			names = append(names, r.Name, tableName(r))

@@ -4,11 +4,9 @@ import (
 	"database/sql"
 	"database/sql/driver"
 	"encoding/hex"
-	"slices"
 	"sync"
 
 	"github.com/spvdb/spvdb/internal/relation"
-	"github.com/spvdb/spvdb/spvparse"
 )
 
 // moduleIndex finds stored modules by content.
@@ -56,7 +54,7 @@ func (w *Writer) Has(hash relation.Hash) int64 {
 type Prepared struct {
 	content []byte
 	cells   [][]driver.Value // for each relation, row after row
-	unknown []spvparse.Opcode
+	lookups lookups
 }
 
 // Prepare derives all of a module's rows. It is the part of writing that can run on every core.
@@ -69,42 +67,12 @@ func (w *Writer) Prepare(m *relation.Module) *Prepared {
 func (w *Writer) derive(m *relation.Module) *Prepared {
 	p := &Prepared{cells: make([][]driver.Value, len(w.relations))}
 	for i, r := range w.relations {
-		rows := r.Rows(m)
-		cells := make([]driver.Value, 0, rows.Len*len(r.Columns))
-		for _, row := range storageOrder(r, rows) {
-			for column := range r.Columns {
-				cells = append(cells, rows.Cell(row, column))
-			}
-		}
-		p.cells[i] = cells
+		p.cells[i] = storedCells(r, r.Rows(m))
 	}
-	for i := 0; m.HasUnknown && i < len(m.Instructions); i++ {
-		if op := m.Instructions[i].Opcode; op.Spec() == nil {
-			p.unknown = append(p.unknown, op)
-		}
+	if !w.lean {
+		p.lookups = lookupsOf(m.Module)
 	}
-	slices.Sort(p.unknown)
-	p.unknown = slices.Compact(p.unknown)
 	return p
-}
-
-// storageOrder sorts rows by an integer key, so that the writer only ever appends to a table.
-func storageOrder(r *relation.Relation, rows relation.Rows) []int {
-	order := make([]int, rows.Len)
-	column := slices.IndexFunc(r.Columns, func(c relation.Column) bool { return len(r.Key) > 0 && c.Name == r.Key[0] })
-	packed := make([]uint64, rows.Len)
-	for row := range packed {
-		var key int64
-		if column >= 0 {
-			key, _ = rows.Cell(row, column).(int64)
-		}
-		packed[row] = uint64(key)<<32 | uint64(row)
-	}
-	slices.Sort(packed)
-	for i, keyAndRow := range packed {
-		order[i] = int(uint32(keyAndRow))
-	}
-	return order
 }
 
 // AddModule stores a module, unless it is stored already, and returns its id.
@@ -132,12 +100,7 @@ func (w *Writer) addRows(moduleID int64, p *Prepared) error {
 			}
 		}
 	}
-	for _, op := range p.unknown {
-		if err := w.exec(`INSERT OR IGNORE INTO _opcodes VALUES (?, ?)`, int64(op), op.String()); err != nil {
-			return err
-		}
-	}
-	return nil
+	return w.addLookups(p.lookups)
 }
 
 func (w *Writer) dropOrphans() error {

@@ -104,7 +104,7 @@ func (o *onDemand) find(low, high int64) (*decoded, error) {
 
 func (o *onDemand) fetch(low, high int64) (id int64, stored []byte, err error) {
 	if o.first == nil {
-		o.first, err = o.raw.Prepare(`SELECT module_id, zstd FROM main.modules CROSS JOIN main._content USING (module_id)
+		o.first, err = o.raw.Prepare(`SELECT module_id, packed FROM main.modules CROSS JOIN main._content USING (module_id)
 			WHERE module_id BETWEEN ? AND ? ORDER BY module_id LIMIT 1`)
 		if err != nil {
 			return 0, nil, err

@@ -29,7 +29,7 @@ func quote(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`
 // createDerived makes every derived table, fills the static ones, and stamps the versions.
 func (w *Writer) createDerived() error {
 	relations := w.catalog.stored(w.lean)
-	statements := []string{filesView, opcodeNames}
+	statements := append([]string{filesView}, lookupTables...)
 	for _, r := range relations {
 		statements = append(statements, createStatements(r)...)
 	}
@@ -138,9 +138,9 @@ func (w *Writer) deriveAll(ctx context.Context) error {
 		for id := int64(0); ; {
 			turn.Lock()
 			next, err := get[struct {
-				ID   int64
-				Zstd []byte
-			}](w.conn, `SELECT module_id AS id, zstd FROM _content WHERE module_id > ? ORDER BY module_id LIMIT 1`, id)
+				ID     int64
+				Packed []byte
+			}](w.conn, `SELECT module_id AS id, packed FROM _content WHERE module_id > ? ORDER BY module_id LIMIT 1`, id)
 			turn.Unlock()
 			if errors.Is(err, sql.ErrNoRows) {
 				return nil
@@ -148,7 +148,7 @@ func (w *Writer) deriveAll(ctx context.Context) error {
 				return err
 			}
 			m := &storedModule{id: next.ID}
-			m.data, m.err = decompress(next.ID, next.Zstd)
+			m.data, m.err = decompress(next.ID, next.Packed)
 			if err := emit(m, len(m.data)); err != nil {
 				return err
 			}

@@ -147,7 +147,7 @@ func (w *Writer) prepareInserters() (err error) {
 	w.relations, w.tables = nil, nil
 	for _, r := range w.catalog.stored(w.lean) {
 		if r.PerModule() {
-			w.relations, w.tables = append(w.relations, r), append(w.tables, prepare(tableName(r), len(r.AllColumns())))
+			w.relations, w.tables = append(w.relations, r), append(w.tables, prepare(tableName(r), len(storedColumns(r))))
 		}
 	}
 	return explain(w.path, err)

@@ -70,6 +70,7 @@ var modules = rel.Define(rel.Relation{
 	rel.Bool("has_debug_info", "It holds source text, source paths, line numbers or a debug info instruction set. Names alone do not count.", func(m module) bool { return m.Reflection().HasDebugInfo }),
 	rel.Bool("has_unknown", "It holds an opcode, enum value or instruction set newer than the tables.", func(m module) bool { return m.HasUnknown }),
 	rel.Text("reflection_error", "What could not be worked out. An audit does not pass such a module.", func(m module) string { return m.Reflection().Incomplete() }),
+	rel.Int("code_instruction_count", "Instructions without the debug ones.", func(m module) int { return reflection.CodeInstructions(m.Module) }),
 )
 
 // auditNeeds lets an audit of a stored corpus decode nothing.

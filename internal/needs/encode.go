@@ -3,6 +3,8 @@ package needs
 import (
 	"encoding/binary"
 	"errors"
+
+	"github.com/spvdb/spvdb/internal/vulkan"
 )
 
 // A stored need is its kind, a byte that says which fields follow, and those fields.
@@ -93,6 +95,8 @@ func Decode(data []byte) (list []Need, err error) {
 		for i := range n.Outputs {
 			n.Outputs[i] = d.number(flags&hasOutputs != 0)
 		}
+		key := vulkan.Key(n.Subject)
+		d.damaged = d.damaged || n.Kind == Limit && vulkan.LimitByKey(key) == nil || n.Kind == Feature && vulkan.FeatureByKey(key) == nil
 		list = append(list, n)
 	}
 	if d.damaged || len(d.data) > 0 || len(list) == 0 {

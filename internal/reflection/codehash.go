@@ -41,12 +41,25 @@ func hasRawWords(m *spv.Module) bool {
 	return false
 }
 
+// CodeInstructions counts the instructions that are not debug ones.
+func CodeInstructions(m *spv.Module) (n int) {
+	for i := range m.Instructions {
+		if !isDebug(&m.Instructions[i]) {
+			n++
+		}
+	}
+	return n
+}
+
 func isDebug(in *spv.Instruction) bool {
+	if class := in.Opcode.Class(); class != spv.ClassExtension {
+		return class == spv.ClassDebug
+	}
 	if in.Opcode == spv.OpExtInstImport {
 		return isDebugInfoSet(in.Typed().(spv.InstExtInstImport).Name)
 	}
 	ext, ok := in.ExtInst()
-	return in.Opcode.Class() == spv.ClassDebug || ok && isDebugInfoSet(ext.Set)
+	return ok && isDebugInfoSet(ext.Set)
 }
 
 type codeHasher struct {

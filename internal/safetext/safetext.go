@@ -24,11 +24,6 @@ func Block(s string) string {
 	return escape(s, func(r rune) bool { return r != '\n' && r != '\t' && controlsTerminal(r) })
 }
 
-// Field is [Block] for a quoted field of a data file, where a carriage return is harmless too.
-func Field(s string) string {
-	return escape(s, func(r rune) bool { return r != '\n' && r != '\t' && r != '\r' && unicode.IsControl(r) })
-}
-
 func controlsTerminal(r rune) bool {
 	return unicode.IsControl(r) || r > unicode.MaxLatin1 && unicode.Is(unicode.Bidi_Control, r)
 }

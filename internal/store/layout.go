@@ -12,6 +12,7 @@ import (
 var baseTables = []string{
 	`CREATE TABLE meta (format_version INTEGER NOT NULL, grammar_version TEXT NOT NULL, lean INTEGER NOT NULL, complete INTEGER NOT NULL)`,
 	`INSERT INTO meta VALUES (0, '', 0, 0)`,
+	`CREATE TABLE _identity AS SELECT lower(hex(randomblob(8))) AS id`, // names its exports
 	`CREATE TABLE _content (module_id INTEGER PRIMARY KEY AUTOINCREMENT, packed BLOB NOT NULL)`,
 	`CREATE TABLE _roots (root_id INTEGER PRIMARY KEY, label TEXT, root BLOB NOT NULL)`,
 	`CREATE TABLE _scopes (root_id INTEGER, path BLOB, settings TEXT NOT NULL, unfinished INTEGER NOT NULL, PRIMARY KEY (root_id, path)) WITHOUT ROWID`,

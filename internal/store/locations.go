@@ -74,7 +74,8 @@ func (l Locations) RootDir(name string) string {
 	return filepath.Join(l.home, name)
 }
 
-func (l Locations) rootName(dir string) string {
+// RootName reverses [Locations.RootDir].
+func (l Locations) RootName(dir string) string {
 	if relative, ok := Within(l.home, dir); ok {
 		return path.Clean(relative)
 	}

@@ -26,7 +26,7 @@ func (w *Writer) ClaimRoot(label, dir, name string) (Root, error) {
 	}
 	if claimed.ID == 0 {
 		if claimed.Name == "" {
-			claimed.Name = w.rootName(dir)
+			claimed.Name = w.RootName(dir)
 		}
 		claimed.ID, err = get[int64](w.conn, `INSERT INTO _roots (label, root) VALUES (?, ?) RETURNING root_id`, relation.TextValue(label), blob(claimed.Name))
 	}

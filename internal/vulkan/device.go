@@ -100,10 +100,12 @@ func (d Device) States(key Key) bool {
 }
 
 // Meets reports whether the enable is open on this device.
-func (d Device) Meets(e Enable) bool {
-	// The registry asks for 1.2 or an extension even for what is core in 1.1, so promotion counts here.
-	present := func(name string) bool { return d.Has(Key(name)) || Key(name).coreAt(d.API) }
-	return d.Has(e.Key()) && (len(e.Requires) == 0 || slices.ContainsFunc(e.Requires, present))
+func (d Device) Meets(e Enable) bool { return d.Has(e.Key()) && d.HasAny(e.Requires) }
+
+// HasAny reports whether an enable's list of required versions and extensions is met. The registry
+// asks for 1.2 or an extension even for what is core in 1.1, so promotion counts here.
+func (d Device) HasAny(required []string) bool {
+	return len(required) == 0 || slices.ContainsFunc(required, func(name string) bool { return d.Has(Key(name)) || Key(name).coreAt(d.API) })
 }
 
 // Allows reports whether a module may declare this capability or SPIR-V extension.

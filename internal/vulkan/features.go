@@ -18,9 +18,14 @@ type Feature struct {
 // Features lists every feature that an audit checks.
 var Features []*Feature
 
+var featuresByKey = map[Key]*Feature{}
+
+// FeatureByKey returns the feature with this key, or nil.
+func FeatureByKey(key Key) *Feature { return featuresByKey[key] }
+
 func feature(key Key, vuid, when string, alsoBy ...Key) *Feature {
 	f := &Feature{key, vuid, when, alsoBy}
-	Features = append(Features, f)
+	Features, featuresByKey[key] = append(Features, f), f
 	return f
 }
 

@@ -68,7 +68,8 @@ func (k Key) Flag() string {
 	return flag
 }
 
-func (k Key) withIndex(i int) Key { return Key(fmt.Sprintf("%s[%d]", k, i)) }
+// WithIndex returns the key of one element of k's member.
+func (k Key) WithIndex(i int) Key { return k.member() + "[" + Key(strconv.Itoa(i)) + "]" }
 
 // Index returns the element that k names, if it names one.
 func (k Key) Index() (int, bool) {

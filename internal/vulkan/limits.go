@@ -45,11 +45,16 @@ func (l *Limit) Floor(api Version) int64 {
 // Limits lists every limit that an audit checks.
 var Limits []*Limit
 
+var limitsByKey = map[Key]*Limit{}
+
+// LimitByKey returns the limit with this key, or nil.
+func LimitByKey(key Key) *Limit { return limitsByKey[key] }
+
 // limit takes one floor for all versions, or three.
 func limit(key Key, vuid, measures string, floors ...int64) *Limit {
 	l := &Limit{Key: key, VUID: vuid, Measures: measures, floors: [3]int64{floors[0], floors[0], floors[0]}}
 	copy(l.floors[:], floors)
-	Limits = append(Limits, l)
+	Limits, limitsByKey[key] = append(Limits, l), l
 	return l
 }
 
@@ -72,7 +77,7 @@ type WorkgroupLimits struct {
 
 func workgroup(prefix Key, stage *Feature, vuids [4]string, floors [4]int64) (w WorkgroupLimits) {
 	for axis, name := range []string{"x", "y", "z"} {
-		w.Size[axis] = limit((prefix + "WorkGroupSize").withIndex(axis), vuids[axis], "workgroup size in "+name, floors[axis]).inStage(stage)
+		w.Size[axis] = limit((prefix + "WorkGroupSize").WithIndex(axis), vuids[axis], "workgroup size in "+name, floors[axis]).inStage(stage)
 	}
 	w.Invocations = limit(prefix+"WorkGroupInvocations", vuids[3], "invocations in a workgroup", floors[3]).inStage(stage)
 	return w

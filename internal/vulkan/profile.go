@@ -139,7 +139,7 @@ func (f Facts) addValue(key Key, text json.RawMessage) error {
 		f.add(key, 0)
 	}
 	for i, item := range list {
-		if err := f.addScalar(key, key.withIndex(i), item); err != nil {
+		if err := f.addScalar(key, key.WithIndex(i), item); err != nil {
 			return err
 		}
 	}

@@ -16,7 +16,8 @@ import (
 // BuiltIn returns the profiles that need no file.
 func BuiltIn() []*Target { return builtIn() }
 
-func findBuiltIn(name string) *Target {
+// FindBuiltIn returns the built-in profile with this name or published name, or nil.
+func FindBuiltIn(name string) *Target {
 	matches := func(candidate string) bool { return strings.EqualFold(candidate, name) }
 	for _, t := range builtIn() {
 		if matches(t.Name) || slices.ContainsFunc(t.Published, matches) {
@@ -29,7 +30,7 @@ func findBuiltIn(name string) *Target {
 // Load returns the targets that spec names: a built-in profile, a file, FILE:NAME, or a folder of
 // files. A relative path is taken from dir.
 func Load(spec, dir string) ([]*Target, error) {
-	if t := findBuiltIn(spec); t != nil {
+	if t := FindBuiltIn(spec); t != nil {
 		return []*Target{t}, nil
 	}
 	path := spec
@@ -214,7 +215,7 @@ func (r *resolver) parent(f *profileFile, name string) (*Target, error) {
 			return r.resolve(sibling, name)
 		}
 	}
-	if t := findBuiltIn(name); t != nil {
+	if t := FindBuiltIn(name); t != nil {
 		return t, nil
 	}
 	return nil, fmt.Errorf("it requires profile %s, which is not built in, in this file or in a readable file beside it", name)

@@ -1,0 +1,98 @@
+package queries
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"modernc.org/sqlite"
+
+	"github.com/spvdb/spvdb/internal/spelling"
+	"github.com/spvdb/spvdb/internal/sqltext"
+	"github.com/spvdb/spvdb/internal/suggest"
+	"github.com/spvdb/spvdb/schema"
+)
+
+var (
+	driverWording = regexp.MustCompile(`^(SQL logic error: |constraint failed: )|\s\(\d+\)$`)
+	missingName   = regexp.MustCompile(`no such (table|column): "?(?:\w+\.)?([^\s"]+)`)
+	ambiguousName = regexp.MustCompile(`ambiguous column name: (\w+)`)
+)
+
+// explain words a SQL error for the person who wrote the statement.
+func explain(ctx context.Context, db Database, statement string, err error) error {
+	if cause, ok := errors.AsType[*sqlite.Error](err); !ok || cause.Error() != err.Error() {
+		return err
+	}
+	message := driverWording.ReplaceAllString(err.Error(), "")
+	switch missing := missingName.FindStringSubmatch(message); {
+	case missing != nil && missing[1] == "table":
+		message += suggest.Hint(missing[2], tableNames(ctx, db)) + " (spvdb schema lists the relations)"
+	case missing != nil:
+		message += columnHint(statement, missing[2])
+	case ambiguousName.MatchString(message):
+		message += "; put its table's name in front, or join with USING"
+	}
+	return errors.New(message)
+}
+
+func tableNames(ctx context.Context, db Database) (names []string) {
+	// Without the names there is only no suggestion.
+	_ = db.Query(ctx, `SELECT name FROM pragma_table_list WHERE name NOT GLOB '_*' AND name NOT GLOB 'sqlite_*' ORDER BY name`, nil, func(rows *sql.Rows) error {
+		for name := ""; rows.Next() && rows.Scan(&name) == nil; {
+			names = append(names, name)
+		}
+		return nil
+	})
+	return names
+}
+
+// columnHint looks among the relations that the statement names, and then in the others.
+func columnHint(statement, column string) string {
+	words := regexp.MustCompile(`\w+`).FindAllString(strings.ToLower(statement), -1)
+	var near, all, holders []string
+	for _, r := range schema.Relations() {
+		for _, c := range r.Columns {
+			if all = append(all, c.Name); slices.Contains(words, r.Name) {
+				near = append(near, c.Name)
+			}
+			if strings.EqualFold(c.Name, column) {
+				holders = append(holders, r.Name)
+			}
+		}
+	}
+	const enough = 4
+	switch hint := suggest.Hint(column, near); {
+	case len(holders) > 0:
+		return "; it is a column of " + strings.Join(holders[:min(len(holders), enough)], ", ")
+	case hint != "":
+		return hint
+	}
+	return suggest.Hint(column, all)
+}
+
+// Warnings names each string literal or argument that is an alias of a stored name, and so would
+// match nothing.
+func (q Query) Warnings(arguments map[string]string) (warnings []string) {
+	var texts []string
+	for _, statement := range sqltext.Split(q.SQL) {
+		texts = append(texts, statement.Literals...)
+	}
+	for _, name := range slices.Sorted(maps.Keys(arguments)) {
+		if !slices.ContainsFunc(q.Parameters, func(p Parameter) bool { return p.Name == name && p.Type != "text" }) {
+			texts = append(texts, arguments[name])
+		}
+	}
+	for _, text := range texts {
+		stored := spelling.StoredName(text)
+		if warning := fmt.Sprintf("'%s' is an alias; the database stores it as '%s'", text, stored); stored != "" && !slices.Contains(warnings, warning) {
+			warnings = append(warnings, warning)
+		}
+	}
+	return warnings
+}

@@ -71,3 +71,16 @@ func typed(text string) driver.Value {
 	}
 	return text
 }
+
+// ParseArguments reads key=value pairs.
+func ParseArguments(pairs []string) (map[string]string, error) {
+	arguments := map[string]string{}
+	for _, pair := range pairs {
+		key, value, ok := strings.Cut(pair, "=")
+		if !ok {
+			return nil, fmt.Errorf("a parameter is given as key=value, not %q", pair)
+		}
+		arguments[strings.TrimLeft(key, ":@$")] = value
+	}
+	return arguments, nil
+}

@@ -43,9 +43,6 @@ func New(given Demands, policy *Policy) (a *Audit, err error) {
 	return a, nil
 }
 
-// HasSQL reports whether the audit reads relations, and not only what modules need.
-func (a *Audit) HasSQL() bool { return len(a.policy.Rules) > 0 }
-
 // Guarded runs work on one snapshot of a corpus. It refuses an unfinished ingest and, when fresh
 // is asked for, a root that has changed since the ingest.
 func Guarded(ctx context.Context, db *store.Reader, fresh bool, work func() error) error {

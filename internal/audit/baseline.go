@@ -96,19 +96,23 @@ func (b *Baseline) Apply(r *Result) {
 }
 
 // WriteBaseline accepts the findings of r: one to a line, sorted, so that it reads well in a diff.
-func WriteBaseline(path string, r *Result) error {
+func WriteBaseline(path string, r *Result) (*Baseline, error) {
 	relative := r.Relative(store.RealPath(filepath.Dir(path)))
 	var lines [][]byte
 	for _, f := range r.Findings {
 		if canBeAccepted(f) {
 			line, err := render.Marshal(acceptedOf(f, relative), "")
 			if err != nil {
-				return err
+				return nil, err
 			}
 			lines = append(lines, append([]byte("\n  "), line...))
 		}
 	}
 	slices.SortFunc(lines, bytes.Compare)
 	lines = slices.CompactFunc(lines, bytes.Equal)
-	return os.WriteFile(path, fmt.Appendf(nil, "{\"spvdb_baseline\": %d, \"findings\": [%s\n]}\n", baselineVersion, bytes.Join(lines, []byte(","))), 0o666)
+	err := os.WriteFile(path, fmt.Appendf(nil, "{\"spvdb_baseline\": %d, \"findings\": [%s\n]}\n", baselineVersion, bytes.Join(lines, []byte(","))), 0o666)
+	if err != nil {
+		return nil, err
+	}
+	return LoadBaseline(path)
 }

@@ -80,7 +80,7 @@ func JUnit(w io.Writer, r *audit.Result) error {
 func (s *junitSuite) add(g *audit.Group) {
 	var details strings.Builder
 	writeGroup(&details, g, true)
-	c := junitCase{Name: safetext.Line(title(g)), Class: s.Name}
+	c := junitCase{Name: safetext.Line(Title(g)), Class: s.Name}
 	if g.Severity == audit.Error {
 		c.Failure = &junitFailure{safetext.Line(strings.TrimSuffix(render.Count(g.Files, "file")+": "+g.Remedy(), ": ")), safetext.Line(g.Rule), details.String()}
 		s.Failures++

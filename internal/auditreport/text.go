@@ -36,7 +36,8 @@ func Text(w io.Writer, r *audit.Result, all bool) error {
 	return out.Flush()
 }
 
-func title(g *audit.Group) string {
+// Title names a group of findings.
+func Title(g *audit.Group) string {
 	text := strings.TrimSpace(g.Rule + " " + g.Subject)
 	if g.Profile != "" {
 		text += " on " + g.Profile
@@ -46,7 +47,7 @@ func title(g *audit.Group) string {
 
 func writeGroup(out io.Writer, g *audit.Group, all bool) {
 	line := func(layout string, args ...any) { fmt.Fprintln(out, safetext.Line(fmt.Sprintf(layout, args...))) }
-	line("%s: %s: %s", g.Severity, title(g), render.Count(g.Files, "file"))
+	line("%s: %s: %s", g.Severity, Title(g), render.Count(g.Files, "file"))
 	remedy := g.Remedy()
 	if remedy != "" {
 		line("  %s", remedy)

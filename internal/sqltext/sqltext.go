@@ -56,3 +56,20 @@ func Split(script string) (statements []Statement) {
 func insideTrigger(words []string) bool {
 	return len(words) > 2 && words[0] == "CREATE" && slices.Contains(words[1:3], "TRIGGER") && !slices.Equal(words[len(words)-2:], []string{";", "END"})
 }
+
+// InComment reports whether the script ends inside a /* comment.
+func InComment(script string) bool {
+	tokens := token.FindAllString(script, -1)
+	return len(tokens) > 0 && strings.HasPrefix(tokens[len(tokens)-1], "/*") && !strings.HasSuffix(tokens[len(tokens)-1], "*/")
+}
+
+// OneLine joins a script's lines, dropping the comments that would then swallow the rest.
+func OneLine(script string) string {
+	script = token.ReplaceAllStringFunc(script, func(text string) string {
+		if strings.HasPrefix(text, "--") {
+			return ""
+		}
+		return text
+	})
+	return strings.TrimSpace(strings.ReplaceAll(script, "\n", " "))
+}

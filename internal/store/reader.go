@@ -213,6 +213,17 @@ func (r *Reader) RequireComplete() error {
 	return err
 }
 
+// Unfinished is the warning for a database that is not complete.
+const Unfinished = "an ingest is running or was left unfinished, so files may be missing"
+
+// RequireCommitted is an error if the user's SQL left a transaction open, which closing would undo.
+func (r *Reader) RequireCommitted() error {
+	if r.exec("ROLLBACK") == nil {
+		return errors.New("a transaction was left open, so its changes were undone; end it with COMMIT")
+	}
+	return nil
+}
+
 // Content returns a module's original bytes.
 func (r *Reader) Content(moduleID int64) ([]byte, error) { return r.content(moduleID) }
 

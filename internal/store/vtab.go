@@ -151,11 +151,11 @@ func (c *cursor) Column(column int) (vtab.Value, error) {
 	if column == 0 {
 		return c.module.id, nil
 	}
-	return present(c.relation.Columns[column-1], c.rows.Cell(c.row(), column-1)), nil
+	return Present(&c.relation.Columns[column-1], c.rows.Cell(c.row(), column-1)), nil
 }
 
-// present returns a cell as users see it.
-func present(column relation.Column, cell driver.Value) driver.Value {
+// Present returns a cell as users see it.
+func Present(column *relation.Column, cell driver.Value) driver.Value {
 	if number, ok := cell.(int64); ok && column.Type == relation.Opcode {
 		return spvparse.Opcode(number).String()
 	}

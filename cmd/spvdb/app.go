@@ -1,0 +1,86 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"golang.org/x/term"
+
+	"github.com/spvdb/spvdb/internal/safetext"
+	"github.com/spvdb/spvdb/internal/store"
+	"github.com/spvdb/spvdb/schema"
+)
+
+// app is what every command shares: the streams and the database's name.
+type app struct {
+	stdin, stdout, stderr *os.File
+	database              string
+	started               bool // the command line was understood
+	bar                   *progressbar.ProgressBar
+}
+
+func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
+
+// width returns the columns that a table must fit, or 0 when output is piped.
+func (a *app) width() int {
+	width, _, err := term.GetSize(int(a.stdout.Fd()))
+	if err != nil {
+		return 0
+	}
+	return width
+}
+
+// say writes one line of diagnostics.
+func (a *app) say(layout string, args ...any) {
+	if a.bar != nil {
+		_ = a.bar.Clear()
+	}
+	fmt.Fprintln(a.stderr, safetext.Line(fmt.Sprintf(layout, args...)))
+}
+
+func (a *app) note(message string) { a.say("spvdb: %s", message) }
+
+func (a *app) warn(message string) { a.say("spvdb: warning: %s", message) }
+
+func (a *app) fail(err error) {
+	if errors.Is(err, context.Canceled) {
+		err = errors.New("interrupted")
+	}
+	a.note(err.Error())
+}
+
+// progress draws a bar on a terminal, and takes it away at the end.
+func (a *app) progress(done, total int) {
+	if done == 1 && isTerminal(a.stderr) {
+		a.bar = progressbar.NewOptions(total, progressbar.OptionSetWriter(a.stderr), progressbar.OptionShowCount(),
+			progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())
+	}
+	if a.bar != nil {
+		if _ = a.bar.Set(done); done == total {
+			a.bar = nil
+		}
+	}
+}
+
+func (a *app) open(ctx context.Context, path string, writable bool) (*store.Reader, error) {
+	return store.OpenReader(ctx, path, schema.Catalog(), store.ReadOptions{Writable: writable, Notify: a.note})
+}
+
+// read runs use on one state of the database, with a warning if an ingest is unfinished in it.
+func (a *app) read(ctx context.Context, use func(*store.Reader) error) error {
+	db, err := a.open(ctx, a.database, false)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	if complete, err := db.Snapshot(); err != nil {
+		return err
+	} else if !complete {
+		a.warn(store.Unfinished)
+	}
+	return use(db)
+}

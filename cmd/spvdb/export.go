@@ -1,0 +1,38 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/spvdb/spvdb/internal/export"
+	"github.com/spvdb/spvdb/internal/render"
+)
+
+func newExport(a *app) *cobra.Command {
+	options := export.Options{Progress: a.progress, Notify: a.note}
+	var format, out string
+	cmd := &cobra.Command{
+		Use:   "export --out DIR",
+		Short: "Write each relation as Parquet, for DuckDB, Spark or Trino",
+		Long: `Writes DIR/<relation>/*.parquet. module_id is the module's SHA-256, so exports from many machines
+read as one dataset.`,
+		Example: "  spvdb export --format parquet --out lake\n  spvdb export --out lake --relations files,modules,capabilities",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			db, err := a.open(cmd.Context(), a.database, false)
+			if err != nil {
+				return err
+			}
+			defer db.Close()
+			summary, err := export.Parquet(cmd.Context(), db, out, options)
+			if err == nil {
+				a.say("wrote %s of %s to %s", render.Count(summary.Rows, "row"), render.Count(summary.Relations, "relation"), out)
+			}
+			return err
+		},
+	}
+	formatFlag(cmd, &format, "parquet")
+	cmd.Flags().StringSliceVar(&options.Relations, "relations", nil, "write only these `names`")
+	cmd.Flags().StringVarP(&out, "out", "o", "", "the `folder` to write into")
+	_ = cmd.MarkFlagRequired("out")
+	return cmd
+}

@@ -1,0 +1,102 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"github.com/spvdb/spvdb/ingest"
+	"github.com/spvdb/spvdb/internal/container"
+	"github.com/spvdb/spvdb/internal/reflection"
+)
+
+// parsed is a flag whose value is checked as it is given.
+type parsed struct {
+	kind, shown string
+	set         func(string) error
+}
+
+func (p *parsed) Type() string          { return p.kind }
+func (p *parsed) String() string        { return p.shown }
+func (p *parsed) Set(text string) error { return p.set(text) }
+
+// formatFlag adds --format, whose default is the first choice.
+func formatFlag(cmd *cobra.Command, format *string, choices ...string) {
+	*format = choices[0]
+	cmd.Flags().Var(&parsed{"name", choices[0], func(text string) error {
+		if *format = strings.ToLower(text); !slices.Contains(choices, *format) {
+			return fmt.Errorf("choose one of %s", strings.Join(choices, ", "))
+		}
+		return nil
+	}}, "format", strings.Join(choices, ", "))
+	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)) // fails only for a flag that is not there
+}
+
+// switchFlag adds a Boolean that is nil unless it is given.
+func switchFlag(cmd *cobra.Command, value **bool, name, usage string) {
+	cmd.Flags().VarPF(&parsed{"bool", "false", func(text string) error {
+		on, err := strconv.ParseBool(text)
+		*value = &on
+		return err
+	}}, name, "", usage).NoOptDefVal = "true"
+}
+
+var errNotPositive = errors.New("it must be above 0")
+
+func countFlag(cmd *cobra.Command, value *int, name string, shown int, usage string) {
+	cmd.Flags().Var(&parsed{"n", strconv.Itoa(shown), func(text string) (err error) {
+		if *value, err = strconv.Atoi(text); err == nil && *value <= 0 {
+			return errNotPositive
+		}
+		return err
+	}}, name, usage)
+}
+
+func sizeFlag(cmd *cobra.Command, value *int64, name string, shown int64, usage string) {
+	cmd.Flags().Var(&parsed{"size", humanize.IBytes(uint64(shown)), func(text string) error {
+		n, err := humanize.ParseBytes(text)
+		if *value = int64(min(n, math.MaxInt64)); err == nil && n == 0 {
+			return errNotPositive
+		}
+		return err
+	}}, name, usage)
+}
+
+// patternFlag adds a repeatable glob. An empty one makes the list empty and not nil.
+func patternFlag(cmd *cobra.Command, patterns *[]string, name, usage string) {
+	cmd.Flags().Var(&parsed{"glob", "", func(text string) error {
+		*patterns = slices.DeleteFunc(append(*patterns, text), func(pattern string) bool { return pattern == "" })
+		return nil
+	}}, name, usage)
+}
+
+func jobsFlag(cmd *cobra.Command, o *ingest.Options) {
+	cmd.Flags().IntVarP(&o.Jobs, "jobs", "j", 0, "modules to decode at once (default one a core)")
+}
+
+func waitFlag(cmd *cobra.Command, o *ingest.Options) {
+	cmd.Flags().DurationVar(&o.Wait, "wait", 0, "how long to wait for another writer (default 10s)")
+}
+
+// readingFlags adds the flags of every command that reads shaders from disk.
+func readingFlags(cmd *cobra.Command, o *ingest.Options) {
+	patternFlag(cmd, &o.Include, "include", "read only the files that match; repeatable")
+	patternFlag(cmd, &o.Exclude, "exclude", "leave out the files and folders that match; repeatable")
+	switchFlag(cmd, &o.ScanAll, "scan-all", "search files of no known form for embedded modules")
+	jobsFlag(cmd, o)
+	sizeFlag(cmd, &o.Limits.ModuleSize, "max-module-size", container.DefaultLimits.ModuleSize, "largest module")
+	sizeFlag(cmd, &o.Limits.ExpandedSize, "max-expanded-size", container.DefaultLimits.Expanded, "most bytes decompressed from one file")
+	countFlag(cmd, &o.Limits.Nesting, "max-nesting", container.DefaultLimits.Nesting, "most containers inside one another")
+	typeLimitFlags(cmd, &o.Limits.TypeDepth, &o.Limits.Members)
+}
+
+func typeLimitFlags(cmd *cobra.Command, depth, members *int) {
+	countFlag(cmd, depth, "max-type-depth", reflection.DefaultLimits.TypeDepth, "most types inside one another")
+	countFlag(cmd, members, "max-members", reflection.DefaultLimits.Members, "most members flattened from one block")
+}

@@ -1,0 +1,29 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/spvdb/spvdb/ingest"
+	"github.com/spvdb/spvdb/internal/render"
+)
+
+func newForget(a *app) *cobra.Command {
+	var options ingest.Options
+	cmd := &cobra.Command{
+		Use:     "forget PATH...",
+		Short:   "Drop roots or paths from the database, whether or not they still exist",
+		Example: "  spvdb forget build/old-shaders\n  spvdb forget --label v1 build/shaders",
+		Args:    cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			options.Events.Notice = a.note
+			dropped, err := ingest.Forget(cmd.Context(), a.database, paths, options)
+			if err == nil {
+				a.say("forgot %s", render.Count(dropped, "file"))
+			}
+			return err
+		},
+	}
+	waitFlag(cmd, &options)
+	cmd.Flags().StringVar(&options.Label, "label", "", "drop only the files with this label")
+	return cmd
+}

@@ -1,0 +1,85 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/spvdb/spvdb/ingest"
+	"github.com/spvdb/spvdb/internal/render"
+)
+
+func newIngest(a *app) *cobra.Command {
+	var options ingest.Options
+	var verbose bool
+	cmd := &cobra.Command{
+		Use:   "ingest PATH...",
+		Short: "Bring the database in step with directories or files",
+		Long: `Adds what is new under each path, replaces what changed and drops what was deleted.
+Modules are recognised by content: in plain files, source arrays, archives, Fossilize caches and
+executables. --include, --exclude and --scan-all are remembered for each path; an empty pattern
+clears the list. With --rebuild or --lean, no path is needed.`,
+		Example: `  spvdb ingest build/shaders
+  spvdb ingest --label v2 --exclude 'third_party' game.apk
+  spvdb ingest --lean`,
+		Args: func(cmd *cobra.Command, paths []string) error {
+			if options.Rebuild || options.Lean != nil {
+				return nil
+			}
+			return cobra.MinimumNArgs(1)(cmd, paths)
+		},
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			options.Events = a.events(verbose)
+			start := time.Now()
+			summary, err := ingest.Run(cmd.Context(), a.database, paths, options)
+			if errors.Is(err, context.Canceled) {
+				return errors.New("interrupted; what was stored is kept, and the same command will finish the job")
+			} else if err != nil {
+				return err
+			}
+			return a.summarize(summary, start)
+		},
+	}
+	readingFlags(cmd, &options)
+	waitFlag(cmd, &options)
+	switchFlag(cmd, &options.Lean, "lean", "store no per-instruction or per-id rows, and decode them on demand; converts an existing database")
+	cmd.Flags().StringVar(&options.Label, "label", "", "tell these files apart from other builds' in the same database")
+	cmd.Flags().BoolVar(&options.Rehash, "rehash", false, "read every file, trusting no timestamps")
+	cmd.Flags().BoolVar(&options.Rebuild, "rebuild", false, "derive every row again from the stored modules")
+	cmd.Flags().BoolVarP(&verbose, "verbose", "v", false, "list the files that are skipped")
+	return cmd
+}
+
+func (a *app) events(verbose bool) ingest.Events {
+	events := ingest.Events{Progress: a.progress, Notice: a.note, Unreadable: func(path, cause string) { a.say("error: %s: %s", path, cause) }}
+	if verbose {
+		events.Skipped = func(path, reason string) { a.say("skipped: %s: %s", path, reason) }
+	}
+	return events
+}
+
+func (a *app) summarize(s ingest.Summary, start time.Time) error {
+	a.say("%s, %s: %d added, %d changed, %d removed, %d unchanged, %d unreadable, %d skipped (%s)",
+		render.Count(s.Files, "file"), render.Count(s.Modules, "distinct module"),
+		s.Added, s.Changed, s.Removed, s.Unchanged, s.Unreadable, s.Skipped, fmt.Sprintf("%.1f s", time.Since(start).Seconds()))
+	if s.Unknown > 0 {
+		a.warn(render.Count(s.Unknown, "module") + " with an unknown opcode, enum value or instruction set, newer than spvdb's tables; the raw words are kept (modules.has_unknown)")
+	}
+	if s.Unreflected > 0 {
+		a.warn(render.Count(s.Unreflected, "module") + " could not be fully reflected (spvdb query @damaged)")
+	}
+	if a.adviseCompiling(s); s.Unreadable > 0 {
+		return errFindings
+	}
+	return nil
+}
+
+func (a *app) adviseCompiling(s ingest.Summary) {
+	if s.ShaderSources > 0 && s.Added+s.Changed+s.Unchanged == 0 {
+		a.note("found only shader source (" + render.Count(s.ShaderSources, "file") + "), and spvdb reads compiled SPIR-V. Compile it first, as in: " +
+			"glslang -V a.frag -o a.frag.spv, dxc -spirv -T ps_6_0 a.hlsl -Fo a.spv, or slangc a.slang -target spirv -o a.spv")
+	}
+}

@@ -1,0 +1,107 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/spvdb/spvdb/internal/render"
+	"github.com/spvdb/spvdb/internal/store"
+	"github.com/spvdb/spvdb/internal/textfile"
+	"github.com/spvdb/spvdb/queries"
+)
+
+type queryOptions struct {
+	file, format string
+	pairs        []string
+	write        bool
+}
+
+func newQuery(a *app) *cobra.Command {
+	var o queryOptions
+	cmd := &cobra.Command{
+		Use:   "query SQL | @NAME | - | -f FILE",
+		Short: "Run SQL, or a query from the library",
+		Long: `Runs SQLite SQL over the whole corpus and streams the rows. spvdb schema describes the relations,
+and spvdb queries lists the library. A table is cut to fit a terminal; piped output never is.`,
+		Example: `  spvdb query "SELECT path FROM files JOIN capabilities USING (module_id) WHERE capability = 'Float64'"
+  spvdb query @push-constants -p over=64 --format csv
+  spvdb query -f question.sql -p stage=Fragment`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) > 1 || (len(args) == 1) == (o.file != "") {
+				return errors.New("give one query: SQL in quotes, @NAME, - for standard input, or -f FILE")
+			}
+			return nil
+		},
+		ValidArgsFunction: completeQueries("@"),
+		RunE:              func(cmd *cobra.Command, args []string) error { return o.run(cmd.Context(), a, strings.Join(args, "")) },
+	}
+	formatFlag(cmd, &o.format, render.Formats...)
+	cmd.Flags().StringVarP(&o.file, "file", "f", "", "read the SQL from a `file`")
+	cmd.Flags().StringArrayVarP(&o.pairs, "param", "p", nil, "give :key a value, as `key=value`; repeatable")
+	cmd.Flags().BoolVar(&o.write, "write", false, "let the SQL change the database")
+	return cmd
+}
+
+func (o *queryOptions) load(a *app, arg string) (queries.Query, error) {
+	var text []byte
+	var err error
+	switch {
+	case arg == "-" || o.file == "-":
+		text, err = io.ReadAll(textfile.NewReader(a.stdin))
+	case o.file != "":
+		text, err = textfile.Read(o.file)
+	case strings.HasPrefix(arg, "@"):
+		return queries.Named(arg)
+	default:
+		text = []byte(arg)
+	}
+	return queries.Parse("", string(text)), err
+}
+
+func (o *queryOptions) run(ctx context.Context, a *app, arg string) error {
+	q, err := o.load(a, arg)
+	if err != nil {
+		return err
+	}
+	arguments, err := queries.ParseArguments(o.pairs)
+	if err != nil {
+		return err
+	}
+	for _, warning := range q.Warnings(arguments) {
+		a.warn(warning)
+	}
+	answer := func(db *store.Reader) error {
+		return q.Run(ctx, db, arguments, render.New(o.format, a.stdout, a.width()))
+	}
+	if o.write {
+		return a.write(ctx, answer)
+	}
+	// The driver cannot be interrupted between two rows, and a reader has nothing to clean up.
+	done := make(chan error, 1)
+	go func() { done <- a.read(ctx, answer) }()
+	select {
+	case err := <-done:
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (a *app) write(ctx context.Context, use func(*store.Reader) error) error {
+	db, err := a.open(ctx, a.database, true)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	if complete, err := db.Complete(); err == nil && !complete {
+		a.warn(store.Unfinished)
+	}
+	if err := use(db); err != nil {
+		return err
+	}
+	return db.RequireCommitted()
+}

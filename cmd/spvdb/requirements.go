@@ -1,0 +1,45 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/spvdb/spvdb/internal/render"
+	"github.com/spvdb/spvdb/internal/requirements"
+)
+
+func newRequirements(a *app) *cobra.Command {
+	var s subject
+	var format string
+	cmd := &cobra.Command{
+		Use:   "requirements [PATH...]",
+		Short: "Show what the shaders need of a device",
+		Long: `Gives the lowest Vulkan version, and the extensions, features and limits to ask for at device
+creation, each with how many shaders need it. It reads the database or, given paths, those files.`,
+		Example: "  spvdb requirements\n  spvdb requirements --format profile > our-profile.json",
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			if err := s.open(cmd.Context(), a, paths); err != nil {
+				return err
+			}
+			defer s.db.Close()
+			r, err := requirements.Of(cmd.Context(), s.db, s.fresh)
+			if err != nil {
+				return err
+			}
+			switch format {
+			case "json":
+				err = render.JSON(a.stdout, r)
+			case "profile":
+				for _, q := range r.Impossible {
+					a.say("error: left out, as no device can run it: %s (%s)", q.Name, render.Count(q.Shaders, "shader"))
+				}
+				err = r.WriteProfile(a.stdout)
+			default:
+				err = r.WriteText(a.stdout, a.width())
+			}
+			return verdict(len(r.Impossible) == 0, err)
+		},
+	}
+	s.addFlags(cmd)
+	formatFlag(cmd, &format, "text", "json", "profile")
+	return cmd
+}

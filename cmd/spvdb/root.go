@@ -1,0 +1,56 @@
+package main
+
+import (
+	"cmp"
+	"os"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"github.com/spvdb/spvdb/schema"
+)
+
+// version is set by the release build.
+var version string
+
+func programVersion() string {
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
+		return info.Main.Version
+	}
+	return version
+}
+
+func newRoot(a *app) *cobra.Command {
+	root := &cobra.Command{
+		Use:   "spvdb",
+		Short: "Ask SQL questions of SPIR-V shaders, and check that they run on your target devices",
+		Long: `spvdb keeps SPIR-V shaders in a SQLite file, answers SQL about them, and fails a release
+whose shaders will not run on the target devices.
+
+Exit status: 0 done and clean; 1 done, and something is wrong with the shaders; 2 could not do the job.`,
+		Example: `  spvdb ingest shaders
+  spvdb query @capability -p name=Float64
+  spvdb audit --profile android-2022`,
+		Version:       programVersion() + " (grammar " + schema.Catalog().GrammarVersion + ")",
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			err := cmp.Or(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
+			a.started = err == nil
+			return err
+		},
+	}
+	root.SetIn(a.stdin)
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+	root.PersistentFlags().StringVar(&a.database, "db", cmp.Or(os.Getenv("SPVDB_DB"), "spv.db"), "the database `file`; SPVDB_DB sets the default")
+	root.AddCommand(
+		newIngest(a), newForget(a), newMerge(a), newQuery(a), newQueries(a), newSchema(a), newShell(a), newStats(a),
+		newAudit(a), newRequirements(a), newProfiles(a), newShow(a), newDis(a), newExtract(a), newDiff(a), newReport(a), newExport(a),
+	)
+	root.InitDefaultCompletionCmd()
+	if completion, _, err := root.Find([]string{"completion"}); err == nil {
+		completion.Example = "  source <(spvdb completion bash)"
+	}
+	return root
+}

@@ -1,0 +1,33 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/spvdb/spvdb/internal/render"
+	"github.com/spvdb/spvdb/internal/shell"
+)
+
+func newShell(a *app) *cobra.Command {
+	s := shell.Shell{In: a.stdin, Out: a.stdout, Width: a.width, Warn: a.warn, Fail: a.fail}
+	var write bool
+	cmd := &cobra.Command{
+		Use:     "shell",
+		Short:   "Open a SQL prompt with history and completion",
+		Example: "  spvdb shell\n  spvdb shell --format csv < questions.sql",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			if s.DB, err = a.open(cmd.Context(), a.database, write); err != nil {
+				return err
+			}
+			defer s.DB.Close()
+			s.Interactive = isTerminal(a.stdin) && isTerminal(a.stdout)
+			if err := s.Run(cmd.Context()); err != nil || !write {
+				return err
+			}
+			return s.DB.RequireCommitted()
+		},
+	}
+	formatFlag(cmd, &s.Format, render.Formats...)
+	cmd.Flags().BoolVar(&write, "write", false, "let the SQL change the database")
+	return cmd
+}

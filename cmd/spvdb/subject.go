@@ -1,0 +1,48 @@
+package main
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/spvdb/spvdb/ingest"
+	"github.com/spvdb/spvdb/internal/corpus"
+	"github.com/spvdb/spvdb/internal/store"
+)
+
+// subject is the shaders that a check is about: the database, or else the paths that were given.
+type subject struct {
+	reading    ingest.Options
+	allowStale bool
+	verbose    bool
+
+	db      *store.Reader
+	fresh   bool // the database has to match the files
+	skipped int
+}
+
+func (s *subject) addFlags(cmd *cobra.Command) {
+	readingFlags(cmd, &s.reading)
+	cmd.Flags().BoolVar(&s.allowStale, "allow-stale", false, "use the database even if its files have changed since the ingest")
+	cmd.Flags().BoolVarP(&s.verbose, "verbose", "v", false, "list everything, and the files that are skipped")
+}
+
+func (s *subject) open(ctx context.Context, a *app, paths []string) (err error) {
+	if len(paths) == 0 {
+		if o := s.reading; o.Include != nil || o.Exclude != nil || o.ScanAll != nil || o.Limits != (ingest.Limits{}) {
+			return errors.New("--include, --exclude, --scan-all and the limits are for paths; for a database, give them to spvdb ingest")
+		}
+		s.db, err = a.open(ctx, a.database, false)
+		s.fresh = !s.allowStale
+		return err
+	}
+	s.reading.Events = a.events(s.verbose)
+	s.reading.Events.Unreadable = nil // the command reports those
+	var summary ingest.Summary
+	if s.db, summary, err = corpus.Open(ctx, paths, s.reading); err == nil {
+		s.skipped = summary.Skipped
+		a.adviseCompiling(summary)
+	}
+	return err
+}

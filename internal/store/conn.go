@@ -122,8 +122,13 @@ func spread(values []driver.Value) []any {
 	return args
 }
 
+type codedError interface {
+	error
+	Code() int
+}
+
 func resultCode(err error) int {
-	if e, ok := errors.AsType[*sqlite.Error](err); ok {
+	if e, ok := errors.AsType[codedError](err); ok {
 		return e.Code()
 	}
 	return sqlite3.SQLITE_OK

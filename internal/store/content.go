@@ -26,11 +26,12 @@ var (
 // compress returns a module's stored form: its little-endian words as LEB128 numbers, in one zstd
 // frame with a checksum. Most words are small, so this is both smaller and quicker than zstd alone.
 func compress(module []byte) []byte {
+	const headroom = 32
 	numbers := make([]byte, 0, len(module)/2+len(module)/8)
 	for ; len(module) >= 4; module = module[4:] {
 		numbers = binary.AppendUvarint(numbers, uint64(binary.LittleEndian.Uint32(module)))
 	}
-	return encoder().EncodeAll(numbers, make([]byte, 0, len(numbers)))
+	return encoder().EncodeAll(numbers, make([]byte, 0, len(numbers)+headroom))
 }
 
 func decompress(moduleID int64, stored []byte) ([]byte, error) {

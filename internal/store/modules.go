@@ -2,8 +2,8 @@ package store
 
 import (
 	"database/sql"
-	"database/sql/driver"
 	"encoding/hex"
+	"slices"
 	"sync"
 
 	"github.com/spvdb/spvdb/internal/relation"
@@ -53,7 +53,8 @@ func (w *Writer) Has(hash relation.Hash) int64 {
 // Prepared is a module's rows, ready to be written.
 type Prepared struct {
 	content []byte
-	cells   [][]driver.Value // for each relation, row after row
+	rows    block
+	cells   []int // how many of rows' cells each relation has
 	lookups lookups
 }
 
@@ -65,10 +66,15 @@ func (w *Writer) Prepare(m *relation.Module) *Prepared {
 }
 
 func (w *Writer) derive(m *relation.Module) *Prepared {
-	p := &Prepared{cells: make([][]driver.Value, len(w.relations))}
+	p, work := &Prepared{cells: make([]int, len(w.relations))}, packers.Get().(*packer)
+	defer packers.Put(work)
+	work.rows = block{work.rows.cells[:0], work.rows.bytes[:0]}
 	for i, r := range w.relations {
-		p.cells[i] = storedCells(r, r.Rows(m))
+		before := len(work.rows.cells)
+		work.pack(r, r.Rows(m))
+		p.cells[i] = len(work.rows.cells) - before
 	}
+	p.rows = block{slices.Clone(work.rows.cells), slices.Clone(work.rows.bytes)}
 	if !w.lean {
 		p.lookups = lookupsOf(m.Module)
 	}
@@ -92,12 +98,9 @@ func (w *Writer) AddModule(hash relation.Hash, p *Prepared) (int64, error) {
 }
 
 func (w *Writer) addRows(moduleID int64, p *Prepared) error {
-	id := driver.Value(moduleID)
 	for i, table := range w.tables {
-		for cells := p.cells[i]; len(cells) > 0; cells = cells[table.width-1:] {
-			if err := table.add(id, cells[:table.width-1]...); err != nil {
-				return explain(w.path, err)
-			}
+		if err := table.addRows(moduleID, p.rows.take(p.cells[i])); err != nil {
+			return explain(w.path, err)
 		}
 	}
 	return w.addLookups(p.lookups)

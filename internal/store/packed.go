@@ -2,11 +2,11 @@ package store
 
 import (
 	"cmp"
-	"database/sql/driver"
 	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/spvdb/spvdb/internal/relation"
 	"github.com/spvdb/spvdb/spvparse"
@@ -61,67 +61,61 @@ func unpackingView(r *relation.Relation) string {
 	return fmt.Sprintf("CREATE VIEW %s AS SELECT %s FROM %s t%s", r.Name, strings.Join(columns, ", "), tableName(r), joins)
 }
 
-// storedCells returns a module's rows as they are stored, one after another, without module_id.
-func storedCells(r *relation.Relation, rows relation.Rows) []driver.Value {
-	if rows.Len == 0 {
-		return nil
-	}
-	cells := make([]driver.Value, 0, rows.Len*len(r.Columns))
-	for _, row := range storageOrder(r, rows) {
+// packer turns rows into their stored form. It is pooled for its buffers.
+type packer struct {
+	rows  block
+	order []keyedRow
+}
+
+var packers = sync.Pool{New: func() any { return &packer{} }}
+
+// pack appends a module's rows of one relation, without module_id.
+func (p *packer) pack(r *relation.Relation, rows relation.Rows) {
+	p.sort(r, rows)
+	for _, row := range p.order {
 		for i := range r.Columns {
 			column := &r.Columns[i]
 			if column.SQL != "" {
 				continue
 			}
-			cell := rows.Cell(int(row.index), i)
-			if r.Packed {
-				cell = pack(column, cell)
+			switch value := rows.Cell(row.index, i); {
+			case r.Packed && column.Type == relation.Array:
+				text, _ := value.(string)
+				p.rows.appendText(text[1 : len(text)-1])
+			case r.Packed && value == nil && column.Name == nullableKey:
+				p.rows.append(int64(0))
+			default:
+				p.rows.append(value)
 			}
-			cells = append(cells, cell)
 		}
 	}
-	return cells
-}
-
-func pack(column *relation.Column, cell driver.Value) driver.Value {
-	if text, ok := cell.(string); ok && column.Type == relation.Array {
-		return text[1 : len(text)-1]
-	}
-	if cell == nil && column.Name == nullableKey {
-		return int64(0)
-	}
-	return cell
 }
 
 type keyedRow struct {
 	key   uint64
-	index int32
+	index int
 }
 
-// storageOrder sorts rows by the first two columns of an integer key, so that the writer only
-// ever appends to a table.
-func storageOrder(r *relation.Relation, rows relation.Rows) []keyedRow {
-	order := make([]keyedRow, rows.Len)
-	for row := range order {
-		order[row].index = int32(row)
-	}
-	if rows.Len == 1 {
-		return order
+// sort orders rows by the first two columns of an integer key, so that the writer only ever
+// appends to a table.
+func (p *packer) sort(r *relation.Relation, rows relation.Rows) {
+	p.order = p.order[:0]
+	for row := range rows.Len {
+		p.order = append(p.order, keyedRow{index: row})
 	}
 	for _, name := range r.Key[:min(len(r.Key), 2)] {
 		column := slices.IndexFunc(r.Columns, func(c relation.Column) bool { return c.Name == name })
 		for row := 0; row < rows.Len && r.Columns[column].Type != relation.Name; row++ {
 			part, _ := rows.Cell(row, column).(int64)
-			order[row].key = order[row].key<<32 | uint64(part)
+			p.order[row].key = p.order[row].key<<32 | uint64(part)
 		}
 	}
-	slices.SortFunc(order, func(a, b keyedRow) int {
+	slices.SortFunc(p.order, func(a, b keyedRow) int {
 		if a.key != b.key {
 			return cmp.Compare(a.key, b.key)
 		}
-		return int(a.index - b.index)
+		return a.index - b.index
 	})
-	return order
 }
 
 // lookups is what a module needs in the lookup tables beyond what they start with.

@@ -62,7 +62,7 @@ func (w *Writer) fill(table string, width int, rows relation.Rows) error {
 		for column := range cells {
 			cells[column] = rows.Cell(row, column)
 		}
-		err = in.add(cells[0], cells[1:]...)
+		err = in.add(cells...)
 	}
 	if err == nil {
 		err = in.flush()

@@ -47,6 +47,10 @@ const (
 	planModule
 )
 
+// decodeCost is what a decoded row costs beside a stored one. It is high, so that stored tables
+// drive a join and look rows up here: the other way round, a lookup may scan a whole module.
+const decodeCost = 20
+
 // BestIndex takes only integer equalities: it is not told the collation of a text comparison.
 // SQLite checks every row again, so a filter may let through more than was asked for.
 func (t *virtualTable) BestIndex(info *vtab.IndexInfo) error {
@@ -56,16 +60,16 @@ func (t *virtualTable) BestIndex(info *vtab.IndexInfo) error {
 	perModule := int64(max(t.relation.Typical, 1))
 	module := equality(func(column int) bool { return column == 0 })
 	if module < 0 {
-		info.IdxNum, info.EstimatedRows, info.EstimatedCost = planScan, typicalModules*perModule, float64(typicalModules*(1000+perModule))
+		info.IdxNum, info.EstimatedRows, info.EstimatedCost = planScan, typicalModules*perModule, float64(typicalModules*decodeCost*perModule)
 		return nil
 	}
 	info.Constraints[module].ArgIndex = 0
-	info.IdxNum, info.EstimatedRows, info.EstimatedCost = planModule, perModule, float64(1000+perModule)
+	info.IdxNum, info.EstimatedRows, info.EstimatedCost = planModule, perModule, float64(decodeCost*perModule)
 	// Columns that come earlier are the more selective: keys lead, and result_id precedes type_id.
 	for column, c := range t.relation.Columns {
 		if narrow := equality(func(other int) bool { return other == column+1 }); narrow >= 0 && c.Type == relation.Integer {
 			info.Constraints[narrow].ArgIndex = 1
-			info.IdxNum, info.EstimatedRows, info.EstimatedCost = int64(planModule+column+1), 2, 100
+			info.IdxNum, info.EstimatedRows, info.EstimatedCost = int64(planModule+column+1), 1, 2
 			break
 		}
 	}

@@ -95,8 +95,9 @@ func open(api vulkan.Version, e vulkan.Enable) way {
 		return way{keys, ok && usable}
 	}
 	place, found := vulkan.Locate(api, key)
-	if f := vulkan.FeatureByKey(key); f != nil && f.IsPortability() {
-		place.Extensions = nil // only a device that has the extension can lack the feature
+	// Only a device that has the portability extension can lack its features.
+	if f := vulkan.FeatureByKey(key); len(required) > 0 || f != nil && f.IsPortability() {
+		place.Extensions = nil
 	}
 	return way{slices.Concat([]vulkan.Key{key}, required, place.Extensions), ok && found}
 }

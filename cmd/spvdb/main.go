@@ -61,7 +61,7 @@ func run() int {
 // tuneCollector trades memory that is there for time. An ingest keeps little alive and makes
 // garbage fast, so by default the collector would run all the time.
 func tuneCollector() {
-	const percent, softLimit = 400, 300 << 20
+	const percent, softLimit = 200, 300 << 20
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetGCPercent(percent)
 		debug.SetMemoryLimit(softLimit)

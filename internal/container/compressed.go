@@ -44,11 +44,11 @@ func (z zstdStream) read(f *finder, e *entry) error {
 func (f *finder) decompressed(parent *entry, holder format, content io.Reader) error {
 	e := f.child(parent, holder, strings.TrimSuffix(parent.name, path.Ext(parent.name)))
 	e.rest = expanding{content, f}
-	if err := e.readHead(); err != nil {
-		return err
-	}
-	if (tarArchive{}).matches(e) { // people think of a .tar.gz as one archive
+	// A decompressor repeats its error, so a tar archive meets it again after its first members.
+	if err := e.readHead(); (tarArchive{}).matches(e) { // people think of a .tar.gz as one archive
 		e.member, e.container = parent.member, parent.container
+	} else if err != nil {
+		return err
 	}
 	f.examine(e)
 	return nil

@@ -117,6 +117,7 @@ type namer struct {
 	name    string
 	settled bool
 	last    token
+	inType  bool // between brackets, where Rust's [u32; 4] has a semicolon
 	newLine bool // a word now would start another declaration
 }
 
@@ -127,9 +128,9 @@ func (n *namer) see(t token) {
 		return
 	case t.kind == identifier && (!n.settled || n.newLine):
 		n.name, n.settled = t.text, false
-	case t.text == "[" || t.text == "=" || t.text == ":":
-		n.settled = true
-	case t.text == ";" || t.text == "}":
+	case t.text == "[" || t.text == "]" || t.text == "=" || t.text == ":":
+		n.settled, n.inType = true, t.text == "["
+	case t.text == ";" && !n.inType || t.text == "}":
 		*n = namer{}
 	}
 	n.last, n.newLine = t, false

@@ -47,11 +47,12 @@ type Writer struct {
 	orphans    bool // a file row has gone, so its module may have no other
 }
 
+// CommitEvery bounds the work that a crash loses. Tests shorten it.
+var CommitEvery = time.Second
+
 const (
-	// commitEvery bounds the work that a crash loses.
-	commitEvery = time.Second
-	pageBytes   = 8192
-	cacheKiB    = 48 << 10
+	pageBytes = 8192
+	cacheKiB  = 48 << 10
 )
 
 // OpenWriter opens a database, creating or rebuilding it as needed.
@@ -188,7 +189,7 @@ func (w *Writer) Commit() error {
 
 // CommitIfDue commits when enough work has piled up.
 func (w *Writer) CommitIfDue() error {
-	if time.Since(w.lastCommit) < commitEvery {
+	if time.Since(w.lastCommit) < CommitEvery {
 		return nil
 	}
 	return w.Commit()

@@ -42,7 +42,7 @@ func (g *grammar) operandsLiteral(operands []operand, set *extSet) string {
 	return gofile.Slice("OperandSpec", operands, func(op operand) string {
 		var f gofile.Fields
 		f.Add("Kind", g.kind(op.Kind, set).constant())
-		f.Add("Name", strconv.Quote(op.Name))
+		f.Add("Name", strconv.Quote(strings.ReplaceAll(op.Name, "+\n", "")))
 		f.Add("Quantifier", quantifiers[op.Quantifier])
 		return f.String()
 	})

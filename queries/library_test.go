@@ -1,0 +1,147 @@
+package queries_test
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/spvdb/spvdb/ingest"
+	"github.com/spvdb/spvdb/internal/dbtest"
+	. "github.com/spvdb/spvdb/internal/spvtest"
+	"github.com/spvdb/spvdb/queries"
+)
+
+// answer is a query's rows on some shaders. In a row, * stands for any text.
+type answer struct {
+	arguments string
+	files     Files
+	rows      []string
+}
+
+var (
+	plain   = Compute()
+	doubles = Compute("OpCapability Float64; %_ = OpUndef %f64")
+)
+
+func uniform(stage string, binding int, members ...string) []byte {
+	return Shader(stage, Block("UBO", members...), Use("ubo", "Uniform", "UBO"), At("ubo", 0, binding))
+}
+
+func sampling(stage, typ string) []byte {
+	return Shader(stage, Use("t", "UniformConstant", typ), At("t", 0, 0))
+}
+
+func varyings(stage, class string, locations ...int) []byte {
+	var text []string
+	for _, location := range locations {
+		text = append(text, Use(fmt.Sprint(class, location), class, "vec4<f32>", fmt.Sprint("Location ", location)))
+	}
+	return Shader(stage, text...)
+}
+
+func reading(stage string, member int) []byte {
+	return Shader(stage, Block("UBO", "a f32 0", "b f32 4", "c f32 8"), Declare("ubo", "Uniform", "UBO"), At("ubo", 0, 0),
+		fmt.Sprintf("%%_ = OpAccessChain %%ptr<Uniform,f32> %%ubo %%u32(%d)", member))
+}
+
+func sourced(file, text string) []byte {
+	return Compute(fmt.Sprintf("%%f = OpString %q; OpSource GLSL 450 %%f %s", file, text))
+}
+
+func linking(name, linkage string) string {
+	return fmt.Sprintf("OpCapability Linkage; %%%s = OpFunction %%void None %%fn<>; OpFunctionEnd; OpDecorate %%%[1]s LinkageAttributes %[1]q %s\n", name, linkage)
+}
+
+func pushing(end int) []byte {
+	return Compute(Block("Draw", fmt.Sprint("x f32 ", end-4)), Use("draw", "PushConstant", "Draw"))
+}
+
+var pipelines = Files{
+	"bad.vert": varyings("Vertex", "Output", 0, 1), "bad.frag": varyings("Fragment", "Input", 0, 2),
+	"good.vert": Shader("Vertex", Use("m", "Output", "mat2x4<f32>", "Location 3")), "good.frag": varyings("Fragment", "Input", 3, 4),
+	"alone.frag": varyings("Fragment", "Input", 9), "other/bad.frag": varyings("Fragment", "Input", 1),
+	"fur.vert": varyings("Vertex", "Output", 5), "fur.geom": varyings("Geometry", "Output", 6), "fur.frag": varyings("Fragment", "Input", 6),
+}
+
+var answers = map[string]answer{
+	"binding-conflicts": {"", Files{
+		"bad.vert": uniform("Vertex", 0, "a f32 0"), "bad.frag": sampling("Fragment", "sampled<2D>"),
+		"good.vert": sampling("Vertex", "texture<2D>"), "good.frag": sampling("Fragment", "sampled<2D>"),
+	}, []string{"shaders|bad.frag|bad.vert|0|0|*UNIFORM_BUFFER*"}},
+	"capabilities": {"", Files{"a": doubles, "b": doubles, "c": plain}, []string{"Shader|3|Vulkan 1.0", "Float64|2|shaderFloat64"}},
+	"capability": {"name=float64", Files{"a": doubles, "b": Compute("OpCapability Float64"), "c": plain},
+		[]string{"shaders|a|Float64|1|OpTypeFloat|8", "shaders|b|Float64|1|NULL|NULL"}},
+	"compilers": {"", Files{"a": plain, "b": plain, "c": Compute("Version 1.3")},
+		[]string{fmt.Sprint("Khronos|0|1.0|2|", 2*len(plain)), fmt.Sprint("Khronos|0|1.3|1|", len(plain))}},
+	"damaged":    {"", Files{"a.spv": nil, "b": Compute("60000"), "c": plain}, []string{"shaders|a.spv|the file is empty", "shaders|b|opcode 60000 *"}},
+	"debug-info": {"", Files{"a": sourced("a.comp", ""), "b": plain}, []string{"shaders|a|*|3"}},
+	"descriptor-counts": {"over=3", Files{"a": sampling("Vertex", "array<sampler,4>"), "b": sampling("Vertex", "array<sampler,3>")},
+		[]string{"shaders|a|main|Vertex|SAMPLER|4|0"}},
+	"developer-paths": {"", Files{"a": sourced(`C:\work\a.comp`, ""), "b": sourced("/home/b.comp", ""), "c": sourced("src/c.comp", "")},
+		[]string{`shaders|a|C:\work\a.comp`, "shaders|b|/home/b.comp"}},
+	"duplicates": {"", Files{"a": plain, "b": plain, "c": plain, "d": doubles}, []string{fmt.Sprintf("%x|3|%d|%d|a|c", sha256.Sum256(plain), len(plain), 2*len(plain))}},
+	"duplicates-stripped": {"", Files{"a": plain, "b": sourced("b", ""), "c": doubles, "d": doubles},
+		[]string{fmt.Sprintf("*|2|2|%d|a|b", len(sourced("b", "")))}},
+	"embedded-source": {"", Files{"a": sourced("a.comp", `"secret"`), "b": sourced("b.comp", "")}, []string{"shaders|a|a.comp|GLSL|6"}},
+	"extension": {"name=%clock", Files{
+		"a": Compute(`OpCapability ShaderClockKHR; OpExtension "SPV_KHR_shader_clock"; %_ = OpReadClockKHR %vec2<u32> %u32(3)`), "b": Compute(`OpExtension "SPV_KHR_multiview"`),
+	}, []string{"shaders|a|SPV_KHR_shader_clock|ShaderClockKHR (OpReadClockKHR at 14)"}},
+	"hash":     {fmt.Sprintf("prefix=%.4X", sha256.Sum256(plain)), Files{"a": plain, "b": doubles}, []string{fmt.Sprintf("NULL|shaders|a|%x|*", sha256.Sum256(plain))}},
+	"heaviest": {"top=1", Files{"a": sourced("debug instructions do not count", ""), "b": Compute("OpNop")}, []string{"shaders|b|11|*|1|0"}},
+	"layout-conflicts": {"", Files{
+		"bad.vert": uniform("Vertex", 0, "a f32 0", "b f32 4"), "bad.frag": uniform("Fragment", 0, "a f32 0", "b f32 16"),
+		"good.vert": uniform("Vertex", 0, "a f32 0", "b f32 8"), "good.frag": uniform("Fragment", 0, "a f32 0"), "good.geom": uniform("Geometry", 1, "b f32 0"),
+	}, []string{"shaders|bad.frag|bad.vert|UBO|set 0 binding 0|b|f32 at *,f32 at *"}},
+	"opcode": {"name=inversesqrt", Files{
+		"a": Compute(`%g = OpExtInstImport "GLSL.std.450"; %x = OpExtInst %f32 %g InverseSqrt %f32(1); %_ = OpExtInst %f32 %g InverseSqrt %x`),
+		"b": Compute(`%g = OpExtInstImport "GLSL.std.450"; %x = OpExtInst %f32 %g Sqrt %f32(1)`),
+	}, []string{"shaders|a|2"}},
+	"opcodes": {"", Files{"a": Assemble("OpCapability Shader; OpCapability Int8; OpMemoryModel Logical GLSL450"), "b": Assemble("OpCapability Shader; OpMemoryModel Logical GLSL450")},
+		[]string{"OpCapability|3|2", "OpMemoryModel|2|2"}},
+	"padding": {"", Files{"a": uniform("Vertex", 0, "x f32 0", "y vec4<f32> 16"), "b": uniform("Vertex", 0, "y vec4<f32> 0", "x f32 16")}, []string{"shaders|a|UBO|32|12|x"}},
+	"printf": {"", Files{"a": Compute(`%p = OpExtInstImport "NonSemantic.DebugPrintf"; %s = OpString "x=%f"; %_ = OpExtInst %void %p DebugPrintf %s`), "b": sourced("b", "")},
+		[]string{"shaders|a|11|x=%f"}},
+	"push-constants": {"", Files{"a": pushing(132), "b": pushing(128)}, []string{"shaders|a|Draw|128|4|132"}},
+	"set-layout": {"folder=fx", Files{"fx/a": uniform("Vertex", 2, "x f32 0"), "fx/b": uniform("Fragment", 2, "x f32 12"), "c": sampling("Vertex", "sampler")},
+		[]string{"NULL|shaders|fx|0|2|UNIFORM_BUFFER|1|16|*,*|ubo"}},
+	"shared-memory": {"", Files{"a": Compute(Use("m", "Workgroup", "array<f32,4097>")), "b": Compute(Use("m", "Workgroup", "array<f32,4096>"))},
+		[]string{"shaders|a|main|16388|16388|0"}},
+	"spec-constants": {"", Files{"a": Compute("%gain = OpSpecConstant %f32 0.1; OpDecorate %gain SpecId 4"), "b": Compute("%fixed = OpSpecConstant %u32 1")},
+		[]string{"shaders|a|4|gain|f32|0.1"}},
+	"type-widths": {"", Files{"a": doubles, "b": uniform("Vertex", 0, "h vec2<f16> 0"), "c": uniform("Vertex", 0, "x f32 0")},
+		[]string{"shaders|a|f64|NULL", "shaders|b|f16|Uniform"}},
+	"unfed-inputs":          {"", pipelines, []string{"shaders|bad.frag|2|Input2|vec4<f32>|bad.vert"}},
+	"unneeded-capabilities": {"", Files{"a": doubles, "b": Compute("OpCapability Float64; OpCapability SampleRateShading")}, []string{"shaders|b|Float64"}},
+	"unresolved-imports": {"", Files{"a": Compute(linking("noise", "Import"), linking("shade", "Import")), "b": Compute(linking("shade", "Export"))},
+		[]string{"shaders|a|noise"}},
+	"unused-bindings": {"", Files{"a": Compute(Declare("s", "UniformConstant", "sampler"), At("s", 1, 2)), "b": sampling("Vertex", "sampler")}, []string{"shaders|a|1|2|SAMPLER|s"}},
+	"unused-members":  {"", Files{"a.vert": reading("Vertex", 0), "a.frag": reading("Fragment", 2), "b.frag": uniform("Fragment", 0, "b f32 4")}, []string{"shaders|a.frag|set 0 binding 0|UBO|b|4|4"}},
+	"unused-varyings": {"", pipelines, []string{"shaders|bad.vert|1|Output1|vec4<f32>"}},
+	"workgroups": {"", Files{"a": Compute("OpExecutionMode %main LocalSize 43 3 1"), "b": Compute("OpExecutionMode %main LocalSize 64 2 1")},
+		[]string{"shaders|a|main|43|3|1|129|0"}},
+}
+
+func TestEachLibraryQueryGivesItsKnownAnswer(t *testing.T) {
+	for _, q := range queries.Library() {
+		t.Run(q.Name, func(t *testing.T) {
+			require.Contains(t, answers, q.Name)
+			assert.NotEmpty(t, q.Description)
+			want := answers[q.Name]
+			pattern := "^" + strings.ReplaceAll(regexp.QuoteMeta(strings.Join(want.rows, "\n")), `\*`, ".*") + "$"
+			db := dbtest.Of(t, want.files)
+			for _, lean := range []bool{false, true} {
+				db.Ingest(ingest.Options{Lean: &lean})
+				assert.Regexp(t, pattern, strings.Join(db.Rows("@"+q.Name, strings.Fields(want.arguments)...), "\n"))
+			}
+		})
+	}
+}
+
+func TestPairingQueriesRaiseNoFalseAlarmOnTheSamples(t *testing.T) {
+	dbtest.OfFolder(t, Samples(t), true).Expect("@unfed-inputs")
+}

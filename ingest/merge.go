@@ -119,6 +119,7 @@ func (m *merger) copyModules(ctx context.Context) error {
 	work := func(c *copiedModule) {
 		var module *relation.Module
 		if module, c.err = relation.Reopen(c.data); c.err == nil {
+			module.KnowHash(c.hash)
 			c.prepared = m.writer.Prepare(module)
 		}
 	}

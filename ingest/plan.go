@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -77,14 +78,7 @@ type scope struct {
 	path     string
 	settings walk.Settings
 	deleted  walk.Known
-}
-
-// change is a file that has to be read.
-type change struct {
-	walk.Entry
-	scope *scope
-	old   store.Input
-	known bool
+	changes  changeList
 }
 
 type run struct {
@@ -92,7 +86,7 @@ type run struct {
 	writer   *store.Writer
 	database string
 	scopes   []*scope
-	changes  []change
+	toRead   int // files
 	summary  Summary
 }
 
@@ -181,7 +175,8 @@ func (r *run) list(ctx context.Context, s *scope) (err error) {
 		Visit: func(e walk.Entry) error {
 			switch old, known := s.deleted.Take(e); {
 			case r.Rehash || e.Stamp == 0 || e.Stamp != old.Stamp:
-				r.changes = append(r.changes, change{e, s, old, known})
+				s.changes.add(e, old, known)
+				r.toRead++
 			case old.Digest == 0:
 				r.skip(s, e.Path, container.SkipByName(e.Path))
 			default:
@@ -190,7 +185,9 @@ func (r *run) list(ctx context.Context, s *scope) (err error) {
 			return nil
 		},
 	}
-	return w.Run(ctx)
+	err = w.Run(ctx)
+	s.deleted = maps.Collect(maps.All(s.deleted)) // a map keeps the room of what was taken from it
+	return err
 }
 
 func (s *scope) display(within string) string { return path.Join(s.root.Name, within) }

@@ -24,7 +24,7 @@ type item struct {
 }
 
 func (r *run) readChanged(ctx context.Context) error {
-	if len(r.changes) == 0 {
+	if r.toRead == 0 {
 		return nil
 	}
 	if err := r.writer.LoadModules(); err != nil {
@@ -39,25 +39,30 @@ func (r *run) readChanged(ctx context.Context) error {
 }
 
 func (r *run) produce(_ context.Context, emit pipeline.Emit[*item]) error {
-	for i := range r.changes {
-		c := &r.changes[i]
-		var held *item // until it is known whether another follows
-		err := walk.Read(c.scope.root, c.Entry, c.scope.settings, func(found container.Found) (err error) {
-			if held != nil {
-				err = emit(held, len(held.Data))
+	for _, s := range r.scopes {
+		for c := range s.eachChange() {
+			if err := c.read(emit); err != nil {
+				return err
 			}
-			held = &item{Found: found, change: c}
-			return err
-		})
-		if err != nil {
-			return err
-		}
-		held.last = true
-		if err := emit(held, len(held.Data)); err != nil {
-			return err
 		}
 	}
 	return nil
+}
+
+func (c *change) read(emit pipeline.Emit[*item]) error {
+	var held *item // until it is known whether another follows
+	err := walk.Read(c.scope.root, c.Entry, c.scope.settings, func(found container.Found) (err error) {
+		if held != nil {
+			err = emit(held, len(held.Data))
+		}
+		held = &item{Found: found, change: c}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	held.last = true
+	return emit(held, len(held.Data))
 }
 
 func (r *run) analyse(it *item, limits reflection.Limits) {
@@ -68,6 +73,7 @@ func (r *run) analyse(it *item, limits reflection.Limits) {
 	if m, err := relation.Analyse(data, limits); err != nil {
 		it.Err = container.Diagnose(data, err)
 	} else {
+		m.KnowHash(it.hash)
 		it.prepared = r.writer.Prepare(m)
 	}
 }
@@ -153,7 +159,7 @@ func (r *recorder) end() error {
 		r.summary.Changed++
 	}
 	if r.done++; r.Events.Progress != nil {
-		r.Events.Progress(r.done, len(r.changes))
+		r.Events.Progress(r.done, r.toRead)
 	}
 	if r.begun {
 		return r.writer.UpdateInput(c.scope.root, c.Path, r.input)

@@ -3,7 +3,6 @@ package schema
 import (
 	"cmp"
 	"database/sql/driver"
-	"fmt"
 	"slices"
 
 	"github.com/spvdb/spvdb/internal/maybe"
@@ -32,13 +31,11 @@ func instructionsOf(m module) []instruction {
 	return list
 }
 
-func ifExtended(sql string) string {
-	return fmt.Sprintf("CASE WHEN t.opcode IN (%d, %d) THEN %s END", spv.OpExtInst, spv.OpExtInstWithForwardRefsKHR, sql)
-}
+var extended = []spv.Opcode{spv.OpExtInst, spv.OpExtInstWithForwardRefsKHR}
 
 var instructions = rel.Define(rel.Relation{
 	Name: "instructions", Storage: rel.UnlessLean, Packed: true, Key: []string{"opcode", "result_id", "position"}, Typical: 1000,
-	Doc:     "One row per instruction. Rows come grouped by opcode unless you order by `position`.",
+	Doc:     "One row per instruction. Order by `position` to read them as code.",
 	Example: "SELECT u.module_id, u.position, d.opcode AS made_by FROM instructions u JOIN instructions d ON d.module_id = u.module_id AND d.result_id = u.operands->>0 WHERE u.opcode = 'OpBranchConditional' LIMIT 5",
 }, instructionsOf,
 	rel.Position[instruction]("position", "Counted from 0 within the module."),
@@ -49,13 +46,13 @@ var instructions = rel.Define(rel.Relation{
 	rel.Word("ext_set", "The set of an OpExtInst.", func(in instruction) string {
 		ext, _ := in.ExtInst()
 		return ext.Set
-	}).Computed(ifExtended("(SELECT ext_set FROM imports i WHERE i.module_id = t.module_id AND i.import_id = ('[' || t.operands || ']')->>0)")),
+	}).Computed("(SELECT ext_set FROM imports i WHERE i.module_id = t.module_id AND i.import_id = ('[' || t.operands || ']')->>0)", extended...),
 	rel.Word("ext_op", "The extended instruction, such as `Sqrt`.", func(in instruction) string {
 		if ext, ok := in.ExtInst(); ok {
 			return ext.String()
 		}
 		return ""
-	}).Computed(ifExtended("('[' || t.operands || ']')->>1")),
+	}).Computed("('[' || t.operands || ']')->>1", extended...),
 	rel.JSON("operands", "What follows the result type and id: ids and numbers as numbers (text where JSON or SQLite cannot hold one), enums by name, masks as `Bias|ConstOffset`, strings as strings.",
 		func(in instruction) string { return operandsJSON(in.Arguments()) }),
 )

@@ -1,7 +1,6 @@
 package schema
 
 import (
-	"crypto/sha256"
 	"database/sql/driver"
 	"encoding/hex"
 
@@ -42,14 +41,14 @@ var files = &rel.Relation{
 	},
 }
 
-func hexOf(hash [sha256.Size]byte) string { return hex.EncodeToString(hash[:]) }
+func hexOf(hash rel.Hash) string { return hex.EncodeToString(hash[:]) }
 
 var modules = rel.Define(rel.Relation{
 	Name: "modules", Doc: "One row per distinct content.",
 	Example: "SELECT generator, count(*) AS modules FROM modules GROUP BY generator",
 	Indexes: []rel.Index{{Columns: []string{"sha256"}, Matches: []int{1}}},
 }, itself,
-	rel.Word("sha256", "Of the module's bytes, as sha256sum prints it. The key that lasts.", func(m module) string { return hexOf(sha256.Sum256(m.Bytes)) }),
+	rel.Word("sha256", "Of the module's bytes, as sha256sum prints it. The key that lasts.", func(m module) string { return hexOf(m.Hash()) }),
 	rel.Word("code_hash", "Equal for modules that differ only in debug instructions, generator, byte order and the numbering of ids.", func(m module) string { return hexOf(reflection.CodeHash(m.Module)) }),
 	rel.Int("module_size", "In bytes.", func(m module) int { return len(m.Bytes) }),
 	rel.Text("spirv_version", "Such as `1.3`.", func(m module) string { return m.Version.String() }),

@@ -41,6 +41,7 @@ func TestEveryRelationIsTheSameFullLeanMergedAndRebuilt(t *testing.T) {
 		}
 	}
 	dbtest.Same(t, want, lean.Dump())
+	dbtest.Same(t, full.Rows(`SELECT * FROM main.instructions`), lean.Rows(`SELECT * FROM instructions`))
 
 	half := dbtest.OfFolder(t, dir, false)
 	_, err := ingest.Forget(t.Context(), half.Path, []string{filepath.Join(dir, "cases")}, ingest.Options{})
@@ -79,6 +80,13 @@ func TestFiltersGiveTheSameRowsStoredAndOnDemand(t *testing.T) {
 		`SELECT module_id, position FROM instructions WHERE opcode = 'opkill'`,
 		`SELECT module_id, position FROM instructions WHERE opcode IN ('60000', 'OPSWITCH') OR ext_op = 'log2'`,
 		`SELECT module_id, position FROM instructions WHERE opcode LIKE 'opatomic%'`,
+		`SELECT module_id, position FROM instructions WHERE opcode GLOB 'OpS*' OR (module_id = 4 AND result_id = 3) OR opcode = 'OpStore'`,
+		`SELECT module_id, ext_set FROM instructions WHERE ext_op = '3' OR ext_op LIKE 'po_' OR opcode = 60000`,
+		`SELECT count(*) FROM instructions WHERE opcode = 'OpKill  ' COLLATE RTRIM OR opcode = 'opnop' COLLATE BINARY`,
+		`SELECT opcode, count(*), count(DISTINCT module_id) FROM instructions GROUP BY opcode`,
+		`SELECT opcode FROM instructions ORDER BY opcode COLLATE BINARY DESC LIMIT 30`,
+		`SELECT path, (SELECT count(*) FROM instructions i WHERE i.module_id = f.module_id AND opcode = 'OpLoad') FROM files f`,
+		`SELECT class, count(*) FROM instructions JOIN grammar_opcodes USING (opcode) WHERE class IN ('Image', 'Atomic') GROUP BY 1`,
 		`SELECT position FROM instructions WHERE module_id = '3' AND result_id = 7.0`,
 		`SELECT count(*) FROM instructions WHERE module_id = 2 AND result_id IS NULL`,
 		`SELECT module_id, position FROM instructions WHERE result_id = 4999`,
@@ -99,7 +107,10 @@ func TestCommonQuestionsScanNoLargeTable(t *testing.T) {
 		`SELECT DISTINCT path FROM files JOIN instructions USING (module_id) WHERE opcode = 'OpKill'`,
 		`SELECT i.* FROM files JOIN instructions i USING (module_id) WHERE path = 'a.spv' ORDER BY position`,
 		`SELECT d.opcode FROM instructions u JOIN instructions d ON d.module_id = u.module_id AND d.result_id = u.operands->>0 WHERE u.opcode = 'OpKill'`,
+		`SELECT module_id FROM instructions WHERE opcode IN ('OpKill', 'OpTerminateInvocation')`,
 	} {
-		assert.NotContains(t, strings.Join(db.Rows("EXPLAIN QUERY PLAN "+query), "\n"), "SCAN", query)
+		plan := func(query string) string { return strings.Join(db.Rows("EXPLAIN QUERY PLAN "+query), "\n") + "\n" }
+		assert.NotRegexp(t, `SCAN \S+( USING.*| VIRTUAL TABLE INDEX 0:)?\n`, plan(query), query)
+		assert.NotContains(t, plan(strings.ReplaceAll(query, "instructions", "main.instructions")), "SCAN", "as other clients see it: "+query)
 	}
 }

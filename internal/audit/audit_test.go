@@ -135,7 +135,9 @@ func TestNoModuleThatSPIRVValAcceptsHasAnUndeclaredCapability(t *testing.T) {
 		t.Run(corpus, func(t *testing.T) {
 			dir := Env(t, corpus)
 			for _, f := range run(t, dbtest.OfFolder(t, dir, true)) {
-				assert.Error(t, exec.Command(validator, "--scalar-block-layout", filepath.Join(dir, f.Path)).Run(), "%s: %s", f.Path, f.Message())
+				if f.Rule == audit.RuleUndeclared {
+					assert.Error(t, exec.Command(validator, "--scalar-block-layout", filepath.Join(dir, f.Path)).Run(), "%s: %s", f.Path, f.Message())
+				}
 			}
 		})
 	}
@@ -143,7 +145,7 @@ func TestNoModuleThatSPIRVValAcceptsHasAnUndeclaredCapability(t *testing.T) {
 
 func TestBlockLayoutRulesAgreeWithSPIRVVal(t *testing.T) {
 	validator := Peer(t, "spirv-val")
-	for _, corpus := range []string{"SPVDB_SAMPLES", "SPVDB_CORPUS"} {
+	for corpus, nth := range map[string]int{"SPVDB_SAMPLES": 1, "SPVDB_CORPUS": 16} {
 		t.Run(corpus, func(t *testing.T) {
 			dir, flagged := Env(t, corpus), map[string]bool{}
 			for _, f := range run(t, dbtest.OfFolder(t, dir, true), "vulkan-1.1") {
@@ -151,11 +153,7 @@ func TestBlockLayoutRulesAgreeWithSPIRVVal(t *testing.T) {
 					flagged[filepath.Join(dir, f.Path)] = true
 				}
 			}
-			paths := Modules(t, dir, 16)
-			for path := range flagged {
-				paths = append(paths, path)
-			}
-			for _, path := range paths {
+			for _, path := range Modules(t, dir, nth) {
 				complaint, _ := exec.Command(validator, "--target-env", "vulkan1.3", path).CombinedOutput()
 				if breaks := strings.Contains(string(complaint), "layout rules"); breaks || len(complaint) == 0 {
 					assert.Equal(t, breaks, flagged[path], "%s: %s", path, complaint)

@@ -45,7 +45,7 @@ func TestDuckDBGetsTheSameAnswers(t *testing.T) {
 	dbtest.Same(t, db.Rows(strings.Join(ours, ";")), duck(t, dir, strings.Join(theirs, ";")))
 	for _, query := range []string{
 		`SELECT path FROM files JOIN capabilities USING (module_id) WHERE capability = 'Float64' ORDER BY 1`,
-		`SELECT opcode, sum(n) FROM opcode_counts GROUP BY 1 ORDER BY 1`,
+		`SELECT opcode, sum(n) FROM opcode_counts GROUP BY 1 ORDER BY 2, lower(opcode)`,
 		`SELECT path, type, value, bits FROM files JOIN constants USING (module_id) WHERE value IN (0.1, -2.5) ORDER BY 1, 3`,
 	} {
 		db.Expect(query, duck(t, dir, query)...)

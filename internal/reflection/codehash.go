@@ -1,8 +1,10 @@
 package reflection
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/binary"
+	"hash/maphash"
 
 	spv "github.com/spvdb/spvdb/spvparse"
 )
@@ -14,8 +16,8 @@ func CodeHash(m *spv.Module) [sha256.Size]byte {
 	if m.HasUnknown && hasRawWords(m) {
 		return sha256.Sum256(appendWords(nil, m.Words()...))
 	}
-	h := codeHasher{module: m, numbers: make([]uint32, len(m.Instructions)), undefined: map[spv.ID]uint32{}}
-	h.data = appendWords(make([]byte, 0, 4*len(m.Words())), uint32(m.Version), m.Schema)
+	h := codeHasher{module: m, numbers: make([]uint32, len(m.Instructions)), undefined: map[spv.ID]uint32{}, decorations: map[uint64]int{}}
+	h.data = appendWords(make([]byte, 0, 2*len(m.Words())), uint32(m.Version), m.Schema)
 	for i := range m.Instructions {
 		if in := &m.Instructions[i]; !isDebug(in) {
 			h.add(in)
@@ -24,9 +26,10 @@ func CodeHash(m *spv.Module) [sha256.Size]byte {
 	return sha256.Sum256(h.data)
 }
 
+// appendWords uses LEB128, which leaves less than half as much to hash.
 func appendWords(data []byte, words ...uint32) []byte {
 	for _, word := range words {
-		data = binary.LittleEndian.AppendUint32(data, word)
+		data = binary.AppendUvarint(data, uint64(word))
 	}
 	return data
 }
@@ -68,16 +71,34 @@ type codeHasher struct {
 	count     uint32
 	numbers   []uint32 // by the position of the definition
 	undefined map[spv.ID]uint32
+	// decorations finds where in data one was put, by a quick hash of it.
+	decorations map[uint64]int
 }
 
 func (h *codeHasher) add(in *spv.Instruction) {
-	h.data = appendWords(h.data, in.Words()[0])
+	start := len(h.data)
+	h.data = appendWords(h.data, uint32(in.Opcode), uint32(len(in.Words())))
 	for op := range in.Operands().All() {
 		if op.Kind().IsID() {
 			h.addID(op.ID())
 		} else {
 			h.data = appendWords(h.data, op.Words()...)
 		}
+	}
+	if in.Opcode.Class() == spv.ClassAnnotation {
+		h.dropIfRepeated(start)
+	}
+}
+
+var seed = maphash.MakeSeed()
+
+// dropIfRepeated leaves out a decoration that is given twice, as spirv-opt does.
+func (h *codeHasher) dropIfRepeated(start int) {
+	key := maphash.Bytes(seed, h.data[start:])
+	if earlier, seen := h.decorations[key]; !seen {
+		h.decorations[key] = start
+	} else if bytes.HasPrefix(h.data[earlier:], h.data[start:]) {
+		h.data = h.data[:start]
 	}
 }
 

@@ -101,7 +101,7 @@ func TestReflectionAgreesWithSPIRVCross(t *testing.T) {
 		m := reflect(t, spvtest.Read(t, path))
 		report, err := exec.Command(spvtest.Peer(t, "spirv-cross"), path, "--reflect").Output()
 		if err != nil {
-			t.Logf("REFUSED %s", path)
+			assert.Contains(t, m.Capabilities, spv.CapabilityUntypedPointersKHR, "%s: spirv-cross refuses it, and not for being too new", path)
 			return
 		}
 		i := slices.IndexFunc(m.Instructions, func(in spv.Instruction) bool { return in.Opcode == spv.OpEntryPoint })

@@ -51,6 +51,9 @@ func TestCodeHash(t *testing.T) {
 		assert.Equal(t, codeHash(t, base), codeHash(t, same), name)
 	}
 
+	const relaxed = "OpDecorate %a RelaxedPrecision"
+	assert.Equal(t, codeHash(t, spvtest.Compute(relaxed, code)), codeHash(t, spvtest.Compute(relaxed, relaxed, code)), "a repeated decoration")
+
 	printf := func(format string) []byte {
 		return spvtest.Compute(`%p = OpExtInstImport "NonSemantic.DebugPrintf"; %s = OpString "` + format + `"; %_ = OpExtInst %void %p DebugPrintf %s`)
 	}
@@ -58,7 +61,7 @@ func TestCodeHash(t *testing.T) {
 		"operand order": {base, spvtest.Compute(strings.Replace(code, "%a %u32(1)", "%u32(1) %a", 1))},
 		"a constant":    {base, spvtest.Compute(strings.Replace(code, "(2)", "(3)", 1))},
 		"the version":   {base, spvtest.Compute("Version 1.3", code)},
-		"a decoration":  {base, spvtest.Compute("OpDecorate %a RelaxedPrecision", code)},
+		"a decoration":  {base, spvtest.Compute(relaxed, code)},
 		"printf's text": {printf("a"), printf("b")},
 		// Renumbered, the two would be equal, though the raw word names another constant in each.
 		"an unknown opcode": {spvtest.Compute("60000 !3", code), spvtest.Compute(`%_ = OpExtInstImport "NonSemantic.Shader.DebugInfo.100"; 60000 !3`, code)},

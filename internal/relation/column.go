@@ -3,6 +3,8 @@ package relation
 import (
 	"database/sql/driver"
 	"fmt"
+	"strconv"
+	"strings"
 
 	"github.com/spvdb/spvdb/internal/maybe"
 	"github.com/spvdb/spvdb/internal/safetext"
@@ -31,6 +33,8 @@ type Column struct {
 	Doc  string
 	// SQL computes the column from the others of the stored row t, so that it takes no room.
 	SQL string
+	// OnlyWhere is a condition on the opcode, without which the column is NULL.
+	OnlyWhere string
 }
 
 // Field is a column and the way to compute it from an item.
@@ -133,8 +137,19 @@ func Text[T any](name, doc string, get func(T) string) Field[T] { return text(na
 // Word defines a column of names that compare without regard to case, NULL for an empty one.
 func Word[T any](name, doc string, get func(T) string) Field[T] { return text(name, Name, doc, get) }
 
-// JSON defines a column of JSON arrays, NULL for empty text.
-func JSON[T any](name, doc string, get func(T) string) Field[T] { return text(name, Array, doc, get) }
+// JSON defines a column of JSON arrays, NULL for empty text. get returns valid UTF-8.
+func JSON[T any](name, doc string, get func(T) string) Field[T] {
+	return Field[T]{Column{Name: name, Type: Array, Doc: doc}, func(_ int, item T) driver.Value {
+		switch text := get(item); text {
+		case "":
+			return nil
+		case "[]":
+			return "[]" // as a constant, it takes no allocation
+		default:
+			return text
+		}
+	}}
+}
 
 // Enum defines a column that holds an enum's name.
 func Enum[T any, E fmt.Stringer](name, doc string, get func(T) E) Field[T] {
@@ -168,8 +183,13 @@ func Lift[T, U any](part func(T) U, fields ...Field[U]) []Field[T] {
 	return lifted
 }
 
-// Computed makes a column one that the stored form computes with this SQL.
-func (f Field[T]) Computed(sql string) Field[T] {
-	f.SQL = sql
+// Computed makes a column one that the stored form computes with this SQL, for these opcodes.
+func (f Field[T]) Computed(sql string, only ...spvparse.Opcode) Field[T] {
+	var numbers, names []string
+	for _, op := range only {
+		numbers, names = append(numbers, strconv.Itoa(int(op))), append(names, "'"+op.String()+"'")
+	}
+	f.SQL = fmt.Sprintf("CASE WHEN t.opcode IN (%s) THEN %s END", strings.Join(numbers, ", "), sql)
+	f.OnlyWhere = fmt.Sprintf("opcode IN (%s)", strings.Join(names, ", "))
 	return f
 }

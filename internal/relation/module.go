@@ -17,6 +17,7 @@ type Module struct {
 	*spvparse.Module
 	Bytes []byte
 
+	hash      *Hash
 	reflected *reflection.Module
 	uses      []needs.CapabilityUse
 }
@@ -35,6 +36,17 @@ func Analyse(data []byte, limits reflection.Limits) (*Module, error) {
 func Reopen(data []byte) (*Module, error) {
 	parsed, err := spvparse.Parse(data)
 	return &Module{Module: parsed, Bytes: data}, err
+}
+
+// KnowHash spares hashing the bytes a second time.
+func (m *Module) KnowHash(hash Hash) { m.hash = &hash }
+
+// Hash returns the hash of the bytes.
+func (m *Module) Hash() Hash {
+	if m.hash == nil {
+		m.KnowHash(sha256.Sum256(m.Bytes))
+	}
+	return *m.hash
 }
 
 // Reflection returns what the module declares and uses.

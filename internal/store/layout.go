@@ -100,6 +100,10 @@ func statistics(relations []*relation.Relation) []string {
 	add("_ids", "", typicalModules)
 	for _, r := range relations {
 		if !r.PerModule() {
+			add(r.Name, "", r.Rows(nil).Len)
+			for _, index := range r.Indexes {
+				add(r.Name, indexName(r, index), r.Rows(nil).Len, 1)
+			}
 			continue
 		}
 		table, perModule := tableName(r), max(r.Typical, 1)

@@ -15,6 +15,7 @@ import (
 // connection that is running the query, so it sees the same snapshot.
 type onDemand struct {
 	catalog *Catalog
+	lean    bool
 	raw     driver.Conn
 	ctx     context.Context // of the running query, if it can be cancelled
 	failure error
@@ -60,11 +61,18 @@ func (d *decodedRows) matching(column int, value int64) []int {
 	return d.indexes[column][value]
 }
 
+// note keeps a cursor's error, whose message SQLite drops.
+func (o *onDemand) note(err error) {
+	if err != nil {
+		o.failure = err
+	}
+}
+
 // load returns the first module with an id from low to high, or nil.
 func (o *onDemand) load(low, high int64) (*decoded, error) {
 	d, err := o.find(low, high)
 	if err != nil || d == nil {
-		o.failure = err
+		o.note(err)
 		return nil, err
 	}
 	if len(o.recent) == 0 || o.recent[0] != d {

@@ -52,7 +52,8 @@ func OpenReader(ctx context.Context, path string, catalog *Catalog, options Read
 	if err != nil {
 		return nil, err
 	}
-	r.conn, r.Locations, r.Lean, r.onDemand.raw = c, newLocations(c, options.Temporary), s.lean, c.raw
+	r.conn, r.Locations, r.Lean = c, newLocations(c, options.Temporary), s.lean
+	r.onDemand.raw, r.onDemand.lean = c.raw, s.lean
 	switch {
 	case s.empty:
 		err = fmt.Errorf("%s is empty: its first ingest is unfinished; run spvdb ingest", path)
@@ -111,7 +112,7 @@ func copyDatabase(ctx context.Context, from, to string) error {
 
 func (r *Reader) setUp() error {
 	for _, rel := range r.catalog.Relations {
-		if rel.PerModule() && !rel.Stored(r.Lean) {
+		if rel.PerModule() && !rel.Stored(r.Lean) || isFronted(rel) {
 			if err := r.exec(fmt.Sprintf("CREATE VIRTUAL TABLE temp.%s USING %s", rel.Name, onDemandModule)); err != nil {
 				return err
 			}
@@ -183,7 +184,7 @@ func (r *Reader) Query(ctx context.Context, statement string, args []sql.NamedAr
 	case err == nil && r.writable:
 		return r.mirrorViews()
 	case err != nil && r.onDemand.failure != nil:
-		return r.onDemand.failure // SQLite drops the message of a cursor's error
+		return explain(r.path, r.onDemand.failure)
 	case !r.writable && (code == sqlite3.SQLITE_AUTH || code == sqlite3.SQLITE_READONLY):
 		return ErrReadOnly
 	case code == sqlite3.SQLITE_ERROR || code == sqlite3.SQLITE_CONSTRAINT:

@@ -80,10 +80,10 @@ func TestUpgradesDeriveEveryRowAgainAndKeepWhatTheUserMade(t *testing.T) {
 func TestARebuildThatFailsChangesNothing(t *testing.T) {
 	db := dbtest.OfFolder(t, demo, false)
 	edit(t, db.Path, "UPDATE _content SET packed = x'00' WHERE module_id = 9")
-	before := db.Rows("SELECT * FROM instructions")
+	before := db.Rows("SELECT * FROM main.instructions")
 	_, err := ingest.Run(t.Context(), db.Path, nil, ingest.Options{Lean: new(true)})
 	require.ErrorContains(t, err, "module 9 are damaged")
-	db.Expect("SELECT * FROM instructions", before...)
+	db.Expect("SELECT * FROM main.instructions", before...)
 	_, err = db.Try(false, "SELECT count(*) FROM operands")
 	assert.ErrorContains(t, err, "module 9 are damaged", "no row is silently dropped")
 }

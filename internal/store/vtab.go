@@ -51,34 +51,39 @@ const (
 // drive a join and look rows up here: the other way round, a lookup may scan a whole module.
 const decodeCost = 20
 
-// BestIndex takes only integer equalities: it is not told the collation of a text comparison.
+// BestIndex narrows decoded rows only by integers: it is not told the collation of a text comparison.
 // SQLite checks every row again, so a filter may let through more than was asked for.
 func (t *virtualTable) BestIndex(info *vtab.IndexInfo) error {
-	equality := func(wanted func(column int) bool) int {
-		return slices.IndexFunc(info.Constraints, func(c vtab.Constraint) bool { return c.Usable && c.Op == vtab.OpEQ && wanted(c.Column) })
-	}
-	perModule := int64(max(t.relation.Typical, 1))
-	module := equality(func(column int) bool { return column == 0 })
-	if module < 0 {
-		info.IdxNum, info.EstimatedRows, info.EstimatedCost = planScan, typicalModules*perModule, float64(typicalModules*decodeCost*perModule)
-		return nil
-	}
-	info.Constraints[module].ArgIndex = 0
-	info.IdxNum, info.EstimatedRows, info.EstimatedCost = planModule, perModule, float64(decodeCost*perModule)
+	perModule, module := int64(max(t.relation.Typical, 1)), equality(info, 0)
 	// Columns that come earlier are the more selective: keys lead, and result_id precedes type_id.
 	for column, c := range t.relation.Columns {
-		if narrow := equality(func(other int) bool { return other == column+1 }); narrow >= 0 && c.Type == relation.Integer {
-			info.Constraints[narrow].ArgIndex = 1
+		if narrow := equality(info, column+1); module >= 0 && narrow >= 0 && c.Type == relation.Integer {
+			info.Constraints[module].ArgIndex, info.Constraints[narrow].ArgIndex = 0, 1
 			info.IdxNum, info.EstimatedRows, info.EstimatedCost = int64(planModule+column+1), 1, 2
-			break
+			return nil
 		}
+	}
+	info.IdxNum, info.EstimatedRows, info.EstimatedCost = planScan, typicalModules*perModule, float64(typicalModules*decodeCost*perModule)
+	if isStored := t.relation.Stored(t.source.lean); (!isStored || !t.planStored(info)) && module >= 0 {
+		info.Constraints[module].ArgIndex = 0
+		info.IdxNum, info.EstimatedRows, info.EstimatedCost = planModule, perModule, float64(decodeCost*perModule)
 	}
 	return nil
 }
 
-func (t *virtualTable) Open() (vtab.Cursor, error) { return &cursor{virtualTable: t}, nil }
-func (t *virtualTable) Disconnect() error          { return nil }
-func (t *virtualTable) Destroy() error             { return nil }
+// equality returns the index of a usable equality on the column, or -1.
+func equality(info *vtab.IndexInfo, column int) int {
+	return slices.IndexFunc(info.Constraints, func(c vtab.Constraint) bool { return c.Usable && c.Op == vtab.OpEQ && c.Column == column })
+}
+
+func (t *virtualTable) Open() (vtab.Cursor, error) {
+	c := &eitherCursor{stored: storedCursor{source: t.source}, decoded: cursor{virtualTable: t}}
+	c.Cursor = &c.decoded
+	return c, nil
+}
+
+func (t *virtualTable) Disconnect() error { return nil }
+func (t *virtualTable) Destroy() error    { return nil }
 
 type cursor struct {
 	*virtualTable
@@ -142,7 +147,7 @@ func (c *cursor) Next() error {
 	return c.seek(c.module.id + 1)
 }
 
-func (c *cursor) Eof() bool { return c.module == nil } //nolint:revive // the driver's spelling
+func (c *cursor) Eof() bool { return c.module == nil }
 
 func (c *cursor) row() int {
 	if c.column >= 0 {

@@ -18,7 +18,6 @@ import (
 // Entry is a file, or something that could not be looked at.
 type Entry struct {
 	Path  string // within the root
-	Size  int64
 	Stamp int64
 	Err   error
 	IsDir bool // only with Err
@@ -122,7 +121,7 @@ func (w *Walker) file(within string, info fs.FileInfo) error {
 	case slices.ContainsFunc(w.sideInfos, func(side fs.FileInfo) bool { return os.SameFile(side, info) }):
 		return nil
 	}
-	return w.Visit(Entry{Path: within, Size: info.Size(), Stamp: stamp(info, w.Settings)})
+	return w.Visit(Entry{Path: within, Stamp: stamp(info, w.Settings)})
 }
 
 // directory lists each real directory once, under its own name if the scope has it.

@@ -27,10 +27,9 @@ type Options struct {
 	Jobs             int           // 0 for one a core
 	Wait             time.Duration // for another writer; 0 for the default
 	Limits           Limits
-	// Temporary is for a database that will be thrown away: a crash may leave it unusable, and its
-	// roots are relative to the working directory.
-	Temporary bool
-	Events    Events
+	Events           Events
+	// Purpose is for spvdb's own temporary databases. Other programs leave it unset.
+	Purpose store.Purpose
 }
 
 // Limits bounds what one file can ask for. A zero field takes its default.
@@ -81,7 +80,7 @@ type Summary struct {
 
 func (o Options) open(ctx context.Context, database string, create bool) (*store.Writer, error) {
 	return store.OpenWriter(ctx, database, schema.Catalog(), store.WriteOptions{
-		Create: create, Lean: o.Lean, Rebuild: o.Rebuild, Jobs: o.Jobs, Temporary: o.Temporary,
+		Create: create, Lean: o.Lean, Rebuild: o.Rebuild, Jobs: o.Jobs, Purpose: o.Purpose,
 		Wait: cmp.Or(o.Wait, store.DefaultWait), Notify: o.Events.Notice,
 	})
 }

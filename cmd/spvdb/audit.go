@@ -10,6 +10,7 @@ import (
 
 	"github.com/spvdb/spvdb/internal/audit"
 	"github.com/spvdb/spvdb/internal/auditreport"
+	"github.com/spvdb/spvdb/internal/store"
 	"github.com/spvdb/spvdb/internal/vulkan"
 )
 
@@ -68,6 +69,9 @@ func (o *checkOptions) check(ctx context.Context, a *app, paths []string, use fu
 			return err
 		}
 	}
+	if policy != nil && len(policy.Rules) > 0 {
+		o.reading.Purpose = store.Temporary // its SQL may read any relation
+	}
 	if err := o.open(ctx, a, paths); err != nil {
 		return err
 	}
@@ -91,6 +95,7 @@ func (o *checkOptions) check(ctx context.Context, a *app, paths []string, use fu
 func newAudit(a *app) *cobra.Command {
 	var o checkOptions
 	var format string
+	o.reading.Purpose = store.NeedsOnly
 	cmd := &cobra.Command{
 		Use:   "audit [PATH...]",
 		Short: "Fail if some shader will not run on a target",

@@ -5,11 +5,13 @@ import (
 
 	"github.com/spvdb/spvdb/internal/render"
 	"github.com/spvdb/spvdb/internal/requirements"
+	"github.com/spvdb/spvdb/internal/store"
 )
 
 func newRequirements(a *app) *cobra.Command {
 	var s subject
 	var format string
+	s.reading.Purpose = store.NeedsOnly
 	cmd := &cobra.Command{
 		Use:   "requirements [PATH...]",
 		Short: "Show what the shaders need of a device",

@@ -19,7 +19,7 @@ func Open(ctx context.Context, paths []string, options ingest.Options) (db *stor
 		return nil, summary, err
 	}
 	database := filepath.Join(dir, "spv.db")
-	options.Lean, options.Temporary = new(true), true
+	options.Lean, options.Purpose = new(true), max(options.Purpose, store.Temporary)
 	if summary, err = ingest.Run(ctx, database, paths, options); err == nil {
 		db, err = store.OpenReader(ctx, database, schema.Catalog(), store.ReadOptions{Temporary: true})
 	}

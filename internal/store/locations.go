@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"database/sql"
 	"database/sql/driver"
+	"os"
 	"path"
 	"path/filepath"
 	"strings"
@@ -46,6 +47,22 @@ func newLocations(c *conn, temporary bool) Locations {
 		return Locations{c, RealPath(".")}
 	}
 	return Locations{c, filepath.Dir(RealPath(c.path))}
+}
+
+// RealPath returns an absolute path with no symbolic links. The end of it need not exist.
+func RealPath(path string) string {
+	resolved, err := filepath.EvalSymlinks(path)
+	if err == nil && filepath.IsAbs(resolved) {
+		return resolved
+	}
+	if dir, err := os.Getwd(); err == nil && !filepath.IsAbs(path) {
+		// Not filepath.Join, which would cancel ".." against a link before following it.
+		return RealPath(dir + string(filepath.Separator) + path)
+	}
+	if path = filepath.Clean(path); filepath.Dir(path) == path {
+		return path
+	}
+	return filepath.Join(RealPath(filepath.Dir(path)), filepath.Base(path))
 }
 
 // Within returns target relative to dir, with forward slashes, if it is dir or lies below it.

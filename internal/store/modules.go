@@ -61,7 +61,9 @@ type Prepared struct {
 // Prepare derives all of a module's rows. It is the part of writing that can run on every core.
 func (w *Writer) Prepare(m *relation.Module) *Prepared {
 	p := w.derive(m)
-	p.content = compress(m.Bytes)
+	if w.options.Purpose != NeedsOnly {
+		p.content = compress(m.Bytes)
+	}
 	return p
 }
 

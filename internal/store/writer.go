@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"time"
 
 	"modernc.org/sqlite"
@@ -18,12 +17,23 @@ type WriteOptions struct {
 	Create  bool
 	Lean    *bool // nil keeps the database's mode
 	Rebuild bool
-	// Temporary gives up durability, and makes roots relative to the working directory.
-	Temporary bool
-	Jobs      int
-	Wait      time.Duration
-	Notify    func(string) // told of a rebuild before it starts, and of what Close could not tidy
+	Purpose Purpose
+	Jobs    int
+	Wait    time.Duration
+	Notify  func(string) // told of a rebuild before it starts, and of what Close could not tidy
 }
+
+// Purpose is what a database is written for.
+type Purpose int
+
+// The purposes.
+const (
+	Lasting Purpose = iota
+	// Temporary gives up durability, and makes roots relative to the working directory.
+	Temporary
+	// NeedsOnly is Temporary, and fills only files and what an audit reads of each module.
+	NeedsOnly
+)
 
 // Writer is the one writer of a database. All that it does between two commits is atomic.
 // Apart from [Writer.Prepare] and [Writer.Has], it is for one goroutine.
@@ -34,6 +44,8 @@ type Writer struct {
 	options WriteOptions
 	lock    *writeLock
 	lean    bool
+
+	checkpoints *checkpointer
 
 	inserters  []*inserter
 	relations  []*relation.Relation // stored and per module
@@ -75,7 +87,7 @@ func OpenWriter(ctx context.Context, path string, catalog *Catalog, options Writ
 	if err != nil {
 		return nil, errors.Join(err, lock.release())
 	}
-	w := &Writer{conn: c, Locations: newLocations(c, options.Temporary), catalog: catalog, options: options, lock: lock}
+	w := &Writer{conn: c, Locations: newLocations(c, options.Purpose != Lasting), catalog: catalog, options: options, lock: lock}
 	if err := w.start(ctx); err != nil {
 		_ = w.Close()
 		return nil, err
@@ -98,10 +110,15 @@ func (w *Writer) start(ctx context.Context) error {
 	}
 	// With a write-ahead log, queries go on during an ingest and a killed one leaves a readable file.
 	journal, synchronous := "WAL", "NORMAL"
-	if w.options.Temporary {
+	if w.options.Purpose != Lasting {
 		journal, synchronous = "OFF", "OFF"
 	}
-	if err := w.execAll("PRAGMA journal_mode = "+journal, "PRAGMA synchronous = "+synchronous, fmt.Sprintf("PRAGMA cache_size = -%d", cacheKiB)); err != nil {
+	err = w.execAll("PRAGMA journal_mode = "+journal, "PRAGMA synchronous = "+synchronous,
+		fmt.Sprintf("PRAGMA cache_size = -%d", cacheKiB), fmt.Sprintf("PRAGMA wal_autocheckpoint = %d", logPages))
+	if err == nil && w.options.Purpose == Lasting {
+		w.checkpoints, err = startCheckpointer(ctx, w.path)
+	}
+	if err != nil {
 		return err
 	}
 	if !s.empty && (s.outdated || s.lean != w.lean || w.options.Rebuild) {
@@ -147,7 +164,7 @@ func (w *Writer) prepareInserters() (err error) {
 	w.contents, w.inputs, w.files = prepare("_content", 2), prepare("_inputs", 5), prepare("_files", 7)
 	w.relations, w.tables = nil, nil
 	for _, r := range w.catalog.stored(w.lean) {
-		if r.PerModule() {
+		if r.PerModule() && (r.Hidden() || w.options.Purpose != NeedsOnly) {
 			w.relations, w.tables = append(w.relations, r), append(w.tables, prepare(tableName(r), len(storedColumns(r))))
 		}
 	}
@@ -192,6 +209,7 @@ func (w *Writer) CommitIfDue() error {
 	if time.Since(w.lastCommit) < CommitEvery {
 		return nil
 	}
+	defer w.checkpoints.poke()
 	return w.Commit()
 }
 
@@ -216,6 +234,7 @@ func (w *Writer) Finish() error {
 func (w *Writer) Close() error {
 	_ = w.closeInserters() // reports the last statement's error again
 	_ = w.exec("ROLLBACK") // an error may have ended the transaction already
+	stopErr := w.checkpoints.stop()
 	// Leaving WAL fails at once while any reader is open, whatever the busy timeout.
 	const poll, patience = 20 * time.Millisecond, 2 * time.Second
 	err := w.exec("PRAGMA journal_mode = DELETE")
@@ -225,21 +244,5 @@ func (w *Writer) Close() error {
 	if err != nil {
 		w.options.Notify(fmt.Sprintf("%s could not be made a single file, so copy its -wal file with it, or ingest again: %v", w.path, err))
 	}
-	return errors.Join(w.close(), w.lock.release())
-}
-
-// RealPath returns an absolute path with no symbolic links. The end of it need not exist.
-func RealPath(path string) string {
-	resolved, err := filepath.EvalSymlinks(path)
-	if err == nil && filepath.IsAbs(resolved) {
-		return resolved
-	}
-	if dir, err := os.Getwd(); err == nil && !filepath.IsAbs(path) {
-		// Not filepath.Join, which would cancel ".." against a link before following it.
-		return RealPath(dir + string(filepath.Separator) + path)
-	}
-	if path = filepath.Clean(path); filepath.Dir(path) == path {
-		return path
-	}
-	return filepath.Join(RealPath(filepath.Dir(path)), filepath.Base(path))
+	return errors.Join(stopErr, w.close(), w.lock.release())
 }

@@ -83,15 +83,15 @@ func holds(t *testing.T, where string, want, got json.RawMessage) {
 	if nested := ""; (want[0] == '{' || want[0] == '[') && json.Unmarshal(got, &nested) == nil { // SQLite quotes a subquery's JSON
 		got = []byte(nested)
 	}
-	switch {
-	case want[0] == '{':
+	switch want[0] {
+	case '{':
 		require.NoError(t, json.Unmarshal(want, &wantObject))
 		require.NoError(t, json.Unmarshal(got, &gotObject), where)
 		for _, key := range slices.Sorted(maps.Keys(wantObject)) {
 			require.Contains(t, gotObject, key, where)
 			holds(t, where+"."+key, wantObject[key], gotObject[key])
 		}
-	case want[0] == '[':
+	case '[':
 		require.NoError(t, json.Unmarshal(want, &wantList))
 		require.NoError(t, json.Unmarshal(got, &gotList), where)
 		require.Len(t, gotList, len(wantList), "%s: %s", where, got)

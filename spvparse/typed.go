@@ -1,7 +1,5 @@
 package spvparse
 
-import "math"
-
 // Typed is an instruction as a struct with named fields, one type per opcode: [InstLoad] for
 // [OpLoad]. An absent optional id or mask is 0, and any other absent operand is nil.
 type Typed interface{ Opcode() Opcode }
@@ -48,8 +46,6 @@ func (r *fieldReader) word() uint32 {
 }
 
 func (r *fieldReader) id() ID { return ID(r.word()) }
-
-func (r *fieldReader) float() float32 { return math.Float32frombits(r.word()) }
 
 func (r *fieldReader) text() string {
 	if op, ok := r.next(); ok {

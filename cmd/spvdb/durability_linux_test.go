@@ -28,7 +28,7 @@ func build(from, to int) spvtest.Files {
 		if n%2 == 0 {
 			files[fmt.Sprint(n, ".spv")] = module
 		} else {
-			files["packed.h"] = fmt.Appendf(files["packed.h"], "char code%d[] = {%s};\n", n, strings.Trim(strings.ReplaceAll(fmt.Sprint(module), " ", ","), "[]"))
+			files["packed.h"] = fmt.Appendf(files["packed.h"], "char code%d[] = {%s};\n", n, strings.Trim(strings.ReplaceAll(fmt.Sprintf("%d", module), " ", ","), "[]"))
 		}
 	}
 	return files

@@ -97,8 +97,12 @@ func TestCapabilitiesExtensionsAndVersions(t *testing.T) {
 	} {
 		assert.Equal(t, c.want, lines(run(t, dbtest.OfModule(t, Compute(c.text)), c.target), brief), "%s on %s", c.text, c.target)
 	}
-	kernel := dbtest.OfModule(t, Assemble("OpCapability Kernel; OpMemoryModel Logical OpenCL"))
+	kernel := dbtest.OfModule(t, Assemble("OpCapability Kernel; OpMemoryModel Logical OpenCL;"+Function("f")))
 	assert.Equal(t, []string{"error capability Kernel", "error capability Shader"}, lines(run(t, kernel, "vulkan-1.4"), brief))
+}
+
+func TestAModuleCutOffBeforeItsEntryPointDoesNotPass(t *testing.T) {
+	assert.Equal(t, []string{"error unreadable "}, lines(run(t, dbtest.OfModule(t, Assemble("OpCapability Shader; OpMemoryModel Logical GLSL450"))), brief))
 }
 
 func TestMessagesSayWhatTheFindingRestsOn(t *testing.T) {

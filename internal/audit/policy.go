@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -98,6 +99,9 @@ func checkPaths(patterns []string) error {
 }
 
 func (p *Policy) check() error {
+	if reflect.DeepEqual(p, &Policy{path: p.path}) {
+		return errors.New("it is empty, so it would hold the shaders to nothing")
+	}
 	rules := slices.Clone(builtInRules)
 	for i := range p.Rules {
 		if err := p.Rules[i].check(rules); err != nil {

@@ -14,6 +14,7 @@ import (
 	"slices"
 
 	"github.com/parquet-go/parquet-go"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/spvdb/spvdb/internal/pipeline"
 	"github.com/spvdb/spvdb/internal/relation"
@@ -155,11 +156,16 @@ func deriveAll(ctx context.Context, db *store.Reader, tables []*table, progress 
 	return pipeline.Run(ctx, 0, produce, work, func(e *exportedModule) error {
 		sum := sha256.Sum256(e.data)
 		hash := driver.Value(hex.EncodeToString(sum[:]))
-		for i := 0; i < len(e.rows) && e.err == nil; i++ {
-			e.err = tables[i].writeModule(hash, e.rows[i])
+		var aside errgroup.Group
+		for i := len(e.rows) - 1; i >= 0 && e.err == nil; i-- {
+			if t := tables[i]; t.relation.Storage == relation.OnDemand { // operands has more rows than all the others
+				aside.Go(func() error { return t.writeModule(hash, e.rows[i]) })
+			} else {
+				e.err = t.writeModule(hash, e.rows[i])
+			}
 		}
 		done++
 		progress(done, len(ids))
-		return e.err
+		return errors.Join(e.err, aside.Wait())
 	})
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/spvdb/spvdb/schema"
 )
 
-func exportTo(t *testing.T, db dbtest.DB, dir string) {
+func exportTo(t testing.TB, db dbtest.DB, dir string) {
 	_, err := export.Parquet(t.Context(), db.Open(), dir, export.Options{Progress: func(int, int) {}, Notify: func(string) {}})
 	require.NoError(t, err)
 }
@@ -61,4 +61,11 @@ func TestExportsFromManyMachinesAreOneDataset(t *testing.T) {
 	}
 	assert.Equal(t, []string{"3|2"}, duck(t, dir, `SELECT count(*), count(DISTINCT module_id) FROM modules`))
 	assert.Equal(t, []string{"a.spv", "b.spv"}, duck(t, dir, `SELECT path FROM files JOIN (SELECT DISTINCT * FROM capabilities) USING (module_id) WHERE capability = 'Float64' ORDER BY 1`))
+}
+
+func BenchmarkExport(b *testing.B) {
+	db, dir := dbtest.OfFolder(b, spvtest.Samples(b), true), b.TempDir()
+	for b.Loop() {
+		exportTo(b, db, dir)
+	}
 }

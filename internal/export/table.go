@@ -11,6 +11,7 @@ import (
 	"strconv"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/compress/zstd"
 
 	"github.com/spvdb/spvdb/internal/relation"
 	"github.com/spvdb/spvdb/internal/render"
@@ -26,6 +27,8 @@ const (
 	dictionaryBytes = 1 << 20
 )
 
+var compression = &zstd.Codec{Level: zstd.SpeedFastest}
+
 // table is one Parquet file being written.
 type table struct {
 	relation *relation.Relation
@@ -34,7 +37,7 @@ type table struct {
 	exactText bool
 	path      string
 	file      *os.File
-	writer    *parquet.Writer
+	writer    *parquet.GenericWriter[parquet.Row]
 	batch     []parquet.Row
 	rows      int
 }
@@ -52,7 +55,7 @@ func createTable(r *relation.Relation, path string) (t *table, err error) {
 	if t.file, err = os.Create(filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".partial")); err != nil {
 		return nil, err
 	}
-	t.writer = parquet.NewWriter(t.file, t.schema(), parquet.Compression(&parquet.Zstd),
+	t.writer = parquet.NewGenericWriter[parquet.Row](t.file, t.schema(), parquet.Compression(compression),
 		parquet.MaxRowsPerRowGroup(rowsPerGroup), parquet.PageBufferSize(pageBytes), parquet.DictionaryMaxBytes(dictionaryBytes))
 	return t, nil
 }

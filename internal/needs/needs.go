@@ -77,6 +77,8 @@ func (c *collector) declarations(uses []CapabilityUse) {
 	c.list = append(c.list, Need{Kind: SpirvVersion, Value: int64(c.Version)})
 	if missing := c.Incomplete(); missing != "" {
 		c.list = append(c.list, Need{Kind: Unreflected, Reason: missing})
+	} else if len(c.EntryPoints)+len(c.Functions) == 0 && !c.declares(spv.CapabilityLinkage) {
+		c.list = append(c.list, Need{Kind: Unreflected, Reason: "it has no entry point and no function, as if cut off after OpMemoryModel"})
 	}
 	for _, capability := range c.Capabilities {
 		need := Need{Kind: Capability, Subject: capability.String()}

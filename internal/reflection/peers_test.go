@@ -113,6 +113,6 @@ func TestStrippedAndRenumberedCopiesShareACodeHash(t *testing.T) {
 	spvtest.EachOutsideModule(t, func(t *testing.T, path string) {
 		stripped, err := exec.Command(spvtest.Peer(t, "spirv-opt"), "--skip-validation", "--strip-debug", "--compact-ids", path, "-o", "-").Output()
 		require.NoError(t, err, filepath.Base(path))
-		assert.True(t, codeHash(t, spvtest.Read(t, path)) == codeHash(t, stripped), path)
+		assert.Equal(t, codeHash(t, spvtest.Read(t, path)), codeHash(t, stripped), path)
 	})
 }

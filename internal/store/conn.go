@@ -71,7 +71,7 @@ func connect(ctx context.Context, path, mode string, wait time.Duration, d *sqli
 	return &conn{Conn: pinned, pool: pool, raw: source.last, path: path}, nil
 }
 
-func (c *conn) close() error { return errors.Join(c.Conn.Close(), c.pool.Close()) }
+func (c *conn) close() error { return errors.Join(c.Close(), c.pool.Close()) }
 
 // exec and its siblings take no context: cancelling a write would end its transaction, and the
 // callers stop between statements instead.

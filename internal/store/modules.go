@@ -69,14 +69,17 @@ func (w *Writer) Prepare(m *relation.Module) *Prepared {
 
 func (w *Writer) derive(m *relation.Module) *Prepared {
 	p, work := &Prepared{cells: make([]int, len(w.relations))}, packers.Get().(*packer)
-	defer packers.Put(work)
 	work.rows = block{work.rows.cells[:0], work.rows.bytes[:0]}
 	for i, r := range w.relations {
 		before := len(work.rows.cells)
 		work.pack(r, r.Rows(m))
 		p.cells[i] = len(work.rows.cells) - before
 	}
-	p.rows = block{slices.Clone(work.rows.cells), slices.Clone(work.rows.bytes)}
+	const mostToCopy = 1 << 18 // cells; a larger module keeps the buffers
+	if p.rows = work.rows; len(p.rows.cells) <= mostToCopy {
+		p.rows = block{slices.Clone(work.rows.cells), slices.Clone(work.rows.bytes)}
+		packers.Put(work)
+	}
 	if !w.lean {
 		p.lookups = lookupsOf(m.Module)
 	}

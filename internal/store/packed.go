@@ -72,6 +72,7 @@ var packers = sync.Pool{New: func() any { return &packer{} }}
 // pack appends a module's rows of one relation, without module_id.
 func (p *packer) pack(r *relation.Relation, rows relation.Rows) {
 	p.sort(r, rows)
+	p.rows.cells = slices.Grow(p.rows.cells, rows.Len*len(r.Columns))
 	for _, row := range p.order {
 		for i := range r.Columns {
 			column := &r.Columns[i]
@@ -99,7 +100,7 @@ type keyedRow struct {
 // sort orders rows by the first two columns of an integer key, so that the writer only ever
 // appends to a table.
 func (p *packer) sort(r *relation.Relation, rows relation.Rows) {
-	p.order = p.order[:0]
+	p.order = slices.Grow(p.order[:0], rows.Len)
 	for row := range rows.Len {
 		p.order = append(p.order, keyedRow{index: row})
 	}

@@ -50,7 +50,7 @@ func TestReadOnlySQLChangesAndCreatesNothing(t *testing.T) {
 		"PRAGMA user_version = 9", "PRAGMA journal_mode = WAL", "PRAGMA locking_mode = exclusive", "PRAGMA writable_schema = 1",
 		"WITH x AS (SELECT 1) UPDATE meta SET complete = 0",
 	} {
-		assert.Error(t, reader.Query(t.Context(), statement, nil, func(*sql.Rows) error { return nil }), statement)
+		require.Error(t, reader.Query(t.Context(), statement, nil, func(*sql.Rows) error { return nil }), statement)
 	}
 	assert.Equal(t, before, spvtest.Read(t, db.Path))
 	entries, _ := os.ReadDir(db.Beside(""))

@@ -64,7 +64,7 @@ func TestABadProfileNamesItsFileAndCause(t *testing.T) {
 		{`"profiles": {`, `"other": {`, "not a Vulkan profile"},
 	} {
 		_, err := loadText(t, strings.Replace(phones, c[0], c[1], 1), "")
-		assert.ErrorContains(t, err, c[2])
+		require.ErrorContains(t, err, c[2])
 		assert.ErrorContains(t, err, "p.json")
 	}
 }

@@ -13,7 +13,7 @@ type fieldForm struct{ goType, read string }
 
 var literalFields = map[string]fieldForm{
 	"LiteralInteger":                {"uint32", "r.word()"},
-	"LiteralFloat":                  {"float32", "r.float()"},
+	"LiteralFloat":                  {"Number", "r.number()"},
 	"LiteralString":                 {"string", "r.text()"},
 	"LiteralContextDependentNumber": {"Number", "r.number()"},
 	"LiteralExtInstInteger":         {"uint32", "r.word()"},

@@ -39,6 +39,12 @@ func (b *bench) copyCorpus(from, to string, variant uint16) (files []string, siz
 	return files, size
 }
 
+// warm reads a folder into the system's cache, and returns its path.
+func (b *bench) warm(name string) string {
+	b.run("find", b.path(name), "-type", "f", "-exec", "cat", "{}", "+")
+	return b.path(name)
+}
+
 // vary changes the version of the tool that wrote a module, which means nothing to its code.
 func vary(module []byte, variant uint16) []byte {
 	const generatorByte = 8

@@ -48,14 +48,14 @@ func (b *bench) runAll(corpus string, copies int) {
 	if b.err != nil {
 		return
 	}
-	b.sweep = b.run("sh", "-c", `find "$0" -type f -print0 | xargs -0 -P2 -n1 spirv-dis | grep -c 'OpCapability Shader'`, b.path("corpus")).time
+	b.sweep = b.run("sh", "-c", `find "$0" -type f -print0 | xargs -0 -P2 -n1 spirv-dis | grep -c 'OpCapability Shader'`, b.warm("corpus")).time
 	fmt.Printf("%d files, %d MB. One sweep takes %.0f s.\n\n", len(files), inputBytes/megabyte, b.sweep.Seconds())
 	fmt.Println("| Work | Time | Times faster than a sweep | Bar | Peak memory | Holds |\n|---|--:|--:|--:|--:|---|")
 
-	b.row("Full ingest", 3, b.spvdb("full.db", "ingest", b.path("corpus")))
-	lean := b.spvdb("lean.db", "ingest", "--lean", b.path("corpus"))
+	b.row("Full ingest", 3, b.spvdb("full.db", "ingest", b.warm("corpus")))
+	lean := b.spvdb("lean.db", "ingest", "--lean", b.warm("corpus"))
 	b.row("`ingest --lean`", 12, lean)
-	b.row("`audit PATH --profile android-2022`", 12, b.spvdb("none.db", "audit", b.path("corpus"), "--profile", "android-2022"))
+	b.row("`audit PATH --profile android-2022`", 12, b.spvdb("none.db", "audit", b.warm("corpus"), "--profile", "android-2022"))
 	b.row("Ingest again, nothing changed", 100, median(func() cost { return b.spvdb("full.db", "ingest", b.path("corpus")) }))
 	b.row("`audit` of the stored corpus", 100, median(func() cost { return b.spvdb("full.db", "audit", "--profile", "android-2022") }))
 	b.questions(files[len(files)/2])
@@ -73,7 +73,7 @@ func (b *bench) runAll(corpus string, copies int) {
 	}
 	if copies > 0 {
 		time.Sleep(settle)
-		scaled := b.spvdb("scaled.db", "ingest", "--lean", b.path("scaled"))
+		scaled := b.spvdb("scaled.db", "ingest", "--lean", b.warm("scaled"))
 		ratio(fmt.Sprintf("%d times the corpus, lean: times the time", copies), scaled.time.Seconds()/lean.time.Seconds(), 1.2*float64(copies))
 		ratio(fmt.Sprintf("%d times the corpus, lean: peak MB", copies), float64(scaled.peak)/megabyte, mostMemory/megabyte)
 	}

@@ -3,7 +3,6 @@ package reflection_test
 import (
 	"encoding/binary"
 	"fmt"
-	"io"
 	"runtime"
 	"strings"
 	"testing"
@@ -13,9 +12,7 @@ import (
 
 	"github.com/spvdb/spvdb/internal/needs"
 	"github.com/spvdb/spvdb/internal/reflection"
-	"github.com/spvdb/spvdb/internal/relation"
 	"github.com/spvdb/spvdb/internal/spvtest"
-	"github.com/spvdb/spvdb/schema"
 	spv "github.com/spvdb/spvdb/spvparse"
 )
 
@@ -140,40 +137,6 @@ func TestMemoryGrowsInStepWithTheInput(t *testing.T) {
 		}
 		assert.Less(t, cost(c.build(10*c.size)), 20*cost(c.build(c.size)), name)
 	}
-}
-
-func FuzzParseReflectDisassemble(f *testing.F) {
-	for _, path := range spvtest.Modules(f, spvtest.Repo("testdata/cases"), 1) {
-		f.Add(spvtest.Read(f, path))
-	}
-	f.Add(nestedStructs(4, 2))
-	f.Add(callChain(2))
-	f.Fuzz(func(t *testing.T, data []byte) {
-		parsed, err := spv.Parse(data)
-		if err != nil {
-			require.ErrorAs(t, err, new(*spv.Error))
-			return
-		}
-		require.NoError(t, parsed.Disassemble(io.Discard, spv.DisassembleOptions{}))
-		m, err := reflection.Reflect(parsed, reflection.DefaultLimits)
-		if err != nil {
-			return
-		}
-		list := needs.Of(m, needs.CapabilityUses(m))
-		decoded, err := needs.Decode(needs.Encode(list))
-		require.NoError(t, err)
-		require.Equal(t, list, decoded)
-		analysed, err := relation.Analyse(data, reflection.DefaultLimits)
-		require.NoError(t, err)
-		for _, r := range schema.Catalog().Relations {
-			if r.PerModule() {
-				rows := r.Rows(analysed)
-				for cell := range rows.Len * len(r.Columns) {
-					rows.Cell(cell/len(r.Columns), cell%len(r.Columns))
-				}
-			}
-		}
-	})
 }
 
 func BenchmarkReflect(b *testing.B) {

@@ -25,7 +25,7 @@ func isFronted(r *relation.Relation) bool { return r.Packed && r.Name != opcodeW
 var nameComparisons = map[vtab.ConstraintOp]string{vtab.OpEQ: " = rtrim(?)", vtab.OpLIKE: " LIKE ?", vtab.OpGLOB: " GLOB ?"}
 
 // rowsOfAnOpcode is what the planner is told that one opcode has in a corpus.
-const rowsOfAnOpcode = 5000
+const rowsOfAnOpcode = 50_000
 
 // planStored chooses the stored rows if they suit. IdxStr is then a query whose rows hold the
 // relation's columns, a rowid, and how often the row repeats.

@@ -2,10 +2,12 @@ package store_test
 
 import (
 	"database/sql"
+	"fmt"
 	"os"
 	"testing"
 
 	"github.com/jmoiron/sqlx"
+	"github.com/klauspost/compress/zstd"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -13,6 +15,7 @@ import (
 	"github.com/spvdb/spvdb/internal/dbtest"
 	"github.com/spvdb/spvdb/internal/spvtest"
 	"github.com/spvdb/spvdb/internal/store"
+	"github.com/spvdb/spvdb/schema"
 )
 
 var demo = spvtest.Repo("testdata/shaders")
@@ -74,6 +77,23 @@ func TestUpgradesDeriveEveryRowAgainAndKeepWhatTheUserMade(t *testing.T) {
 			dbtest.Same(t, want, db.Dump())
 			db.Expect(`SELECT team, (SELECT tbl_name FROM sqlite_schema WHERE name = 'mine') FROM kills`, "fx|bindings")
 		}
+	}
+}
+
+func TestADatabaseOfEachFormatOpensWhole(t *testing.T) {
+	files := spvtest.Files{"empty.spv": nil}
+	for version := 1; version <= schema.FormatVersion; version++ {
+		data, err := zstd.DecodeTo(nil, spvtest.Read(t, spvtest.Repo(fmt.Sprintf("testdata/formats/%d.db.zst", version))))
+		require.NoError(t, err)
+		old, fresh := dbtest.New(t), dbtest.New(t)
+		require.NoError(t, os.WriteFile(old.Path, data, 0o666))
+		files["mesh.frag.spv"], err = old.Open().Content(1)
+		require.NoError(t, err)
+		files["terrain.vert.spv"], err = old.Open().Content(2)
+		require.NoError(t, err)
+		fresh.Ingest(ingest.Options{Label: "v1"}, files.Write(t, fresh.Beside("shaders")))
+		dbtest.Same(t, fresh.Dump(), old.Dump())
+		old.Expect(`SELECT team FROM owners`, "fx", "fx")
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"errors"
+	"sync"
 
 	"github.com/spvdb/spvdb/internal/container"
 	"github.com/spvdb/spvdb/internal/pipeline"
@@ -23,6 +24,28 @@ type item struct {
 	prepared *store.Prepared // nil for a module that is stored already
 }
 
+// analyses lets copies of a module share one analysis while the first is on its way to the writer.
+type analyses struct {
+	sync.Mutex
+	byHash map[relation.Hash]func() (*store.Prepared, error)
+}
+
+func (a *analyses) once(hash relation.Hash, analyse func() (*store.Prepared, error)) (*store.Prepared, error) {
+	a.Lock()
+	if a.byHash[hash] == nil {
+		a.byHash[hash] = sync.OnceValues(analyse)
+	}
+	analyse = a.byHash[hash]
+	a.Unlock()
+	return analyse()
+}
+
+func (a *analyses) forget(hash relation.Hash) {
+	a.Lock()
+	defer a.Unlock()
+	delete(a.byHash, hash)
+}
+
 func (r *run) readChanged(ctx context.Context) error {
 	if r.toRead == 0 {
 		return nil
@@ -31,7 +54,11 @@ func (r *run) readChanged(ctx context.Context) error {
 		return err
 	}
 	limits, recorder := r.Limits.reflection(), recorder{run: r}
-	err := pipeline.Run(ctx, r.Jobs, r.produce, func(it *item) { r.analyse(it, limits) }, recorder.record)
+	pending := &analyses{byHash: map[relation.Hash]func() (*store.Prepared, error){}}
+	err := pipeline.Run(ctx, r.Jobs, r.produce, func(it *item) { r.analyse(it, limits, pending) }, func(it *item) error {
+		defer pending.forget(it.hash)
+		return recorder.record(it)
+	})
 	if ctx.Err() != nil && errors.Is(err, ctx.Err()) {
 		return errors.Join(err, r.writer.Commit()) // an interrupt comes between two items, so the work so far is whole
 	}
@@ -65,17 +92,19 @@ func (c *change) read(emit pipeline.Emit[*item]) error {
 	return emit(held, len(held.Data))
 }
 
-func (r *run) analyse(it *item, limits reflection.Limits) {
+func (r *run) analyse(it *item, limits reflection.Limits, pending *analyses) {
 	data := it.Data
 	if it.hash, it.Data = sha256.Sum256(data), nil; data == nil || r.writer.Has(it.hash) != 0 {
 		return
 	}
-	if m, err := relation.Analyse(data, limits); err != nil {
-		it.Err = container.Diagnose(data, err)
-	} else {
+	it.prepared, it.Err = pending.once(it.hash, func() (*store.Prepared, error) {
+		m, err := relation.Analyse(data, limits)
+		if err != nil {
+			return nil, container.Diagnose(data, err)
+		}
 		m.KnowHash(it.hash)
-		it.prepared = r.writer.Prepare(m)
-	}
+		return r.writer.Prepare(m), nil
+	})
 }
 
 // recorder writes the items of one file after another.

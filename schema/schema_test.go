@@ -100,6 +100,13 @@ func TestFiltersGiveTheSameRowsStoredAndOnDemand(t *testing.T) {
 	}
 }
 
+func TestOrderingByOpcode(t *testing.T) {
+	db := dbtest.OfModule(t, spvtest.Assemble("OpCapability Shader; OpCapability Int8; OpMemoryModel Logical GLSL450; OpNop"))
+	db.Expect(`SELECT opcode FROM instructions ORDER BY opcode`, "OpCapability", "OpCapability", "OpMemoryModel", "OpNop")
+	db.Expect(`SELECT opcode FROM instructions ORDER BY opcode DESC`, "OpNop", "OpMemoryModel", "OpCapability", "OpCapability")
+	assert.NotContains(t, strings.Join(db.Rows(`EXPLAIN QUERY PLAN SELECT opcode, count(*) FROM instructions GROUP BY 1 ORDER BY 2 DESC`), " "), "FOR GROUP BY")
+}
+
 func TestCommonQuestionsScanNoLargeTable(t *testing.T) {
 	db := dbtest.OfFolder(t, "../testdata/shaders", false)
 	for _, query := range []string{

@@ -41,7 +41,10 @@ func (t *virtualTable) planStored(info *vtab.IndexInfo) bool {
 	query := "SELECT " + strings.Join(selected, ", ")
 	if len(info.Constraints) == 0 && info.ColUsed&^(1|1<<opcode) == 0 { // only counts, as in a histogram
 		info.IdxStr = query + ", 0, n FROM main." + opcodeWayIn + " ORDER BY opcode"
-		info.OrderByConsumed = slices.Equal(info.OrderBy, []vtab.OrderBy{{Column: opcode}})
+		info.OrderByConsumed = len(info.OrderBy) == 1 && info.OrderBy[0].Column == opcode
+		if info.OrderByConsumed && info.OrderBy[0].Desc { // a GROUP BY takes its direction from the ORDER BY
+			info.IdxStr += " DESC"
+		}
 		return true
 	}
 	name := slices.IndexFunc(info.Constraints, func(c vtab.Constraint) bool {

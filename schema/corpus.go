@@ -46,7 +46,7 @@ func hexOf(hash rel.Hash) string { return hex.EncodeToString(hash[:]) }
 var modules = rel.Define(rel.Relation{
 	Name: "modules", Doc: "One row per distinct content.",
 	Example: "SELECT generator, count(*) AS modules FROM modules GROUP BY generator",
-	Indexes: []rel.Index{{Columns: []string{"sha256"}, Matches: []int{1}}},
+	Indexes: []rel.Index{{Columns: []string{"sha256"}, Matches: []int{1}, Scattered: true}},
 }, itself,
 	rel.Word("sha256", "Of the module's bytes, as sha256sum prints it. The key that lasts.", func(m module) string { return hexOf(m.Hash()) }),
 	rel.Word("code_hash", "Equal for modules that differ only in debug instructions, generator, byte order and the numbering of ids.", func(m module) string { return hexOf(reflection.CodeHash(m.Module)) }),

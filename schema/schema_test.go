@@ -115,6 +115,7 @@ func TestCommonQuestionsScanNoLargeTable(t *testing.T) {
 		`SELECT i.* FROM files JOIN instructions i USING (module_id) WHERE path = 'a.spv' ORDER BY position`,
 		`SELECT d.opcode FROM instructions u JOIN instructions d ON d.module_id = u.module_id AND d.result_id = u.operands->>0 WHERE u.opcode = 'OpKill'`,
 		`SELECT module_id FROM instructions WHERE opcode IN ('OpKill', 'OpTerminateInvocation')`,
+		`SELECT path FROM files JOIN modules USING (module_id) WHERE sha256 = 'ab'`,
 	} {
 		plan := func(query string) string { return strings.Join(db.Rows("EXPLAIN QUERY PLAN "+query), "\n") + "\n" }
 		assert.NotRegexp(t, `SCAN \S+( USING.*| VIRTUAL TABLE INDEX 0:)?\n`, plan(query), query)

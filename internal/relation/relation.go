@@ -43,6 +43,9 @@ type Index struct {
 	Columns []string
 	// Matches is how many rows share each prefix of Columns, for the query planner.
 	Matches []int
+	// Scattered keys come in no order, so each commit would write most of the index again.
+	// A first ingest or a rebuild makes such an index at its end.
+	Scattered bool
 }
 
 // PerModule reports whether the rows are derived from modules.

@@ -55,6 +55,11 @@ func indexName(r *relation.Relation, index relation.Index) string {
 	return "_" + r.Name + "_by_" + strings.Join(index.Columns, "_")
 }
 
+func createIndex(r *relation.Relation, index relation.Index) string {
+	return fmt.Sprintf("CREATE INDEX IF NOT EXISTS %s ON %s (%s)", indexName(r, index), tableName(r), strings.Join(index.Columns, ", "))
+}
+
+// createStatements leaves out the scattered indexes.
 func createStatements(r *relation.Relation) []string {
 	var columns []string
 	for _, c := range storedColumns(r) {
@@ -72,7 +77,9 @@ func createStatements(r *relation.Relation) []string {
 	}
 	statements := []string{fmt.Sprintf("CREATE TABLE %s (%s)%s", tableName(r), strings.Join(columns, ", "), options)}
 	for _, index := range r.Indexes {
-		statements = append(statements, fmt.Sprintf("CREATE INDEX %s ON %s (%s)", indexName(r, index), tableName(r), strings.Join(index.Columns, ", ")))
+		if !index.Scattered {
+			statements = append(statements, createIndex(r, index))
+		}
 	}
 	if r.Packed {
 		statements = append(statements, unpackingView(r))

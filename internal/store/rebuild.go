@@ -52,6 +52,20 @@ func (w *Writer) createDerived() error {
 	return w.exec(`UPDATE meta SET format_version = ?, grammar_version = ?, lean = ?`, int64(w.catalog.FormatVersion), w.catalog.GrammarVersion, w.lean)
 }
 
+// createScattered makes the indexes that createDerived left for the end.
+func (w *Writer) createScattered() error {
+	const sortKiB = 2 << 10 // a sort takes as much memory again as the cache may
+	statements := []string{cacheSize(sortKiB)}
+	for _, r := range w.catalog.stored(w.lean) {
+		for _, index := range r.Indexes {
+			if index.Scattered {
+				statements = append(statements, createIndex(r, index))
+			}
+		}
+	}
+	return w.execAll(append(statements, cacheSize(cacheKiB))...)
+}
+
 func (w *Writer) fill(table string, width int, rows relation.Rows) error {
 	in, err := newInserter(w.conn, table, width)
 	if err != nil {
@@ -87,6 +101,9 @@ func (w *Writer) rebuild(ctx context.Context, shrink bool) error {
 		return err
 	}
 	if err := w.deriveAll(ctx); err != nil {
+		return err
+	}
+	if err := w.createScattered(); err != nil {
 		return err
 	}
 	for _, object := range attached {

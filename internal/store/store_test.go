@@ -67,7 +67,8 @@ func TestUpgradesDeriveEveryRowAgainAndKeepWhatTheUserMade(t *testing.T) {
 		for _, age := range []string{"UPDATE meta SET grammar_version = 'older'", "UPDATE meta SET format_version = 0; PRAGMA user_version = 0", ""} {
 			dir := spvtest.Files{"a.spv": spvtest.Read(t, demo+"/mesh.frag.spv")}.Write(t, t.TempDir())
 			db := dbtest.OfFolder(t, dir, lean)
-			want := db.Dump()
+			const indexes = `SELECT name FROM sqlite_schema WHERE type = 'index' AND name <> 'mine' ORDER BY name`
+			want, wantIndexes := db.Dump(), db.Rows(indexes)
 			db.Change(`CREATE TABLE owners (module_id, team); INSERT INTO owners SELECT module_id, 'fx' FROM modules; CREATE INDEX mine ON bindings (name);
 				CREATE VIEW kills AS SELECT team FROM owners JOIN instructions USING (module_id) WHERE opcode = 'OpKill'`)
 			require.NoError(t, os.RemoveAll(dir))
@@ -75,6 +76,7 @@ func TestUpgradesDeriveEveryRowAgainAndKeepWhatTheUserMade(t *testing.T) {
 				db.Ingest(ingest.Options{Rebuild: true})
 			}
 			dbtest.Same(t, want, db.Dump())
+			db.Expect(indexes, wantIndexes...)
 			db.Expect(`SELECT team, (SELECT tbl_name FROM sqlite_schema WHERE name = 'mine') FROM kills`, "fx|bindings")
 		}
 	}

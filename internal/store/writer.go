@@ -67,6 +67,8 @@ const (
 	cacheKiB  = 48 << 10
 )
 
+func cacheSize(kiB int) string { return fmt.Sprintf("PRAGMA cache_size = -%d", kiB) }
+
 // OpenWriter opens a database, creating or rebuilding it as needed.
 func OpenWriter(ctx context.Context, path string, catalog *Catalog, options WriteOptions) (*Writer, error) {
 	if _, err := os.Stat(path); err == nil || !options.Create {
@@ -114,7 +116,7 @@ func (w *Writer) start(ctx context.Context) error {
 		journal, synchronous = "OFF", "OFF"
 	}
 	err = w.execAll("PRAGMA journal_mode = "+journal, "PRAGMA synchronous = "+synchronous,
-		fmt.Sprintf("PRAGMA cache_size = -%d", cacheKiB), fmt.Sprintf("PRAGMA wal_autocheckpoint = %d", logPages))
+		cacheSize(cacheKiB), fmt.Sprintf("PRAGMA wal_autocheckpoint = %d", logPages))
 	if err == nil && w.options.Purpose == Lasting {
 		w.checkpoints, err = startCheckpointer(ctx, w.path)
 	}
@@ -223,6 +225,9 @@ func (w *Writer) Finish() error {
 		if err := w.dropOrphans(); err != nil {
 			return err
 		}
+	}
+	if err := w.createScattered(); err != nil {
+		return err
 	}
 	if err := w.exec(`UPDATE meta SET complete = NOT EXISTS (SELECT 1 FROM _scopes WHERE unfinished)`); err != nil {
 		return err

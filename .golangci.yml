@@ -9,7 +9,7 @@ linters:
         - fmt.Fprintf
         - fmt.Fprintln
     staticcheck:
-      dot-import-whitelist: [github.com/spvdb/spvdb/internal/spvtest]
+      dot-import-whitelist: [github.com/spvdb/spvdb/internal/testkit/spvtest]
   exclusions:
     rules:
       # Closing what was only read, and tidying temporary files.

@@ -4,8 +4,8 @@ import (
 	"encoding/binary"
 	"iter"
 
-	"github.com/spvdb/spvdb/internal/store"
-	"github.com/spvdb/spvdb/internal/walk"
+	"github.com/spvdb/spvdb/internal/db/store"
+	"github.com/spvdb/spvdb/internal/input/walk"
 )
 
 // change is a file that has to be read.

@@ -6,7 +6,8 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"github.com/spvdb/spvdb/internal/store"
+	"github.com/spvdb/spvdb/internal/base/fspath"
+	"github.com/spvdb/spvdb/internal/db/store"
 )
 
 // Forget drops these roots or paths, whether or not they still exist, and returns how many rows of
@@ -56,12 +57,12 @@ func Forget(ctx context.Context, database string, paths []string, options Option
 
 // locate finds what of a root lies at a path. A link is meant as itself before its target is.
 func locate(w *store.Writer, root store.Root, given string) (within string, held bool, err error) {
-	if _, covered := store.Within(store.RealPath(given), root.Dir); covered || given == root.Name {
+	if _, covered := fspath.Within(fspath.Real(given), root.Dir); covered || given == root.Name {
 		return "", true, nil
 	}
 	given = filepath.Clean(given)
-	for _, name := range []string{filepath.Join(store.RealPath(filepath.Dir(given)), filepath.Base(given)), store.RealPath(given)} {
-		if within, inside := store.Within(root.Dir, name); inside {
+	for _, name := range []string{filepath.Join(fspath.Real(filepath.Dir(given)), filepath.Base(given)), fspath.Real(given)} {
+		if within, inside := fspath.Within(root.Dir, name); inside {
 			if held, err := w.Holds(root, within); held || err != nil {
 				return within, held, err
 			}

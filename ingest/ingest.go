@@ -8,10 +8,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/spvdb/spvdb/internal/container"
-	"github.com/spvdb/spvdb/internal/reflection"
-	"github.com/spvdb/spvdb/internal/store"
-	"github.com/spvdb/spvdb/internal/walk"
+	"github.com/spvdb/spvdb/internal/db/store"
+	"github.com/spvdb/spvdb/internal/input/container"
+	"github.com/spvdb/spvdb/internal/input/walk"
+	"github.com/spvdb/spvdb/internal/shader/reflect"
 	"github.com/spvdb/spvdb/schema"
 )
 
@@ -50,9 +50,9 @@ func (l Limits) container() container.Limits {
 	}
 }
 
-func (l Limits) reflection() reflection.Limits {
-	d := reflection.DefaultLimits
-	return reflection.Limits{TypeDepth: cmp.Or(l.TypeDepth, d.TypeDepth), Members: cmp.Or(l.Members, d.Members)}
+func (l Limits) reflection() reflect.Limits {
+	d := reflect.DefaultLimits
+	return reflect.Limits{TypeDepth: cmp.Or(l.TypeDepth, d.TypeDepth), Members: cmp.Or(l.Members, d.Members)}
 }
 
 // Events is told what happens, by one goroutine at a time. Any field may be nil.

@@ -9,10 +9,12 @@ import (
 	"path"
 	"slices"
 
-	"github.com/spvdb/spvdb/internal/pipeline"
-	"github.com/spvdb/spvdb/internal/relation"
-	"github.com/spvdb/spvdb/internal/store"
-	"github.com/spvdb/spvdb/internal/walk"
+	"github.com/spvdb/spvdb/internal/base/fspath"
+	"github.com/spvdb/spvdb/internal/base/parallel"
+	"github.com/spvdb/spvdb/internal/base/setting"
+	"github.com/spvdb/spvdb/internal/db/store"
+	"github.com/spvdb/spvdb/internal/input/walk"
+	"github.com/spvdb/spvdb/internal/shader/analysis"
 	"github.com/spvdb/spvdb/schema"
 )
 
@@ -29,8 +31,8 @@ type Source struct {
 func Merge(ctx context.Context, database string, sources []Source, options Options) (summary Summary, err error) {
 	readers := make([]*store.Reader, len(sources))
 	for i, source := range sources {
-		if store.RealPath(source.Path) == store.RealPath(database) {
-			return summary, fmt.Errorf("cannot merge %s into itself; name the result with --db", source.Path)
+		if fspath.Real(source.Path) == fspath.Real(database) {
+			return summary, fmt.Errorf("cannot merge %s into itself; name the result with %s", source.Path, setting.Database)
 		}
 		if readers[i], err = store.OpenReader(ctx, source.Path, schema.Catalog(), store.ReadOptions{Notify: options.Events.Notice}); err != nil {
 			return summary, err
@@ -70,7 +72,7 @@ type merger struct {
 	writer  *store.Writer
 	from    *store.Reader
 	summary *Summary
-	hashes  map[int64]relation.Hash // by the source's module id
+	hashes  map[int64]analysis.Hash // by the source's module id
 }
 
 func (m *merger) merge(ctx context.Context, label string) error {
@@ -87,18 +89,18 @@ func (m *merger) merge(ctx context.Context, label string) error {
 }
 
 type copiedModule struct {
-	hash     relation.Hash
+	hash     analysis.Hash
 	data     []byte
 	prepared *store.Prepared
 	err      error
 }
 
 func (m *merger) copyModules(ctx context.Context) error {
-	m.hashes = map[int64]relation.Hash{}
-	if err := m.from.EachHash(func(id int64, hash relation.Hash) error { m.hashes[id] = hash; return nil }); err != nil {
+	m.hashes = map[int64]analysis.Hash{}
+	if err := m.from.EachHash(func(id int64, hash analysis.Hash) error { m.hashes[id] = hash; return nil }); err != nil {
 		return err
 	}
-	produce := func(_ context.Context, emit pipeline.Emit[*copiedModule]) error {
+	produce := func(_ context.Context, emit parallel.Emit[*copiedModule]) error {
 		for done, id := range slices.Sorted(maps.Keys(m.hashes)) {
 			if m.Events.Progress != nil {
 				m.Events.Progress(done+1, len(m.hashes))
@@ -117,13 +119,13 @@ func (m *merger) copyModules(ctx context.Context) error {
 		return nil
 	}
 	work := func(c *copiedModule) {
-		var module *relation.Module
-		if module, c.err = relation.Reopen(c.data); c.err == nil {
+		var module *analysis.Unit
+		if module, c.err = analysis.Open(c.data); c.err == nil {
 			module.KnowHash(c.hash)
-			c.prepared = m.writer.Prepare(module)
+			c.prepared, c.err = m.writer.Prepare(module)
 		}
 	}
-	return pipeline.Run(ctx, m.Jobs, produce, work, func(c *copiedModule) error {
+	return parallel.Run(ctx, m.Jobs, produce, work, func(c *copiedModule) error {
 		if c.err != nil {
 			return fmt.Errorf("%s: module %x: %w", m.from.Path(), c.hash, c.err)
 		}
@@ -139,7 +141,7 @@ func (m *merger) copyRoot(from store.Root, label string) error {
 	if err != nil {
 		return err
 	}
-	prefix, _ := store.Within(to.Dir, dir)
+	prefix, _ := fspath.Within(to.Dir, dir)
 	scopes, err := m.from.Scopes(from)
 	for _, s := range scopes {
 		if s.Root, s.Path = to, path.Join(prefix, s.Path); err == nil {

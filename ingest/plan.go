@@ -14,9 +14,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spvdb/spvdb/internal/container"
-	"github.com/spvdb/spvdb/internal/store"
-	"github.com/spvdb/spvdb/internal/walk"
+	"github.com/spvdb/spvdb/internal/base/fspath"
+	"github.com/spvdb/spvdb/internal/db/store"
+	"github.com/spvdb/spvdb/internal/input/container"
+	"github.com/spvdb/spvdb/internal/input/walk"
 )
 
 // target is a path that was named, without its links.
@@ -35,11 +36,11 @@ func resolve(paths []string) (targets []target, err error) {
 		case err != nil:
 			return nil, err
 		case isDir:
-			dir := store.RealPath(given)
+			dir := fspath.Real(given)
 			targets = append(targets, target{dir, dir})
 		default:
 			parent, base := filepath.Split(given)
-			dir := store.RealPath(cmp.Or(parent, "."))
+			dir := fspath.Real(cmp.Or(parent, "."))
 			targets = append(targets, target{dir, filepath.Join(dir, base)})
 		}
 	}
@@ -102,7 +103,7 @@ func (r *run) plan(ctx context.Context, targets []target) error {
 	}
 	for _, t := range targets {
 		s := &scope{root: roots[t.dir]}
-		s.path, _ = store.Within(s.root.Dir, t.name)
+		s.path, _ = fspath.Within(s.root.Dir, t.name)
 		if remembered[s.root.ID] == nil {
 			scopes, err := r.writer.Scopes(s.root)
 			if err != nil {

@@ -6,12 +6,12 @@ import (
 	"errors"
 	"sync"
 
-	"github.com/spvdb/spvdb/internal/container"
-	"github.com/spvdb/spvdb/internal/pipeline"
-	"github.com/spvdb/spvdb/internal/reflection"
-	"github.com/spvdb/spvdb/internal/relation"
-	"github.com/spvdb/spvdb/internal/store"
-	"github.com/spvdb/spvdb/internal/walk"
+	"github.com/spvdb/spvdb/internal/base/parallel"
+	"github.com/spvdb/spvdb/internal/db/store"
+	"github.com/spvdb/spvdb/internal/input/container"
+	"github.com/spvdb/spvdb/internal/input/walk"
+	"github.com/spvdb/spvdb/internal/shader/analysis"
+	"github.com/spvdb/spvdb/internal/shader/reflect"
 )
 
 // item is one thing found in a changed file, on its way through the workers to the writer.
@@ -20,17 +20,17 @@ type item struct {
 	change *change
 	last   bool // of its file
 
-	hash     relation.Hash
+	hash     analysis.Hash
 	prepared *store.Prepared // nil for a module that is stored already
 }
 
 // analyses lets copies of a module share one analysis while the first is on its way to the writer.
 type analyses struct {
 	sync.Mutex
-	byHash map[relation.Hash]func() (*store.Prepared, error)
+	byHash map[analysis.Hash]func() (*store.Prepared, error)
 }
 
-func (a *analyses) once(hash relation.Hash, analyse func() (*store.Prepared, error)) (*store.Prepared, error) {
+func (a *analyses) once(hash analysis.Hash, analyse func() (*store.Prepared, error)) (*store.Prepared, error) {
 	a.Lock()
 	if a.byHash[hash] == nil {
 		a.byHash[hash] = sync.OnceValues(analyse)
@@ -40,7 +40,7 @@ func (a *analyses) once(hash relation.Hash, analyse func() (*store.Prepared, err
 	return analyse()
 }
 
-func (a *analyses) forget(hash relation.Hash) {
+func (a *analyses) forget(hash analysis.Hash) {
 	a.Lock()
 	defer a.Unlock()
 	delete(a.byHash, hash)
@@ -54,8 +54,8 @@ func (r *run) readChanged(ctx context.Context) error {
 		return err
 	}
 	limits, recorder := r.Limits.reflection(), recorder{run: r}
-	pending := &analyses{byHash: map[relation.Hash]func() (*store.Prepared, error){}}
-	err := pipeline.Run(ctx, r.Jobs, r.produce, func(it *item) { r.analyse(it, limits, pending) }, func(it *item) error {
+	pending := &analyses{byHash: map[analysis.Hash]func() (*store.Prepared, error){}}
+	err := parallel.Run(ctx, r.Jobs, r.produce, func(it *item) { r.analyse(it, limits, pending) }, func(it *item) error {
 		defer pending.forget(it.hash)
 		return recorder.record(it)
 	})
@@ -65,7 +65,7 @@ func (r *run) readChanged(ctx context.Context) error {
 	return err
 }
 
-func (r *run) produce(_ context.Context, emit pipeline.Emit[*item]) error {
+func (r *run) produce(_ context.Context, emit parallel.Emit[*item]) error {
 	for _, s := range r.scopes {
 		for c := range s.eachChange() {
 			if err := c.read(emit); err != nil {
@@ -76,7 +76,7 @@ func (r *run) produce(_ context.Context, emit pipeline.Emit[*item]) error {
 	return nil
 }
 
-func (c *change) read(emit pipeline.Emit[*item]) error {
+func (c *change) read(emit parallel.Emit[*item]) error {
 	var held *item // until it is known whether another follows
 	err := walk.Read(c.scope.root, c.Entry, c.scope.settings, func(found container.Found) (err error) {
 		if held != nil {
@@ -92,18 +92,18 @@ func (c *change) read(emit pipeline.Emit[*item]) error {
 	return emit(held, len(held.Data))
 }
 
-func (r *run) analyse(it *item, limits reflection.Limits, pending *analyses) {
+func (r *run) analyse(it *item, limits reflect.Limits, pending *analyses) {
 	data := it.Data
 	if it.hash, it.Data = sha256.Sum256(data), nil; data == nil || r.writer.Has(it.hash) != 0 {
 		return
 	}
 	it.prepared, it.Err = pending.once(it.hash, func() (*store.Prepared, error) {
-		m, err := relation.Analyse(data, limits)
+		m, err := analysis.Accept(data, limits)
 		if err != nil {
 			return nil, container.Diagnose(data, err)
 		}
 		m.KnowHash(it.hash)
-		return r.writer.Prepare(m), nil
+		return r.writer.Prepare(m)
 	})
 }
 

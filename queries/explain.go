@@ -12,9 +12,9 @@ import (
 
 	"modernc.org/sqlite"
 
-	"github.com/spvdb/spvdb/internal/spelling"
-	"github.com/spvdb/spvdb/internal/sqltext"
-	"github.com/spvdb/spvdb/internal/suggest"
+	"github.com/spvdb/spvdb/internal/base/sqltext"
+	"github.com/spvdb/spvdb/internal/base/suggest"
+	"github.com/spvdb/spvdb/internal/vulkan/spelling"
 	"github.com/spvdb/spvdb/schema"
 )
 

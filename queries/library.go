@@ -8,7 +8,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/spvdb/spvdb/internal/suggest"
+	"github.com/spvdb/spvdb/internal/base/suggest"
 )
 
 //go:embed *.sql

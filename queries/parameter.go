@@ -9,7 +9,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/spvdb/spvdb/internal/spelling"
+	"github.com/spvdb/spvdb/internal/base/setting"
+	"github.com/spvdb/spvdb/internal/vulkan/spelling"
 )
 
 // Parameter is a named parameter of a library query.
@@ -26,9 +27,9 @@ func (p Parameter) value(arguments map[string]string) (driver.Value, error) {
 	text, given := arguments[p.Name]
 	switch {
 	case p.Name == "" || !unicode.IsLetter([]rune(p.Name)[0]):
-		return nil, errors.New("parameters need names: write :name, and pass -p name=VALUE")
+		return nil, errors.New("parameters need names: write :name, and pass " + setting.Argument + " name=VALUE")
 	case !given && p.Required:
-		return nil, fmt.Errorf("the query needs :%[1]s; pass -p %[1]s=VALUE", p.Name)
+		return nil, fmt.Errorf("the query needs :%[1]s; pass %[2]s %[1]s=VALUE", p.Name, setting.Argument)
 	case !given && p.Default == nil:
 		return nil, nil
 	case !given:

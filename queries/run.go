@@ -11,8 +11,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/spvdb/spvdb/internal/sqltext"
-	"github.com/spvdb/spvdb/internal/suggest"
+	"github.com/spvdb/spvdb/internal/base/sqltext"
+	"github.com/spvdb/spvdb/internal/base/suggest"
 )
 
 // Database runs one statement. [github.com/spvdb/spvdb/schema.DB] is one.

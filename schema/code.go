@@ -5,9 +5,9 @@ import (
 	"database/sql/driver"
 	"slices"
 
-	"github.com/spvdb/spvdb/internal/maybe"
-	"github.com/spvdb/spvdb/internal/reflection"
-	rel "github.com/spvdb/spvdb/internal/relation"
+	"github.com/spvdb/spvdb/internal/base/maybe"
+	rel "github.com/spvdb/spvdb/internal/db/relation"
+	"github.com/spvdb/spvdb/internal/shader/reflect"
 	spv "github.com/spvdb/spvdb/spvparse"
 )
 
@@ -16,7 +16,7 @@ type instruction struct {
 	function spv.ID
 }
 
-func instructionsOf(m module) []instruction {
+func instructionsOf(m *spv.Module) []instruction {
 	list := make([]instruction, len(m.Instructions))
 	var function spv.ID
 	for i := range list {
@@ -33,7 +33,7 @@ func instructionsOf(m module) []instruction {
 
 var extended = []spv.Opcode{spv.OpExtInst, spv.OpExtInstWithForwardRefsKHR}
 
-var instructions = rel.Define(rel.Relation{
+var instructions = rel.DefineParsed(rel.Relation{
 	Name: "instructions", Storage: rel.UnlessLean, Packed: true, Key: []string{"opcode", "result_id", "position"}, Typical: 1000,
 	Doc:     "One row per instruction. Order by `position` to read them as code.",
 	Example: "SELECT u.module_id, u.position, d.opcode AS made_by FROM instructions u JOIN instructions d ON d.module_id = u.module_id AND d.result_id = u.operands->>0 WHERE u.opcode = 'OpBranchConditional' LIMIT 5",
@@ -62,7 +62,7 @@ type opcodeCount struct {
 	n      int
 }
 
-func countOpcodes(m module) (counts []opcodeCount) {
+func countOpcodes(m *spv.Module) (counts []opcodeCount) {
 	for i := range m.Instructions {
 		op := m.Instructions[i].Opcode
 		at, found := slices.BinarySearchFunc(counts, op, func(c opcodeCount, op spv.Opcode) int { return cmp.Compare(c.opcode, op) })
@@ -74,7 +74,7 @@ func countOpcodes(m module) (counts []opcodeCount) {
 	return counts
 }
 
-var opcodeCounts = rel.Define(rel.Relation{
+var opcodeCounts = rel.DefineParsed(rel.Relation{
 	Name: "opcode_counts", Doc: "One row per opcode in a module. The quick way to count instructions.", Storage: rel.UnlessLean, Packed: true, Key: []string{"opcode"}, Typical: 30,
 	Example: "SELECT opcode, sum(n) AS total FROM opcode_counts GROUP BY opcode ORDER BY total DESC LIMIT 5",
 	Indexes: []rel.Index{{Columns: []string{"opcode", "module_id", "n"}, Matches: []int{4000, 1, 1}}},
@@ -88,11 +88,11 @@ type operand struct {
 	position, ordinal int32
 }
 
-var operands = rel.Define(rel.Relation{
+var operands = rel.DefineParsed(rel.Relation{
 	Name: "operands", Storage: rel.OnDemand, Typical: 800,
 	Doc:     "One row per operand, the result type and result id included. Each half of a pair, and each parameter of an enum or mask, is an operand.",
 	Example: "SELECT i.opcode, count(*) AS n FROM instructions i JOIN operands o USING (module_id, position) WHERE o.name = 'Pointer' GROUP BY i.opcode",
-}, func(m module) []operand {
+}, func(m *spv.Module) []operand {
 	list := make([]operand, 0, len(m.Words())-len(m.Instructions))
 	for position := range m.Instructions {
 		ops := m.Instructions[position].Operands()
@@ -110,11 +110,11 @@ var operands = rel.Define(rel.Relation{
 	rel.Value("value", rel.Mixed, "A number as in `constants`, an enum's name, or a string.", func(op operand) driver.Value { return operandValue(op.Operand) }),
 )
 
-type function = *reflection.Function
+type function = *reflect.Function
 
-func functionsOf(m module) []function { return m.Reflection().Functions }
+func functionsOf(m module) []function { return m.Functions }
 
-var functions = rel.Define(rel.Relation{
+var functions = rel.DefineReflected(rel.Relation{
 	Name: "functions", Doc: "One row per function.", Storage: rel.UnlessLean, Key: []string{"function_id"}, Typical: 2,
 	Example: "SELECT path, name, instruction_count, loop_count FROM files JOIN functions USING (module_id) ORDER BY instruction_count DESC LIMIT 5",
 }, functionsOf,
@@ -129,7 +129,7 @@ var functions = rel.Define(rel.Relation{
 
 type call = *pair[function, spv.ID]
 
-var calls = rel.Define(rel.Relation{
+var calls = rel.DefineReflected(rel.Relation{
 	Name: "calls", Doc: "One row per caller and callee.", Storage: rel.UnlessLean, Key: []string{"function_id", "callee_id"}, Typical: 2,
 	Example: "SELECT f.name, count(*) AS callers FROM calls c JOIN functions f ON f.module_id = c.module_id AND f.function_id = c.callee_id GROUP BY f.name",
 }, func(m module) []call { return flatten(functionsOf(m), func(f function) []spv.ID { return f.Callees }) },

@@ -3,8 +3,8 @@ package schema_test
 import (
 	"testing"
 
-	"github.com/spvdb/spvdb/internal/dbtest"
-	"github.com/spvdb/spvdb/internal/spvtest"
+	"github.com/spvdb/spvdb/internal/testkit/dbtest"
+	"github.com/spvdb/spvdb/internal/testkit/spvtest"
 )
 
 func TestInstructionsAndOperands(t *testing.T) {

@@ -1,19 +1,27 @@
 package schema
 
 import (
-	"database/sql/driver"
 	"encoding/hex"
 
-	"github.com/spvdb/spvdb/internal/maybe"
-	"github.com/spvdb/spvdb/internal/needs"
-	"github.com/spvdb/spvdb/internal/reflection"
-	rel "github.com/spvdb/spvdb/internal/relation"
+	"github.com/spvdb/spvdb/internal/base/maybe"
+	rel "github.com/spvdb/spvdb/internal/db/relation"
+	"github.com/spvdb/spvdb/internal/shader/analysis"
+	"github.com/spvdb/spvdb/internal/shader/reflect"
 	spv "github.com/spvdb/spvdb/spvparse"
 )
 
-type module = *rel.Module
+type module = *reflect.Module
 
-func itself(m module) []module { return []module{m} }
+// wholeModule is the one row that a module has in modules.
+type wholeModule struct {
+	*reflect.Module
+	unit *analysis.Unit
+}
+
+func itself(u *analysis.Unit) ([]wholeModule, error) {
+	m, err := u.Reflection()
+	return []wholeModule{{m, u}}, err
+}
 
 var meta = &rel.Relation{
 	Name: "meta", Storage: rel.Builtin, Doc: "One row that describes the database.",
@@ -41,38 +49,33 @@ var files = &rel.Relation{
 	},
 }
 
-func hexOf(hash rel.Hash) string { return hex.EncodeToString(hash[:]) }
+func hexOf(hash analysis.Hash) string { return hex.EncodeToString(hash[:]) }
 
 var modules = rel.Define(rel.Relation{
 	Name: "modules", Doc: "One row per distinct content.",
 	Example: "SELECT generator, count(*) AS modules FROM modules GROUP BY generator",
 	Indexes: []rel.Index{{Columns: []string{"sha256"}, Matches: []int{1}, Scattered: true}},
 }, itself,
-	rel.Word("sha256", "Of the module's bytes, as sha256sum prints it. The key that lasts.", func(m module) string { return hexOf(m.Hash()) }),
-	rel.Word("code_hash", "Equal for modules that differ only in debug instructions, generator, byte order and the numbering of ids.", func(m module) string { return hexOf(reflection.CodeHash(m.Module)) }),
-	rel.Int("module_size", "In bytes.", func(m module) int { return len(m.Bytes) }),
-	rel.Text("spirv_version", "Such as `1.3`.", func(m module) string { return m.Version.String() }),
-	rel.Word("byte_order", "`little` or `big`.", func(m module) string {
+	rel.Word("sha256", "Of the module's bytes, as sha256sum prints it. The key that lasts.", func(m wholeModule) string { return hexOf(m.unit.Hash()) }),
+	rel.Word("code_hash", "Equal for modules that differ only in debug instructions, generator, byte order and the numbering of ids.", func(m wholeModule) string { return hexOf(reflect.CodeHash(m.unit.Module)) }),
+	rel.Int("module_size", "In bytes.", func(m wholeModule) int { return len(m.unit.Bytes) }),
+	rel.Text("spirv_version", "Such as `1.3`.", func(m wholeModule) string { return m.Version.String() }),
+	rel.Word("byte_order", "`little` or `big`.", func(m wholeModule) string {
 		if m.BigEndian {
 			return "big"
 		}
 		return "little"
 	}),
-	rel.Enum("generator", "The vendor and tool that wrote it, as registered with Khronos.", func(m module) spv.Generator { return m.Generator }),
-	rel.Int("generator_version", "The tool's own version number.", func(m module) uint16 { return m.GeneratorVersion }),
-	rel.Int("id_bound", "As the header states it.", func(m module) uint32 { return m.Bound }),
-	rel.Enum("addressing_model", "Such as `Logical`.", func(m module) spv.AddressingModel { return m.Reflection().AddressingModel }),
-	rel.Enum("memory_model", "Such as `GLSL450`.", func(m module) spv.MemoryModel { return m.Reflection().MemoryModel }),
-	rel.MaybeEnum("source_language", "From the first OpSource, or else the debug info.", func(m module) maybe.Value[spv.SourceLanguage] { return m.Reflection().SourceLanguage }),
-	rel.MaybeInt("source_version", "From the first OpSource.", func(m module) maybe.Int { return m.Reflection().SourceVersion }),
-	rel.Int("instruction_count", "Debug instructions included.", func(m module) int { return len(m.Instructions) }),
-	rel.Bool("has_debug_info", "It holds source text, source paths, line numbers or a debug info instruction set. Names alone do not count.", func(m module) bool { return m.Reflection().HasDebugInfo }),
-	rel.Bool("has_unknown", "It holds an opcode, enum value or instruction set newer than the tables.", func(m module) bool { return m.HasUnknown }),
-	rel.Text("reflection_error", "What could not be worked out. An audit does not pass such a module.", func(m module) string { return m.Reflection().Incomplete() }),
-	rel.Int("code_instruction_count", "Instructions without the debug ones.", func(m module) int { return reflection.CodeInstructions(m.Module) }),
-)
-
-// auditNeeds lets an audit of a stored corpus decode nothing.
-var auditNeeds = rel.Define(rel.Relation{Name: "_needs"}, itself,
-	rel.Value("needs", rel.Bytes, "", func(m module) driver.Value { return needs.Encode(m.Needs()) }),
+	rel.Enum("generator", "The vendor and tool that wrote it, as registered with Khronos.", func(m wholeModule) spv.Generator { return m.Generator }),
+	rel.Int("generator_version", "The tool's own version number.", func(m wholeModule) uint16 { return m.GeneratorVersion }),
+	rel.Int("id_bound", "As the header states it.", func(m wholeModule) uint32 { return m.Bound }),
+	rel.Enum("addressing_model", "Such as `Logical`.", func(m wholeModule) spv.AddressingModel { return m.AddressingModel }),
+	rel.Enum("memory_model", "Such as `GLSL450`.", func(m wholeModule) spv.MemoryModel { return m.MemoryModel }),
+	rel.MaybeEnum("source_language", "From the first OpSource, or else the debug info.", func(m wholeModule) maybe.Value[spv.SourceLanguage] { return m.SourceLanguage }),
+	rel.MaybeInt("source_version", "From the first OpSource.", func(m wholeModule) maybe.Int { return m.SourceVersion }),
+	rel.Int("instruction_count", "Debug instructions included.", func(m wholeModule) int { return len(m.Instructions) }),
+	rel.Bool("has_debug_info", "It holds source text, source paths, line numbers or a debug info instruction set. Names alone do not count.", func(m wholeModule) bool { return m.HasDebugInfo }),
+	rel.Bool("has_unknown", "It holds an opcode, enum value or instruction set newer than the tables.", func(m wholeModule) bool { return m.HasUnknown }),
+	rel.Text("reflection_error", "What could not be worked out. An audit does not pass such a module.", func(m wholeModule) string { return m.Incomplete() }),
+	rel.Int("code_instruction_count", "Instructions without the debug ones.", func(m wholeModule) int { return reflect.CodeInstructions(m.unit.Module) }),
 )

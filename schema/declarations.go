@@ -3,22 +3,22 @@ package schema
 import (
 	"database/sql/driver"
 
-	"github.com/spvdb/spvdb/internal/maybe"
-	"github.com/spvdb/spvdb/internal/reflection"
-	rel "github.com/spvdb/spvdb/internal/relation"
+	"github.com/spvdb/spvdb/internal/base/maybe"
+	rel "github.com/spvdb/spvdb/internal/db/relation"
+	"github.com/spvdb/spvdb/internal/shader/reflect"
 	spv "github.com/spvdb/spvdb/spvparse"
 )
 
 type (
-	typ      = *reflection.Type
-	field    = *pair[typ, *reflection.Field]
-	constant = *reflection.Constant
+	typ      = *reflect.Type
+	field    = *pair[typ, *reflect.Field]
+	constant = *reflect.Constant
 )
 
-var types = rel.Define(rel.Relation{
+var types = rel.DefineReflected(rel.Relation{
 	Name: "types", Doc: "One row per type.", Storage: rel.UnlessLean, Key: []string{"type_id"}, Typical: 25,
 	Example: "SELECT type, count(*) AS modules FROM types WHERE kind IN ('Int', 'Float') GROUP BY type",
-}, func(m module) []typ { return m.Reflection().Types },
+}, func(m module) []typ { return m.Types },
 	rel.ID("type_id", "Its id.", func(t typ) spv.ID { return t.ID }),
 	rel.Word("kind", "The opcode without `OpType`: `Int`, `Vector`, `Struct`, `Pointer` and so on.", typ.Kind),
 	rel.Text("name", "Debug name.", func(t typ) string { return t.Name }),
@@ -35,11 +35,11 @@ var types = rel.Define(rel.Relation{
 	rel.MaybeEnum("storage_class", "Of a pointer.", func(t typ) maybe.Value[spv.StorageClass] { return t.StorageClass }),
 )
 
-var typeMembers = rel.Define(rel.Relation{
+var typeMembers = rel.DefineReflected(rel.Relation{
 	Name: "type_members", Doc: "One row per member of a struct type.", Storage: rel.UnlessLean, Key: []string{"type_id", "member"}, Typical: 8,
 	Example: "SELECT t.name AS struct, m.name, m.byte_offset FROM types t JOIN type_members m USING (module_id, type_id) LIMIT 5",
 }, func(m module) []field {
-	return flatten(m.Reflection().Types, func(t typ) []*reflection.Field { return pointers(t.Fields) })
+	return flatten(m.Types, func(t typ) []*reflect.Field { return pointers(t.Fields) })
 },
 	rel.ID("type_id", "The struct.", func(f field) spv.ID { return f.owner.ID }),
 	rel.Int("member", "Its index, from 0.", func(f field) int { return f.index }),
@@ -72,20 +72,20 @@ var (
 	})
 )
 
-var constants = rel.Define(rel.Relation{
+var constants = rel.DefineReflected(rel.Relation{
 	Name: "constants", Doc: "One row per constant.", Storage: rel.UnlessLean, Key: []string{"constant_id"}, Typical: 20,
 	Example: "SELECT path, value FROM files JOIN constants USING (module_id) WHERE type = 'f32' AND value BETWEEN 3.14 AND 3.15",
-}, func(m module) []constant { return m.Reflection().Constants },
+}, func(m module) []constant { return m.Constants },
 	constantID, rel.ID("type_id", "Its type.", func(c constant) spv.ID { return c.Type.ID }), constantType, constantName, constantValue, constantBits,
 	rel.JSON("elements", "The constituent ids of a composite.", func(c constant) string { return idsJSON(c.Elements) }),
 	rel.Bool("is_spec", "It is a specialization constant, or computed from them.", func(c constant) bool { return c.IsSpec }),
 )
 
-var specConstants = rel.Define(rel.Relation{
+var specConstants = rel.DefineReflected(rel.Relation{
 	Name: "spec_constants", Doc: "One row per constant with a SpecId.", Key: []string{"constant_id"},
 	Example: "SELECT path, spec_id, name, value FROM files JOIN spec_constants USING (module_id)",
 }, func(m module) (list []constant) {
-	for _, c := range m.Reflection().Constants {
+	for _, c := range m.Constants {
 		if c.SpecID.Known {
 			list = append(list, c)
 		}
@@ -93,10 +93,10 @@ var specConstants = rel.Define(rel.Relation{
 	return list
 }, constantID, rel.MaybeInt("spec_id", "Need not be unique.", func(c constant) maybe.Int { return c.SpecID }), constantName, constantType, constantValue, constantBits)
 
-var variables = rel.Define(rel.Relation{
+var variables = rel.DefineReflected(rel.Relation{
 	Name: "variables", Doc: "One row per global variable.", Storage: rel.UnlessLean, Key: []string{"variable_id"}, Typical: 7,
 	Example: "SELECT path, name, type, size FROM files JOIN variables USING (module_id) WHERE storage_class = 'Workgroup'",
-}, func(m module) []variable { return m.Reflection().Variables }, variableID, variableName,
+}, func(m module) []variable { return m.Variables }, variableID, variableName,
 	rel.Enum("storage_class", "Such as `Uniform`.", func(v variable) spv.StorageClass { return v.StorageClass }),
 	rel.ID("type_id", "The type of what it holds, not of the pointer to it.", func(v variable) spv.ID { return v.Type.ID }),
 	rel.Text("type", "That type, as in `types`.", func(v variable) string { return v.Type.Text }),
@@ -115,33 +115,33 @@ func targetFields[T annotated]() []rel.Field[T] {
 	}
 }
 
-type decoration = *reflection.Decoration
+type decoration = *reflect.Decoration
 
-var decorations = rel.Define(rel.Relation{
+var decorations = rel.DefineReflected(rel.Relation{
 	Name: "decorations", Doc: "One row per decoration, with groups expanded.", Storage: rel.UnlessLean, Key: []string{"target_id", "ordinal"}, Typical: 25,
 	Example: "SELECT decoration, count(*) AS n FROM decorations GROUP BY decoration ORDER BY n DESC LIMIT 5",
-}, func(m module) []decoration { return pointers(m.Reflection().Decorations) }, append(targetFields[decoration](),
+}, func(m module) []decoration { return pointers(m.Decorations) }, append(targetFields[decoration](),
 	rel.Enum("decoration", "Such as `Location`.", func(d decoration) spv.Decoration { return d.Kind }),
 	rel.JSON("operands", "Its arguments, as in `instructions`.", func(d decoration) string { return operandsJSON(d.Arguments) }),
 	rel.Ordinal[decoration](),
 )...)
 
-type name = *reflection.Name
+type name = *reflect.Name
 
-var names = rel.Define(rel.Relation{
+var names = rel.DefineReflected(rel.Relation{
 	Name: "names", Doc: "One row per debug name.", Storage: rel.UnlessLean, Key: []string{"target_id", "ordinal"}, Typical: 10,
 	Example: "SELECT DISTINCT path FROM files JOIN names USING (module_id) WHERE name LIKE '%shadow%'",
-}, func(m module) []name { return pointers(m.Reflection().Names) }, append(targetFields[name](),
+}, func(m module) []name { return pointers(m.Names) }, append(targetFields[name](),
 	rel.Text("name", "NULL when it is empty.", func(n name) string { return n.Name }),
 	rel.Ordinal[name](),
 )...)
 
-type source = reflection.Source
+type source = reflect.Source
 
-var sources = rel.Define(rel.Relation{
+var sources = rel.DefineReflected(rel.Relation{
 	Name: "sources", Doc: "One row per embedded source file or path, from OpSource, OpLine or debug info.", Storage: rel.UnlessLean, Key: []string{"ordinal"},
 	Example: "SELECT path, file, length(text) AS characters FROM files JOIN sources USING (module_id)",
-}, func(m module) []source { return m.Reflection().Sources },
+}, func(m module) []source { return m.Sources },
 	rel.Text("file", "The path that the compiler saw.", func(s source) string { return s.File }),
 	rel.MaybeEnum("language", "Its own, or else the module's.", func(s source) maybe.Value[spv.SourceLanguage] { return s.Language }),
 	rel.Text("text", "NULL when only the path is embedded.", func(s source) string { return s.Text }),

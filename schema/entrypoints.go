@@ -3,15 +3,15 @@ package schema
 import (
 	"slices"
 
-	"github.com/spvdb/spvdb/internal/maybe"
-	"github.com/spvdb/spvdb/internal/reflection"
-	rel "github.com/spvdb/spvdb/internal/relation"
+	"github.com/spvdb/spvdb/internal/base/maybe"
+	rel "github.com/spvdb/spvdb/internal/db/relation"
+	"github.com/spvdb/spvdb/internal/shader/reflect"
 	spv "github.com/spvdb/spvdb/spvparse"
 )
 
-type entryPoint = *reflection.EntryPoint
+type entryPoint = *reflect.EntryPoint
 
-func entryPointsOf(m module) []entryPoint { return m.Reflection().EntryPoints }
+func entryPointsOf(m module) []entryPoint { return m.EntryPoints }
 
 // perEntryPoint lists the items of each entry point.
 func perEntryPoint[Item any](items func(entryPoint) []Item) func(module) []*pair[entryPoint, Item] {
@@ -32,7 +32,7 @@ var (
 	entryStage = rel.MaybeEnum("stage", "The execution model, such as `Fragment` or `GLCompute`. NULL for a data graph.", func(e entryPoint) maybe.Value[spv.ExecutionModel] { return e.Stage })
 )
 
-var entryPoints = rel.Define(rel.Relation{
+var entryPoints = rel.DefineReflected(rel.Relation{
 	Name: "entry_points", Doc: "One row per entry point. A module may have none.", Key: []string{"entry_id"},
 	Example: "SELECT path, local_size_x, local_size_y, local_size_z, shared_memory FROM files JOIN entry_points USING (module_id) WHERE stage = 'GLCompute'",
 }, entryPointsOf, entryID, entryName, entryStage,
@@ -45,9 +45,9 @@ var entryPoints = rel.Define(rel.Relation{
 	rel.MaybeInt("padded_shared_memory", "`shared_memory` with std430 padding, in the order of declaration.", func(e entryPoint) maybe.Int { return e.Shared.Most }),
 )
 
-type mode = reflection.Mode
+type mode = reflect.Mode
 
-var executionModes = rel.Define(rel.Relation{
+var executionModes = rel.DefineReflected(rel.Relation{
 	Name: "execution_modes", Doc: "One row per execution mode of an entry point.", Key: []string{"entry_id", "ordinal"}, Typical: 2,
 	Example: "SELECT mode, count(*) AS n FROM execution_modes GROUP BY mode",
 }, perEntryPoint(func(e entryPoint) []mode { return e.Modes }), slices.Concat(ofEntryPoint[mode](entryID), ofItem[entryPoint](
@@ -56,13 +56,13 @@ var executionModes = rel.Define(rel.Relation{
 	rel.Ordinal[mode](),
 ))...)
 
-type stageVariable = *reflection.InterfaceVariable
+type stageVariable = *reflect.InterfaceVariable
 
 func decorationValue(kind spv.Decoration) func(stageVariable) maybe.Int {
 	return func(v stageVariable) maybe.Int { return v.Decorations.Int(kind) }
 }
 
-var interfaceVariables = rel.Define(rel.Relation{
+var interfaceVariables = rel.DefineReflected(rel.Relation{
 	Name: "interface_variables", Doc: "One row per input or output of an entry point, and per member of one.", Key: []string{"entry_id", "ordinal"}, Typical: 5,
 	Example: "SELECT path, location, name, format FROM files JOIN entry_points USING (module_id) JOIN interface_variables USING (module_id, entry_id) WHERE stage = 'Vertex' AND direction = 'in' AND builtin IS NULL",
 }, perEntryPoint(func(e entryPoint) []stageVariable { return pointers(e.Interface) }), slices.Concat(ofEntryPoint[stageVariable](entryID), ofItem[entryPoint](
@@ -87,13 +87,13 @@ var interfaceVariables = rel.Define(rel.Relation{
 	rel.Ordinal[stageVariable](),
 ))...)
 
-var entryPointVariables = rel.Define(rel.Relation{
+var entryPointVariables = rel.DefineReflected(rel.Relation{
 	Name: "entry_point_variables", Doc: "One row per global variable that an entry point's call tree names in any operand.", Key: []string{"entry_id", "variable_id"}, Typical: 6,
 	Example: "SELECT entry_point, name FROM entry_points JOIN entry_point_variables USING (module_id, entry_id) JOIN push_constants USING (module_id, variable_id)",
 }, perEntryPoint(func(e entryPoint) []variable { return e.Variables }),
 	slices.Concat(ofEntryPoint[variable](entryID), ofItem[entryPoint](variableID))...)
 
-var entryPointBindings = rel.Define(rel.Relation{
+var entryPointBindings = rel.DefineReflected(rel.Relation{
 	Name: "entry_point_bindings", Doc: "One row per binding that an entry point uses.", Key: []string{"entry_id", "variable_id"}, Typical: 3,
 	Example: "SELECT path, stage, sum(descriptor_count) AS descriptors FROM files JOIN entry_point_bindings USING (module_id) GROUP BY path, entry_id",
 }, perEntryPoint(func(e entryPoint) (used []binding) {

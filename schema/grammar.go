@@ -4,14 +4,14 @@ import (
 	"slices"
 	"strings"
 
-	rel "github.com/spvdb/spvdb/internal/relation"
+	rel "github.com/spvdb/spvdb/internal/db/relation"
 	"github.com/spvdb/spvdb/internal/vulkan"
 	spv "github.com/spvdb/spvdb/spvparse"
 )
 
 type opcodeSpec = *spv.InstructionSpec
 
-func opcodeSpecs(module) (specs []opcodeSpec) {
+func opcodeSpecs() (specs []opcodeSpec) {
 	for op := range spv.Opcodes() {
 		specs = append(specs, op.Spec())
 	}
@@ -38,8 +38,8 @@ func opcodeAvailability(s opcodeSpec) spv.Availability { return s.Availability }
 
 var opcodeName = rel.Word("opcode", "Its name.", func(s opcodeSpec) string { return s.Name })
 
-var grammarOpcodes = rel.Define(rel.Relation{
-	Name: "grammar_opcodes", Doc: "One row per core opcode of the SPIR-V grammar.", Storage: rel.Static,
+var grammarOpcodes = rel.DefineStatic(rel.Relation{
+	Name: "grammar_opcodes", Doc: "One row per core opcode of the SPIR-V grammar.",
 	Example: "SELECT class, sum(n) AS total FROM opcode_counts JOIN grammar_opcodes USING (opcode) GROUP BY class",
 	Indexes: []rel.Index{{Columns: []string{"opcode"}}},
 }, opcodeSpecs, append([]rel.Field[opcodeSpec]{
@@ -52,11 +52,11 @@ var grammarOpcodes = rel.Define(rel.Relation{
 
 type operandSpec = *pair[opcodeSpec, spv.OperandSpec]
 
-var grammarOperands = rel.Define(rel.Relation{
-	Name: "grammar_operands", Doc: "One row per operand of a core opcode.", Storage: rel.Static,
+var grammarOperands = rel.DefineStatic(rel.Relation{
+	Name: "grammar_operands", Doc: "One row per operand of a core opcode.",
 	Example: "SELECT ordinal, name, kind, quantifier FROM grammar_operands WHERE opcode = 'OpImageFetch'",
-}, func(module) []operandSpec {
-	return flatten(opcodeSpecs(nil), func(s opcodeSpec) []spv.OperandSpec { return s.Operands })
+}, func() []operandSpec {
+	return flatten(opcodeSpecs(), func(s opcodeSpec) []spv.OperandSpec { return s.Operands })
 }, append(rel.Lift(func(p operandSpec) opcodeSpec { return p.owner }, opcodeName),
 	rel.Int("ordinal", "Counted from 0.", func(p operandSpec) int { return p.index }),
 	rel.Word("name", "NULL where the grammar gives none.", func(p operandSpec) string { return p.item.Name }),
@@ -67,10 +67,10 @@ var grammarOperands = rel.Define(rel.Relation{
 
 type enumSpec = *pair[spv.Kind, spv.EnumerantSpec]
 
-var grammarEnums = rel.Define(rel.Relation{
-	Name: "grammar_enums", Doc: "One row per value of an enum, or bit of a mask.", Storage: rel.Static,
+var grammarEnums = rel.DefineStatic(rel.Relation{
+	Name: "grammar_enums", Doc: "One row per value of an enum, or bit of a mask.",
 	Example: "SELECT name, value, aliases FROM grammar_enums WHERE kind = 'Capability' AND name LIKE '%16BitAccess'",
-}, func(module) []enumSpec {
+}, func() []enumSpec {
 	return flatten(slices.Collect(spv.Kinds()), func(k spv.Kind) []spv.EnumerantSpec { return k.Spec().Enumerants })
 }, slices.Concat([]rel.Field[enumSpec]{
 	rel.Enum("kind", "Such as `Capability`.", func(e enumSpec) spv.Kind { return e.owner }),
@@ -88,10 +88,10 @@ func kindsJSON(specs []spv.OperandSpec) string {
 
 type extOpcodeSpec = *pair[*spv.ExtSetSpec, opcodeSpec]
 
-var grammarExtOpcodes = rel.Define(rel.Relation{
-	Name: "grammar_ext_opcodes", Doc: "One row per instruction of an extended set.", Storage: rel.Static,
+var grammarExtOpcodes = rel.DefineStatic(rel.Relation{
+	Name: "grammar_ext_opcodes", Doc: "One row per instruction of an extended set.",
 	Example: "SELECT ext_op, capabilities FROM grammar_ext_opcodes WHERE ext_set = 'GLSL.std.450' AND capabilities <> '[]'",
-}, func(module) []extOpcodeSpec {
+}, func() []extOpcodeSpec {
 	return flatten(slices.Collect(spv.ExtSets()), func(set *spv.ExtSetSpec) []opcodeSpec { return pointers(set.Instructions) })
 }, slices.Concat([]rel.Field[extOpcodeSpec]{
 	rel.Word("ext_set", "As imported. A name that ends in a dot is followed by a version number.", func(e extOpcodeSpec) string { return e.owner.Name }),
@@ -109,11 +109,11 @@ func when(condition bool, text string) string {
 	return ""
 }
 
-var vulkanEnables = rel.Define(rel.Relation{
-	Name: "vulkan_enables", Storage: rel.Static,
+var vulkanEnables = rel.DefineStatic(rel.Relation{
+	Name:    "vulkan_enables",
 	Doc:     "One row per way in which a Vulkan device can allow a capability or SPIR-V extension, from the registry. Any one suffices; with no row, Vulkan forbids it.",
 	Example: "SELECT DISTINCT capability, member FROM capabilities JOIN vulkan_enables USING (capability) WHERE member IS NOT NULL",
-}, func(module) []enable { return vulkan.AllEnables() },
+}, func() []enable { return vulkan.AllEnables() },
 	rel.Word("capability", "The capability that is allowed, or NULL.", func(e enable) string { return when(!strings.HasPrefix(e.Name, "SPV_"), e.Name) }),
 	rel.Word("extension", "The SPIR-V extension that is allowed, or NULL.", func(e enable) string { return when(strings.HasPrefix(e.Name, "SPV_"), e.Name) }),
 	rel.Text("vulkan_version", "A core version that suffices, such as `1.2`.", func(e enable) string {

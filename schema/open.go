@@ -4,7 +4,7 @@ import (
 	"context"
 	"database/sql"
 
-	"github.com/spvdb/spvdb/internal/store"
+	"github.com/spvdb/spvdb/internal/db/store"
 )
 
 // DB is an open database in which every relation can be read, stored or not.

@@ -3,17 +3,17 @@ package schema
 import (
 	"slices"
 
-	"github.com/spvdb/spvdb/internal/maybe"
-	"github.com/spvdb/spvdb/internal/reflection"
-	rel "github.com/spvdb/spvdb/internal/relation"
+	"github.com/spvdb/spvdb/internal/base/maybe"
+	rel "github.com/spvdb/spvdb/internal/db/relation"
+	"github.com/spvdb/spvdb/internal/shader/reflect"
 	spv "github.com/spvdb/spvdb/spvparse"
 )
 
 type (
-	variable     = *reflection.Variable
-	binding      = *reflection.Binding
-	pushConstant = *reflection.PushConstant
-	member       = *reflection.Member
+	variable     = *reflect.Variable
+	binding      = *reflect.Binding
+	pushConstant = *reflect.PushConstant
+	member       = *reflect.Member
 )
 
 var (
@@ -67,15 +67,15 @@ var bindingFields = append(rel.Lift(func(b binding) variable { return b.Variable
 	rel.MaybeInt("binding_word", "Index of the module's word that holds the binding.", func(b binding) maybe.Int { return b.Decorations.WordOffset(spv.DecorationBinding) }),
 )
 
-var bindings = rel.Define(rel.Relation{
+var bindings = rel.DefineReflected(rel.Relation{
 	Name: "bindings", Doc: "One row per descriptor variable.", Key: []string{"variable_id"}, Typical: 3,
 	Example: "SELECT path, descriptor_set, binding, descriptor_type, name FROM files JOIN bindings USING (module_id) WHERE NOT accessed",
-}, func(m module) []binding { return m.Reflection().Bindings }, bindingFields...)
+}, func(m module) []binding { return m.Bindings }, bindingFields...)
 
-var pushConstants = rel.Define(rel.Relation{
+var pushConstants = rel.DefineReflected(rel.Relation{
 	Name: "push_constants", Doc: "One row per push constant block.", Key: []string{"variable_id"},
 	Example: "SELECT path, byte_offset, size FROM files JOIN push_constants USING (module_id) ORDER BY end_offset DESC",
-}, func(m module) []pushConstant { return m.Reflection().PushConstants },
+}, func(m module) []pushConstant { return m.PushConstants },
 	append(rel.Lift(func(p pushConstant) variable { return p.Variable }, variableID, variableName, variableTypeName),
 		rel.MaybeInt("byte_offset", "Of its lowest member.", func(p pushConstant) maybe.Int { return p.Offset }),
 		rel.MaybeInt("size", "From `byte_offset` to `end_offset`.", pushConstant.RangeSize),
@@ -83,12 +83,12 @@ var pushConstants = rel.Define(rel.Relation{
 		rel.Bool("accessed", accessedDoc, func(p pushConstant) bool { return p.Accessed }),
 	)...)
 
-var blockMembers = rel.Define(rel.Relation{
+var blockMembers = rel.DefineReflected(rel.Relation{
 	Name: "block_members", Key: []string{"variable_id", "ordinal"}, Typical: 8,
 	Doc:     "One row per member of a buffer or push constant block, at any depth. Pointers are not followed: `type_members` describes what they lead to.",
 	Example: "SELECT path, member_path, type, absolute_offset, padded_size - size AS padding FROM files JOIN block_members USING (module_id) WHERE padded_size > size",
 }, func(m module) []*pair[variable, member] {
-	return flatten(m.Reflection().Variables, func(v variable) []member {
+	return flatten(m.Variables, func(v variable) []member {
 		if !v.IsBuffer() {
 			return nil
 		}

@@ -5,8 +5,8 @@ package schema
 import (
 	"slices"
 
-	"github.com/spvdb/spvdb/internal/relation"
-	"github.com/spvdb/spvdb/internal/store"
+	"github.com/spvdb/spvdb/internal/db/relation"
+	"github.com/spvdb/spvdb/internal/db/store"
 	"github.com/spvdb/spvdb/internal/vulkan"
 	"github.com/spvdb/spvdb/spvparse"
 )
@@ -18,15 +18,7 @@ const FormatVersion = 1
 var catalog = store.Catalog{
 	FormatVersion:  FormatVersion,
 	GrammarVersion: spvparse.GrammarVersion + ".vk" + vulkan.RegistryVersion,
-	Relations: []*relation.Relation{
-		meta, files, modules, capabilities, effectiveCapabilities, imports, extensions, capabilityUses,
-		entryPoints, executionModes, bindings, pushConstants, blockMembers, interfaceVariables,
-		entryPointVariables, entryPointBindings, specConstants,
-		instructions, opcodeCounts, types, typeMembers, constants, variables, functions, calls,
-		decorations, names, sources, operands,
-		grammarOpcodes, grammarOperands, grammarEnums, grammarExtOpcodes, vulkanEnables,
-		auditNeeds,
-	},
+	Relations:      allRelations,
 }
 
 // Catalog hands the definitions to spvdb's other packages. Its result is internal, and not for

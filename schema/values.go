@@ -10,9 +10,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/spvdb/spvdb/internal/maybe"
-	"github.com/spvdb/spvdb/internal/reflection"
-	"github.com/spvdb/spvdb/internal/safetext"
+	"github.com/spvdb/spvdb/internal/base/maybe"
+	"github.com/spvdb/spvdb/internal/base/safetext"
+	"github.com/spvdb/spvdb/internal/shader/reflect"
 	spv "github.com/spvdb/spvdb/spvparse"
 )
 
@@ -123,7 +123,7 @@ func idsJSON(ids []spv.ID) string {
 	return arrayJSON(ids, func(id spv.ID) string { return strconv.FormatUint(uint64(id), 10) })
 }
 
-func dimsJSON(t *reflection.Type) string {
+func dimsJSON(t *reflect.Type) string {
 	return arrayJSON(t.Dims(), func(length maybe.Int) string {
 		if !length.Known {
 			return "null"

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/spvdb/spvdb/internal/spvtest"
+	"github.com/spvdb/spvdb/internal/testkit/spvtest"
 	spv "github.com/spvdb/spvdb/spvparse"
 )
 

@@ -5,4 +5,4 @@
 // its raw words as operands of [KindUnknown]; only a module that is structurally broken is refused.
 package spvparse
 
-//go:generate go run ../internal/gen/spirv -grammars $SPVDB_SHARED/khronos/spirv -spellings ../internal/gen/spirv/spellings.tsv
+//go:generate go run ../internal/tools/gen/spirv -grammars $SPVDB_SHARED/khronos/spirv -spellings ../internal/tools/gen/spirv/spellings.tsv

@@ -10,8 +10,8 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
-	"github.com/spvdb/spvdb/internal/safetext"
-	"github.com/spvdb/spvdb/internal/store"
+	"github.com/spvdb/spvdb/internal/base/safetext"
+	"github.com/spvdb/spvdb/internal/db/store"
 	"github.com/spvdb/spvdb/schema"
 )
 
@@ -39,7 +39,7 @@ func (a *app) say(layout string, args ...any) {
 	if a.bar != nil {
 		_ = a.bar.Clear()
 	}
-	fmt.Fprintln(a.stderr, safetext.Line(fmt.Sprintf(layout, args...)))
+	fmt.Fprintln(a.stderr, safetext.Line(inFlags(fmt.Sprintf(layout, args...))))
 }
 
 func (a *app) note(message string) { a.say("spvdb: %s", message) }

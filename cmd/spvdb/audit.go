@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/spvdb/spvdb/internal/audit"
-	"github.com/spvdb/spvdb/internal/auditreport"
-	"github.com/spvdb/spvdb/internal/store"
+	"github.com/spvdb/spvdb/internal/app/auditreport"
+	"github.com/spvdb/spvdb/internal/db/store"
+	"github.com/spvdb/spvdb/internal/verdict"
 	"github.com/spvdb/spvdb/internal/vulkan"
 )
 
@@ -19,7 +19,7 @@ const defaultPolicy = "spvdb.toml"
 // checkOptions is what audit and report share.
 type checkOptions struct {
 	subject
-	demands                 audit.Demands
+	demands                 verdict.Demands
 	policy                  string
 	noPolicy                bool
 	baseline, writeBaseline string
@@ -43,15 +43,15 @@ func (o *checkOptions) addFlags(cmd *cobra.Command) {
 	})
 }
 
-func (o *checkOptions) loadPolicy() (*audit.Policy, error) {
+func (o *checkOptions) loadPolicy() (*verdict.Policy, error) {
 	if _, err := os.Lstat(defaultPolicy); o.noPolicy || o.policy == "" && errors.Is(err, os.ErrNotExist) {
 		return nil, nil
 	}
-	return audit.LoadPolicy(cmp.Or(o.policy, defaultPolicy))
+	return verdict.LoadPolicy(cmp.Or(o.policy, defaultPolicy))
 }
 
 // check audits the shaders, and hands use the result while their database is open.
-func (o *checkOptions) check(ctx context.Context, a *app, paths []string, use func(*audit.Result) error) error {
+func (o *checkOptions) check(ctx context.Context, a *app, paths []string, use func(*verdict.Result) error) error {
 	if deny := o.demands.Capabilities.Deny; deny != nil && len(deny) == 0 {
 		return errors.New("--deny names no capability")
 	}
@@ -59,13 +59,13 @@ func (o *checkOptions) check(ctx context.Context, a *app, paths []string, use fu
 	if err != nil {
 		return err
 	}
-	check, err := audit.New(o.demands, policy)
+	check, err := verdict.New(o.demands, policy)
 	if err != nil {
 		return err
 	}
-	var baseline *audit.Baseline
+	var baseline *verdict.Baseline
 	if path := cmp.Or(o.baseline, policy.BaselinePath()); path != "" && o.writeBaseline == "" {
-		if baseline, err = audit.LoadBaseline(path); err != nil {
+		if baseline, err = verdict.LoadBaseline(path); err != nil {
 			return err
 		}
 	}
@@ -81,7 +81,7 @@ func (o *checkOptions) check(ctx context.Context, a *app, paths []string, use fu
 		return err
 	}
 	if o.writeBaseline != "" {
-		if baseline, err = audit.WriteBaseline(o.writeBaseline, result); err != nil {
+		if baseline, err = verdict.WriteBaseline(o.writeBaseline, result); err != nil {
 			return err
 		}
 		a.note("wrote the baseline " + o.writeBaseline)
@@ -106,7 +106,7 @@ Unreadable files are errors. No modules, an unfinished ingest or a stale databas
   spvdb audit --deny Float64,Int64
   spvdb audit --profile roadmap-2022 --write-baseline spvdb-baseline.json`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			return o.check(cmd.Context(), a, paths, func(result *audit.Result) (err error) {
+			return o.check(cmd.Context(), a, paths, func(result *verdict.Result) (err error) {
 				switch format {
 				case "json":
 					err = auditreport.JSON(a.stdout, result)
@@ -117,7 +117,7 @@ Unreadable files are errors. No modules, an unfinished ingest or a stale databas
 				default:
 					err = auditreport.Text(a.stdout, result, o.verbose)
 				}
-				return verdict(result.Passed(), err)
+				return conclude(result.Passed(), err)
 			})
 		},
 	}

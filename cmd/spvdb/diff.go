@@ -8,10 +8,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/spvdb/spvdb/ingest"
-	"github.com/spvdb/spvdb/internal/corpus"
-	"github.com/spvdb/spvdb/internal/diff"
-	"github.com/spvdb/spvdb/internal/render"
-	"github.com/spvdb/spvdb/internal/store"
+	"github.com/spvdb/spvdb/internal/app/corpus"
+	"github.com/spvdb/spvdb/internal/app/diff"
+	"github.com/spvdb/spvdb/internal/base/render"
+	"github.com/spvdb/spvdb/internal/db/store"
 )
 
 type diffOptions struct {
@@ -85,5 +85,5 @@ func (o *diffOptions) run(ctx context.Context, a *app, paths []string) (err erro
 			passed = false
 		}
 	}
-	return verdict(passed, err)
+	return conclude(passed, err)
 }

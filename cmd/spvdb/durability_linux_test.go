@@ -16,8 +16,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/spvdb/spvdb/ingest"
-	"github.com/spvdb/spvdb/internal/dbtest"
-	"github.com/spvdb/spvdb/internal/spvtest"
+	"github.com/spvdb/spvdb/internal/testkit/dbtest"
+	"github.com/spvdb/spvdb/internal/testkit/spvtest"
 )
 
 // build returns plain files and a source file of several modules, of which a commit may hold a part.

@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/spvdb/spvdb/internal/export"
-	"github.com/spvdb/spvdb/internal/render"
+	"github.com/spvdb/spvdb/internal/app/export"
+	"github.com/spvdb/spvdb/internal/base/render"
 )
 
 func newExport(a *app) *cobra.Command {

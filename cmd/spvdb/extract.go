@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/spvdb/spvdb/internal/locate"
-	"github.com/spvdb/spvdb/internal/render"
+	"github.com/spvdb/spvdb/internal/app/locate"
+	"github.com/spvdb/spvdb/internal/base/render"
 )
 
 type extractOptions struct {

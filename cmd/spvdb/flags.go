@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/spvdb/spvdb/ingest"
-	"github.com/spvdb/spvdb/internal/container"
-	"github.com/spvdb/spvdb/internal/reflection"
+	"github.com/spvdb/spvdb/internal/input/container"
+	"github.com/spvdb/spvdb/internal/shader/reflect"
 )
 
 // parsed is a flag whose value is checked as it is given.
@@ -97,6 +97,6 @@ func readingFlags(cmd *cobra.Command, o *ingest.Options) {
 }
 
 func typeLimitFlags(cmd *cobra.Command, depth, members *int) {
-	countFlag(cmd, depth, "max-type-depth", reflection.DefaultLimits.TypeDepth, "most types inside one another")
-	countFlag(cmd, members, "max-members", reflection.DefaultLimits.Members, "most members flattened from one block")
+	countFlag(cmd, depth, "max-type-depth", reflect.DefaultLimits.TypeDepth, "most types inside one another")
+	countFlag(cmd, members, "max-members", reflect.DefaultLimits.Members, "most members flattened from one block")
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/spvdb/spvdb/ingest"
-	"github.com/spvdb/spvdb/internal/render"
+	"github.com/spvdb/spvdb/internal/base/render"
 )
 
 func newIngest(a *app) *cobra.Command {

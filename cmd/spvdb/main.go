@@ -10,8 +10,8 @@ import (
 	"runtime/debug"
 	"syscall"
 
-	"github.com/spvdb/spvdb/internal/locate"
-	"github.com/spvdb/spvdb/internal/safetext"
+	"github.com/spvdb/spvdb/internal/app/locate"
+	"github.com/spvdb/spvdb/internal/base/safetext"
 )
 
 // The exit statuses.
@@ -24,8 +24,8 @@ const (
 // errFindings ends a command that has already said what is wrong with the shaders.
 var errFindings = errors.New("findings")
 
-// verdict ends a check. A closed pipe must not turn a failure into a pass.
-func verdict(passed bool, writeErr error) error {
+// conclude ends a check. A closed pipe must not turn a failure into a pass.
+func conclude(passed bool, writeErr error) error {
 	if !passed && (writeErr == nil || errors.Is(writeErr, syscall.EPIPE)) {
 		return errFindings
 	}

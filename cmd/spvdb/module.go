@@ -4,9 +4,9 @@ import (
 	"context"
 	"os"
 
-	"github.com/spvdb/spvdb/internal/container"
-	"github.com/spvdb/spvdb/internal/locate"
-	"github.com/spvdb/spvdb/internal/store"
+	"github.com/spvdb/spvdb/internal/app/locate"
+	"github.com/spvdb/spvdb/internal/db/store"
+	"github.com/spvdb/spvdb/internal/input/container"
 )
 
 const moduleHelp = `X is a path in the database, a file on disk, a prefix of the SHA-256, or the end of a path in the database.`

@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/spvdb/spvdb/internal/manual"
-	"github.com/spvdb/spvdb/internal/render"
+	"github.com/spvdb/spvdb/internal/app/manual"
+	"github.com/spvdb/spvdb/internal/base/render"
 )
 
 func newProfiles(a *app) *cobra.Command {

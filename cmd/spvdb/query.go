@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/spvdb/spvdb/internal/render"
-	"github.com/spvdb/spvdb/internal/store"
-	"github.com/spvdb/spvdb/internal/textfile"
+	"github.com/spvdb/spvdb/internal/base/render"
+	"github.com/spvdb/spvdb/internal/base/textfile"
+	"github.com/spvdb/spvdb/internal/db/store"
 	"github.com/spvdb/spvdb/queries"
 )
 

@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/spvdb/spvdb/internal/audit"
-	"github.com/spvdb/spvdb/internal/auditreport"
-	"github.com/spvdb/spvdb/internal/report"
+	"github.com/spvdb/spvdb/internal/app/auditreport"
+	"github.com/spvdb/spvdb/internal/app/report"
+	"github.com/spvdb/spvdb/internal/verdict"
 )
 
 func newReport(a *app) *cobra.Command {
@@ -21,7 +21,7 @@ func newReport(a *app) *cobra.Command {
 It takes the targets and policy that audit does. Findings go on the page, and do not change the exit status.`,
 		Example: "  spvdb report --out shaders.html --profile android-2022 --profile desktop-2024",
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			return o.check(cmd.Context(), a, paths, func(result *audit.Result) error {
+			return o.check(cmd.Context(), a, paths, func(result *verdict.Result) error {
 				file, err := os.Create(out)
 				if err != nil {
 					return err

@@ -3,9 +3,9 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/spvdb/spvdb/internal/render"
-	"github.com/spvdb/spvdb/internal/requirements"
-	"github.com/spvdb/spvdb/internal/store"
+	"github.com/spvdb/spvdb/internal/app/requirements"
+	"github.com/spvdb/spvdb/internal/base/render"
+	"github.com/spvdb/spvdb/internal/db/store"
 )
 
 func newRequirements(a *app) *cobra.Command {
@@ -38,7 +38,7 @@ creation, each with how many shaders need it. It reads the database or, given pa
 			default:
 				err = r.WriteText(a.stdout, a.width())
 			}
-			return verdict(len(r.Impossible) == 0, err)
+			return conclude(len(r.Impossible) == 0, err)
 		},
 	}
 	s.addFlags(cmd)

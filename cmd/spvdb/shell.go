@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/spvdb/spvdb/internal/render"
-	"github.com/spvdb/spvdb/internal/shell"
+	"github.com/spvdb/spvdb/internal/app/shell"
+	"github.com/spvdb/spvdb/internal/base/render"
 )
 
 func newShell(a *app) *cobra.Command {

@@ -3,14 +3,14 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/spvdb/spvdb/internal/reflection"
-	"github.com/spvdb/spvdb/internal/relation"
-	"github.com/spvdb/spvdb/internal/show"
+	"github.com/spvdb/spvdb/internal/app/show"
+	"github.com/spvdb/spvdb/internal/shader/analysis"
+	"github.com/spvdb/spvdb/internal/shader/reflect"
 )
 
 func newShow(a *app) *cobra.Command {
 	var format string
-	limits := reflection.DefaultLimits
+	limits := reflect.DefaultLimits
 	cmd := &cobra.Command{
 		Use:     "show X",
 		Short:   "Describe one module: entry points, requirements, bindings, layouts and interface",
@@ -22,7 +22,7 @@ func newShow(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			m, err := relation.Analyse(found.Data, limits)
+			m, err := analysis.Accept(found.Data, limits)
 			switch {
 			case err != nil:
 				return unreadable(found, err)

@@ -3,9 +3,9 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/spvdb/spvdb/internal/render"
-	"github.com/spvdb/spvdb/internal/stats"
-	"github.com/spvdb/spvdb/internal/store"
+	"github.com/spvdb/spvdb/internal/app/stats"
+	"github.com/spvdb/spvdb/internal/base/render"
+	"github.com/spvdb/spvdb/internal/db/store"
 )
 
 func newStats(a *app) *cobra.Command {

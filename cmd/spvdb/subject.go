@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/spvdb/spvdb/ingest"
-	"github.com/spvdb/spvdb/internal/corpus"
-	"github.com/spvdb/spvdb/internal/store"
+	"github.com/spvdb/spvdb/internal/app/corpus"
+	"github.com/spvdb/spvdb/internal/db/store"
 )
 
 // subject is the shaders that a check is about: the database, or else the paths that were given.

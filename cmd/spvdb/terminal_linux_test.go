@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/spvdb/spvdb/internal/dbtest"
-	"github.com/spvdb/spvdb/internal/spvtest"
+	"github.com/spvdb/spvdb/internal/testkit/dbtest"
+	"github.com/spvdb/spvdb/internal/testkit/spvtest"
 )
 
 // terminal is the program on a screen of 60 columns.

@@ -2,5 +2,5 @@
 // features that an audit checks, and profiles and device reports.
 package vulkan
 
-//go:generate go run ../gen/registry -registry $SPVDB_SHARED/khronos/vk.xml
-//go:generate go run ../gen/profiles -profiles $SPVDB_SHARED/khronos/profiles
+//go:generate go run ../tools/gen/registry -registry $SPVDB_SHARED/khronos/vk.xml
+//go:generate go run ../tools/gen/profiles -profiles $SPVDB_SHARED/khronos/profiles

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/spvdb/spvdb/internal/spvtest"
+	"github.com/spvdb/spvdb/internal/testkit/spvtest"
 )
 
 const phones = `{

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spvdb/spvdb/internal/suggest"
-	"github.com/spvdb/spvdb/internal/textfile"
+	"github.com/spvdb/spvdb/internal/base/suggest"
+	"github.com/spvdb/spvdb/internal/base/textfile"
 )
 
 // BuiltIn returns the profiles that need no file.

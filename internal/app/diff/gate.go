@@ -1,0 +1,45 @@
+package diff
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/spvdb/spvdb/internal/base/render"
+)
+
+// Gate returns why a diff must fail a build, or "".
+type Gate func(*Diff) string
+
+// ParseGate reads one --fail-on condition.
+func ParseGate(text string) (Gate, error) {
+	switch text {
+	case "new-requirement":
+		return func(d *Diff) string { return ifAny(len(d.Gained), "new requirement") }, nil
+	case "layout-change":
+		return func(d *Diff) string { return ifAny(len(d.Layout), "layout change") }, nil
+	}
+	number, isGrowth := strings.CutPrefix(text, "growth=")
+	allowed, err := strconv.ParseFloat(strings.TrimSuffix(number, "%"), 64)
+	if !isGrowth || err != nil || allowed < 0 || math.IsNaN(allowed) {
+		return nil, fmt.Errorf("--fail-on takes new-requirement, layout-change or growth=N%%, not %q", text)
+	}
+	return func(d *Diff) string {
+		if counts := d.Instructions; float64(100*(counts.New-counts.Old)) > allowed*float64(counts.Old) {
+			return fmt.Sprintf("instructions grew by %s, more than %v%%", percent(counts.Old, counts.New), allowed)
+		}
+		return ""
+	}, nil
+}
+
+func ifAny(n int, noun string) string {
+	if n == 0 {
+		return ""
+	}
+	return render.Count(n, noun)
+}
+
+func percent(before, after int64) string {
+	return fmt.Sprintf("%+.2f%%", 100*float64(after-before)/float64(max(before, 1)))
+}

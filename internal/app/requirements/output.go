@@ -1,0 +1,97 @@
+package requirements
+
+import (
+	"database/sql/driver"
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spvdb/spvdb/internal/base/render"
+	"github.com/spvdb/spvdb/internal/vulkan"
+)
+
+// WriteText writes the requirements for reading, cut to width unless that is 0.
+func (r *Requirements) WriteText(w io.Writer, width int) error {
+	fmt.Fprintf(w, "Vulkan %s, for %d of %s\n", r.VulkanVersion, r.VersionShaders, render.Count(r.Files, "shader"))
+	for _, section := range []struct {
+		title string
+		list  []*Requirement
+	}{{"extension", r.Extensions}, {"feature or property", r.Features}, {"limit above the minimum", r.Limits}, {"no device can run", r.Impossible}} {
+		var rows [][]driver.Value
+		detail := "because of"
+		for _, q := range section.list {
+			row := []driver.Value{q.Name, int64(q.Shaders), strings.Join(q.Because, ", ")}
+			if q.Value != nil {
+				detail, row[2] = "value", *q.Value
+			}
+			rows = append(rows, row)
+		}
+		if rows == nil {
+			continue
+		}
+		fmt.Fprintln(w)
+		if err := render.All(render.New("table", w, width), []string{section.title, "shaders", detail}, rows); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// object is a JSON object of members that have various types.
+type object map[string]json.RawMessage
+
+func encode[T any](value T) json.RawMessage {
+	text, _ := json.Marshal(value) // numbers, strings and objects of them always encode
+	return text
+}
+
+// WriteProfile writes the requirements as a Vulkan Profiles file.
+func (r *Requirements) WriteProfile(w io.Writer) error {
+	extensions, features, properties := map[string]int{}, map[string]object{}, map[string]object{}
+	for _, q := range r.Extensions {
+		extensions[q.Name] = 1
+	}
+	flags, vectors := map[string][]string{}, map[string][3]int64{}
+	for _, q := range slices.Concat(r.Features, r.Limits) {
+		section, member, value := properties, q.place.Member, encode(true)
+		if q.place.IsFeature() {
+			section = features
+		}
+		switch axis, isVector := q.key.Index(); {
+		case isVector:
+			vector, begun := vectors[member]
+			for i := 0; !begun && i < len(vector); i++ {
+				vector[i] = vulkan.LimitByKey(q.key.WithIndex(i)).Floor(r.api)
+			}
+			vector[axis] = *q.Value
+			vectors[member], value = vector, encode(vector)
+		case q.Value != nil:
+			value = encode(*q.Value)
+		case strings.Contains(q.key.Flag(), "_BIT_ONLY") || strings.HasSuffix(q.key.Flag(), "_ALL"): // an enum, of which ALL is the better
+			if value = encode(q.key.Flag()); strings.HasSuffix(string(section[q.Struct][member]), `_ALL"`) {
+				continue
+			}
+		case q.key.Flag() != "":
+			flags[member] = append(flags[member], q.key.Flag())
+			value = encode(flags[member])
+		}
+		if section[q.Struct] == nil {
+			section[q.Struct] = object{}
+		}
+		section[q.Struct][member] = value
+	}
+	if limits := properties["VkPhysicalDeviceLimits"]; limits != nil {
+		delete(properties, "VkPhysicalDeviceLimits")
+		properties["VkPhysicalDeviceProperties"] = object{"limits": encode(limits)}
+	}
+	return render.JSON(w, object{
+		"$schema":      encode("https://schema.khronos.org/vulkan/profiles-0.8-latest.json#"),
+		"capabilities": encode(object{"shaders": encode(object{"extensions": encode(extensions), "features": encode(features), "properties": encode(properties)})}),
+		"profiles": encode(object{"VP_SPVDB_requirements": encode(object{
+			"version": encode(1), "api-version": encode(r.VulkanVersion + ".0"), "label": encode("Shader requirements"),
+			"description": encode("What the shaders need of a device, as worked out by spvdb."), "capabilities": encode([]string{"shaders"}),
+		})}),
+	})
+}

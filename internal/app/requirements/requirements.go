@@ -1,0 +1,190 @@
+// Package requirements works out the least that a corpus asks of a device.
+package requirements
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/spvdb/spvdb/internal/db/store"
+	"github.com/spvdb/spvdb/internal/shader/needs"
+	"github.com/spvdb/spvdb/internal/verdict"
+	"github.com/spvdb/spvdb/internal/vulkan"
+	spv "github.com/spvdb/spvdb/spvparse"
+)
+
+// Requirement is one thing to ask for, or check, at device creation.
+type Requirement struct {
+	Name    string   `json:"name"`
+	Struct  string   `json:"struct,omitempty"`
+	Value   *int64   `json:"value,omitempty"` // of a limit
+	Shaders int      `json:"shaders"`
+	Because []string `json:"because,omitempty"`
+
+	key   vulkan.Key
+	place vulkan.Place
+	limit *vulkan.Limit
+}
+
+// Requirements is what every shader of a corpus can run with.
+type Requirements struct {
+	VulkanVersion  string         `json:"vulkan_version"`
+	VersionShaders int            `json:"vulkan_version_shaders"` // that no lower version would do for
+	Files          int            `json:"files"`
+	Extensions     []*Requirement `json:"extensions"`
+	Features       []*Requirement `json:"features"` // and the properties that go with them
+	Limits         []*Requirement `json:"limits"`   // above what the version guarantees
+	// Impossible lists what no Vulkan device offers, and the files that could not be read.
+	Impossible []*Requirement `json:"impossible"`
+
+	api vulkan.Version
+}
+
+// Of works out the requirements. With fresh, the roots must not have changed since the ingest.
+func Of(ctx context.Context, db *store.Reader, fresh bool) (*Requirements, error) {
+	s := solver{ways: map[wayKey]way{}, shapes: map[string]*shape{}}
+	if err := verdict.Guarded(ctx, db, fresh, func() error { return verdict.EachFile(db, s.collect) }); err != nil {
+		return nil, err
+	}
+	return s.solve(), nil
+}
+
+// shape is the needs that some files share, without what does not bear on the device.
+type shape struct {
+	needs []needs.Need
+	files int
+}
+
+type solver struct {
+	shapes map[string]*shape
+	ways   map[wayKey]way
+}
+
+func (s *solver) collect(_ verdict.File, _ int64, stored []byte, _ string) {
+	list, err := needs.Decode(stored)
+	if err != nil {
+		list = []needs.Need{{Kind: needs.Unreflected}}
+	}
+	list = slices.DeleteFunc(list, func(n needs.Need) bool {
+		l := vulkan.LimitByKey(vulkan.Key(n.Subject))
+		return n.Kind == needs.Limit && l.Gate == "" && !l.Exceeds(worst(n), l.Floor(0))
+	})
+	for i := range list {
+		list[i].Entry, list[i].Reason = "", ""
+	}
+	key := string(needs.Encode(list))
+	if s.shapes[key] == nil {
+		s.shapes[key] = &shape{needs: list}
+	}
+	s.shapes[key].files++
+}
+
+func worst(n needs.Need) int64 {
+	if n.Most > 0 {
+		return n.Most
+	}
+	return n.Amount(vulkan.CoarsestGranularity, vulkan.CoarsestGranularity)
+}
+
+// lowest returns the lowest version at which a shape can have all that any version offers it.
+func (s *solver) lowest(sh *shape) (api vulkan.Version) {
+	for _, n := range sh.needs {
+		for s.way(vulkan.Latest, n, sh).possible && !s.way(api, n, sh).possible {
+			api++
+		}
+	}
+	return api
+}
+
+func (s *solver) solve() *Requirements {
+	r := &Requirements{Extensions: []*Requirement{}, Features: []*Requirement{}, Limits: []*Requirement{}, Impossible: []*Requirement{}}
+	var api vulkan.Version
+	for _, sh := range s.shapes {
+		api = max(api, s.lowest(sh))
+	}
+	found := map[vulkan.Key]*Requirement{}
+	for _, key := range slices.Sorted(maps.Keys(s.shapes)) {
+		sh := s.shapes[key]
+		if r.Files += sh.files; s.lowest(sh) == api {
+			r.VersionShaders += sh.files
+		}
+		counted := map[vulkan.Key]bool{}
+		for _, n := range sh.needs {
+			for _, asked := range s.ask(api, n, sh) {
+				q := found[asked.key]
+				if q == nil {
+					q, found[asked.key] = asked, asked
+					r.file(q)
+				}
+				if q.merge(asked); !counted[q.key] {
+					counted[q.key], q.Shaders = true, q.Shaders+sh.files
+				}
+			}
+		}
+	}
+	r.api, r.VulkanVersion = api, api.String()
+	for _, list := range [][]*Requirement{r.Extensions, r.Features, r.Limits, r.Impossible} {
+		slices.SortFunc(list, func(a, b *Requirement) int {
+			return cmp.Or(cmp.Compare(b.Shaders, a.Shaders), cmp.Compare(a.key, b.key))
+		})
+	}
+	return r
+}
+
+func (r *Requirements) file(q *Requirement) {
+	list := &r.Features
+	switch {
+	case q.limit != nil:
+		list = &r.Limits
+	case q.key.IsExtension():
+		list = &r.Extensions
+	case q.Struct == "":
+		list = &r.Impossible
+	}
+	*list = append(*list, q)
+}
+
+func (q *Requirement) merge(other *Requirement) {
+	if q.limit != nil && q.limit.Exceeds(*other.Value, *q.Value) {
+		q.Value = other.Value
+	}
+	q.Because = slices.Compact(slices.Sorted(slices.Values(slices.Concat(q.Because, other.Because))))
+}
+
+// ask returns what one need adds to the requirements under api.
+func (s *solver) ask(api vulkan.Version, n needs.Need, sh *shape) (asked []*Requirement) {
+	var because []string
+	name := n.Subject
+	switch n.Kind {
+	case needs.SpirvVersion:
+		name = "SPIR-V " + spv.Version(n.Value).String()
+		fallthrough
+	case needs.Capability, needs.Extension:
+		because = []string{name}
+	case needs.Undeclared:
+		name = "undeclared " + name
+	case needs.NotAShader:
+		name = "no Shader capability"
+	case needs.Unreflected:
+		name = "unreadable, so its needs are not known"
+	}
+	w := s.way(api, n, sh)
+	if !w.possible {
+		return []*Requirement{{Name: name, key: vulkan.Key("!" + name)}}
+	}
+	add := func(key vulkan.Key) *Requirement {
+		place, _ := vulkan.Locate(api, key)
+		q := &Requirement{Name: key.String(), Struct: place.Struct, Because: because, key: key, place: place}
+		asked = append(asked, q)
+		return q
+	}
+	for _, key := range w.keys {
+		add(key)
+	}
+	if l := vulkan.LimitByKey(vulkan.Key(n.Subject)); n.Kind == needs.Limit && l.Exceeds(worst(n), l.Floor(api)) {
+		q := add(l.Key)
+		q.limit, q.Value = l, new(worst(n))
+	}
+	return asked
+}

@@ -1,0 +1,42 @@
+package schema
+
+import "github.com/spvdb/spvdb/internal/db/relation"
+
+// allRelations is in the order of the docs.
+var allRelations = []*relation.Relation{
+	meta,
+	files,
+	modules,
+	capabilities,
+	effectiveCapabilities,
+	imports,
+	extensions,
+	capabilityUses,
+	entryPoints,
+	executionModes,
+	bindings,
+	pushConstants,
+	blockMembers,
+	interfaceVariables,
+	entryPointVariables,
+	entryPointBindings,
+	specConstants,
+	instructions,
+	opcodeCounts,
+	types,
+	typeMembers,
+	constants,
+	variables,
+	functions,
+	calls,
+	decorations,
+	names,
+	sources,
+	operands,
+	grammarOpcodes,
+	grammarOperands,
+	grammarEnums,
+	grammarExtOpcodes,
+	vulkanEnables,
+	auditNeeds,
+}

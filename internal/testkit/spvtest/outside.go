@@ -64,10 +64,18 @@ func Run(t testing.TB, dir, name string, args ...string) string {
 	return string(out)
 }
 
+// packageDir is where the test started, before any test changed folder. Source paths would not
+// do, as -trimpath takes them away.
+var packageDir, _ = os.Getwd()
+
 // Repo returns the path of a file of this project.
 func Repo(name string) string {
-	_, here, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(here), "..", "..", "..", name)
+	for dir := packageDir; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			return filepath.Join(dir, name)
+		}
+	}
+	panic("no go.mod above " + packageDir)
 }
 
 // Read returns a file's content.

@@ -1,0 +1,240 @@
+// Package flow works out what a module's code does: where control can go, where values come from,
+// and which invocations can disagree about either.
+//
+// A [Program] holds the control flow. [Memory] adds what each load can see, and [Graph] what each
+// value depends on. Calls are summarised and never expanded, and nothing recurses on a depth that
+// the module controls.
+package flow
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spvdb/spvdb/internal/shader/reflect"
+	spv "github.com/spvdb/spvdb/spvparse"
+)
+
+// Program is the control flow of one module. It is not safe for concurrent use.
+type Program struct {
+	*reflect.Module
+	Functions []*Function // in the order of declaration
+	// CalleesFirst has each function after all that it calls, recursive calls aside.
+	CalleesFirst []*Function
+
+	blocks    []Block
+	blockAt   []int32 // by position: an index into blocks, plus one
+	debugSets []spv.ID
+	uses      *useIndex
+	budget
+}
+
+// Function is a function's control flow graph.
+type Function struct {
+	*reflect.Function
+	Index      int // in Program.Functions
+	Parameters []spv.ID
+	Blocks     []*Block // as laid out, the entry first; empty for an imported function
+	// Order has the reachable blocks in reverse postorder: each before its successors, back edges aside.
+	Order   []*Block
+	Loops   []*Loop // each after the loop around it
+	Calls   []*Call // that it makes, by position
+	Callers []*Call
+
+	hasPostDominators bool
+}
+
+// Call is one OpFunctionCall.
+type Call struct {
+	*spv.Instruction
+	Block     *Block
+	Callee    *Function
+	Arguments []spv.ID
+	Recursive bool // it closes a cycle of calls
+}
+
+// Opaque reports whether the analyses cannot look into the call.
+func (c *Call) Opaque() bool {
+	return c.Recursive || len(c.Callee.Blocks) == 0 || len(c.Arguments) != len(c.Callee.Parameters)
+}
+
+// Analyse builds the control flow graph of every function. It fails if blocks are missing or malformed.
+func Analyse(m *reflect.Module) (*Program, error) {
+	p := &Program{Module: m, blockAt: make([]int32, len(m.Instructions)), budget: newBudget(len(m.Instructions))}
+	for _, set := range m.Imports {
+		if strings.Contains(set.Name, "DebugInfo") {
+			p.debugSets = append(p.debugSets, set.Result)
+		}
+	}
+	p.declareFunctions()
+	return bounded(func() (*Program, error) {
+		for _, f := range p.Functions {
+			if err := p.analyseFunction(f); err != nil {
+				return nil, fmt.Errorf("the control flow of function %s is broken: %w", f.Label(), err)
+			}
+		}
+		p.orderCalls()
+		return p, nil
+	})
+}
+
+func (p *Program) declareFunctions() {
+	functions := make([]Function, len(p.Module.Functions))
+	p.Functions = make([]*Function, len(functions))
+	blocks := 0
+	for i, declared := range p.Module.Functions {
+		functions[i] = Function{Function: declared, Index: i}
+		p.Functions[i] = &functions[i]
+		blocks += declared.Blocks
+	}
+	p.blocks = make([]Block, 0, blocks)
+}
+
+func (p *Program) analyseFunction(f *Function) error {
+	if err := p.splitBlocks(f); err != nil || len(f.Blocks) == 0 {
+		return err
+	}
+	if err := p.linkBlocks(f); err != nil {
+		return err
+	}
+	search := f.findDominators()
+	f.markLive()
+	p.findLoops(f, search)
+	return nil
+}
+
+// Label names the function in a message.
+func (f *Function) Label() string {
+	name, _, _ := strings.Cut(f.Name, "(") // glslang appends the parameter types
+	if name == "" {
+		return f.ID.String()
+	}
+	return name
+}
+
+// Function returns the function that id defines, or nil.
+func (p *Program) Function(id spv.ID) *Function {
+	def := p.Def(id)
+	if def == nil || def.Opcode != spv.OpFunction {
+		return nil
+	}
+	return p.FunctionAt(def.Position())
+}
+
+// FunctionAt returns the function that holds the instruction at this position, or nil.
+func (p *Program) FunctionAt(position int) *Function {
+	i, found := slices.BinarySearchFunc(p.Functions, position, func(f *Function, position int) int {
+		start := f.Body[0].Position()
+		if start <= position && position < start+len(f.Body) {
+			return 0
+		}
+		return start - position
+	})
+	if !found {
+		return nil
+	}
+	return p.Functions[i]
+}
+
+// BlockAt returns the block that holds the instruction at this position, or nil.
+func (p *Program) BlockAt(position int) *Block {
+	if index := p.blockAt[position]; index > 0 {
+		return &p.blocks[index-1]
+	}
+	return nil
+}
+
+// Block returns the block that id labels, or nil.
+func (p *Program) Block(id spv.ID) *Block {
+	if def := p.Def(id); def != nil && def.Opcode == spv.OpLabel {
+		return p.BlockAt(def.Position())
+	}
+	return nil
+}
+
+// CallAt returns the call that the instruction makes, or nil if it is no OpFunctionCall.
+func (p *Program) CallAt(in *spv.Instruction) *Call {
+	block := p.BlockAt(in.Position())
+	if in.Opcode != spv.OpFunctionCall || block == nil {
+		return nil
+	}
+	calls := block.Function.Calls
+	i, _ := slices.BinarySearchFunc(calls, in.Position(), func(c *Call, position int) int { return c.Position() - position })
+	return calls[i]
+}
+
+// IsDebug reports whether the instruction only describes the source.
+func (p *Program) IsDebug(in *spv.Instruction) bool {
+	switch in.Opcode {
+	case spv.OpLine, spv.OpNoLine:
+		return true
+	case spv.OpExtInst, spv.OpExtInstWithForwardRefsKHR:
+		return len(p.debugSets) > 0 && slices.Contains(p.debugSets, Argument(in, 0))
+	}
+	return false
+}
+
+// Argument returns operand i after the result as an id, or 0 if there is none. Unlike the typed
+// form of an instruction it allocates nothing, which counts in a pass over all code.
+func Argument(in *spv.Instruction, i int) spv.ID {
+	if arguments := in.Arguments(); i < arguments.Len() {
+		return arguments.At(i).ID()
+	}
+	return 0
+}
+
+// orderCalls fills CalleesFirst, and marks the calls that make that order impossible.
+func (p *Program) orderCalls() {
+	const unseen, open, done = 0, 1, 2
+	type frame struct {
+		function *Function
+		next     int
+	}
+	state := make([]uint8, len(p.Functions))
+	p.CalleesFirst = make([]*Function, 0, len(p.Functions))
+	var stack []frame
+	for _, root := range p.Functions {
+		if state[root.Index] == unseen {
+			state[root.Index] = open
+			stack = append(stack, frame{function: root})
+		}
+		for len(stack) > 0 {
+			top := &stack[len(stack)-1]
+			if top.next == len(top.function.Calls) {
+				state[top.function.Index] = done
+				p.CalleesFirst = append(p.CalleesFirst, top.function)
+				stack = stack[:len(stack)-1]
+				continue
+			}
+			call := top.function.Calls[top.next]
+			top.next++
+			call.Recursive = state[call.Callee.Index] == open
+			if state[call.Callee.Index] == unseen {
+				state[call.Callee.Index] = open
+				stack = append(stack, frame{function: call.Callee})
+			}
+		}
+	}
+}
+
+// CallTree returns the entry point's function, and then each that it can call from a live block.
+func (p *Program) CallTree(e *reflect.EntryPoint) []*Function {
+	root := p.Function(e.Function)
+	if root == nil {
+		return nil
+	}
+	tree := []*Function{root}
+	if len(root.Calls) == 0 {
+		return tree
+	}
+	seen := map[*Function]bool{root: true}
+	for i := 0; i < len(tree); i++ {
+		for _, call := range tree[i].Calls {
+			if call.Block.Live && !seen[call.Callee] {
+				seen[call.Callee] = true
+				tree = append(tree, call.Callee)
+			}
+		}
+	}
+	return tree
+}

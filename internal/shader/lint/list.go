@@ -1,0 +1,4 @@
+package lint
+
+// Rules lists every rule, in the order of the documents.
+var Rules = []*Rule{}

@@ -1,0 +1,118 @@
+package lint
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+	"strings"
+
+	"github.com/spvdb/spvdb/internal/shader/reflect"
+	"github.com/spvdb/spvdb/internal/shader/source"
+	spv "github.com/spvdb/spvdb/spvparse"
+)
+
+// Module is a module with the analyses that rules read.
+type Module struct {
+	*reflect.Module
+	Source *source.Map
+}
+
+// Check runs every rule. Hazards are in order of entry point, then of position.
+func Check(m *Module) []Hazard {
+	p := &pass{Module: m}
+	for _, rule := range Rules {
+		p.rule = rule
+		rule.check(p)
+	}
+	return m.settle(p.hazards)
+}
+
+// pass is one run of the rules over a module.
+type pass struct {
+	*Module
+	rule    *Rule
+	hazards []Hazard
+}
+
+// finding is what a rule says of a hazard. The rest follows from its instructions.
+type finding struct {
+	entry   *reflect.EntryPoint // nil for every entry point that reaches the instruction
+	at      *spv.Instruction
+	place   source.Place // when not that of the instruction
+	subject string       // part of the identity, so it holds no position or line number
+	message string
+	cause   *spv.Instruction // may be nil
+	because string           // what the cause does
+	advice  string
+	unsure  bool // makes it a warning, whatever the rule's severity
+}
+
+func (p *pass) report(f finding) {
+	h := Hazard{
+		Rule: p.rule, Severity: p.rule.Severity, Site: p.site(f.at, f.place),
+		Subject: f.subject, Message: f.message, Advice: f.advice,
+	}
+	if f.unsure {
+		h.Severity = Warning
+	}
+	if f.cause != nil {
+		h.Cause = &Cause{Site: p.site(f.cause, source.Place{}), Message: f.because}
+	}
+	entries := []*reflect.EntryPoint{f.entry}
+	if f.entry == nil {
+		entries = p.entriesReaching(p.functionAt(f.at.Position()))
+	}
+	for _, entry := range entries {
+		h.Entry = entry
+		p.hazards = append(p.hazards, h)
+	}
+}
+
+// entriesReaching gives one nil entry for a function of a library, and none for dead code.
+func (m *Module) entriesReaching(f *reflect.Function) []*reflect.EntryPoint {
+	var entries []*reflect.EntryPoint
+	for _, e := range m.EntryPoints {
+		if f == nil || slices.Contains(e.Functions, f) {
+			entries = append(entries, e)
+		}
+	}
+	if len(entries) == 0 && slices.Contains(m.Capabilities, spv.CapabilityLinkage) {
+		return []*reflect.EntryPoint{nil}
+	}
+	return entries
+}
+
+func (m *Module) site(in *spv.Instruction, place source.Place) Site {
+	s := Site{Position: in.Position(), Opcode: in.Opcode, Place: place}
+	if !place.Known() {
+		s.Place = m.Source.At(s.Position)
+	}
+	if s.Place.Known() {
+		s.Text = m.Source.Text(s.Place)
+	}
+	if f := m.functionAt(s.Position); f != nil {
+		s.Function = m.functionName(f)
+	}
+	return s
+}
+
+// functionAt returns the function that holds a position, or nil.
+func (m *Module) functionAt(position int) *reflect.Function {
+	i := sort.Search(len(m.Functions), func(i int) bool { return m.Def(m.Functions[i].ID).Position() > position })
+	if i == 0 {
+		return nil
+	}
+	return m.Functions[i-1]
+}
+
+// functionName undoes the mangling of glslang (blur(vf2; and @main) and of DXC (src.main).
+func (m *Module) functionName(f *reflect.Function) string {
+	name, _, _ := strings.Cut(f.Name, "(")
+	name = strings.TrimPrefix(strings.TrimPrefix(name, "@"), "src.")
+	for _, e := range m.EntryPoints {
+		if name == "" && e.Function == f.ID {
+			name = e.Name
+		}
+	}
+	return cmp.Or(name, f.LinkName, f.ID.String())
+}

@@ -27,7 +27,7 @@ const (
 var sectionsByOpcode = map[spv.Opcode]int{
 	spv.OpCapability: capabilities, spv.OpExtension: extensions, spv.OpExtInstImport: imports, spv.OpMemoryModel: memoryModel,
 	spv.OpEntryPoint: entryPoints, spv.OpExecutionMode: modes, spv.OpExecutionModeId: modes,
-	spv.OpName: names, spv.OpMemberName: names, spv.OpLine: code,
+	spv.OpName: names, spv.OpMemberName: names, spv.OpLine: code, spv.OpNoLine: code,
 }
 
 func (s statement) isGlobalVariable() bool {

@@ -4,6 +4,7 @@ package container
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -33,17 +34,28 @@ var DefaultLimits = Limits{ModuleSize: 256 << 20, Nesting: 8, Expanded: 8 << 30}
 // Options adjusts [Read].
 type Options struct {
 	ScanAll bool // search files of no known form too
+	Records bool `json:"-"` // deliver what Fossilize archives say of pipelines too
 	Limits
 }
 
-// Found is a module, an error or a skipped file. Exactly one of the last four fields is set.
+// Found is a module, a link, a record, an error or a skipped file. Exactly one of the last five fields is set.
 type Found struct {
 	Member    string // to append to the file's path: empty, or such as "!/a/b.spv"
 	Container string // the format that directly holds it
+	Hash      string // Fossilize's name for a module or record, in 16 hex digits; else empty
 	Data      []byte
-	SameAs    string // the Member found earlier that this is a link to
+	Record    *Record // only with [Options.Records]; Member and Container are then its archive's
+	SameAs    string  // the Member found earlier that this is a link to
 	Err       error
 	Skipped   Skip
+}
+
+// Archive returns the Member of the Fossilize archive that holds something with a Hash.
+func (f Found) Archive() string {
+	if f.Record != nil {
+		return f.Member
+	}
+	return f.Member[:max(0, strings.LastIndex(f.Member, "!/"))]
 }
 
 // format is one way of holding modules.
@@ -65,6 +77,7 @@ type entry struct {
 	name      string // its base name
 	member    string
 	container string
+	hash      string // in a Fossilize archive
 	depth     int
 	head      []byte
 	rest      io.Reader   // what follows head
@@ -118,6 +131,7 @@ func (f *finder) emit(e *entry, found Found) {
 	if found.Skipped == "" {
 		f.results++
 	}
+	found.Hash = cmp.Or(found.Hash, e.hash)
 	if found.Member, found.Container = e.member, e.container; f.stopped == nil {
 		f.stopped = f.deliver(found)
 	}

@@ -95,7 +95,7 @@ func fossilized(format uint32, modules ...[]byte) []byte {
 			stored = compressed(zlib.NewWriter, payload)
 		}
 		sizes := spvtest.Bytes([]uint32{uint32(len(stored)), format, crc32.ChecksumIEEE(stored), uint32(len(payload))}, binary.LittleEndian)
-		data = slices.Concat(data, fmt.Appendf(nil, "%024x%016x", fozShaderModule, i), sizes, stored)
+		data = slices.Concat(data, fmt.Appendf(nil, "%024x%016x", shaderModule, i), sizes, stored)
 	}
 	return data
 }

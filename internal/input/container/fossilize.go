@@ -11,90 +11,207 @@ import (
 	"hash/crc32"
 	"io"
 	"math"
+	"regexp"
 	"strconv"
 )
 
-// fossilize is the pipeline archive of Steam and Mesa.
+// RecordTag says what an entry of a Fossilize archive describes.
+type RecordTag int
+
+// The tags of Fossilize's entries.
+const (
+	ApplicationInfo    RecordTag = 0
+	SetLayout          RecordTag = 2
+	PipelineLayout     RecordTag = 3
+	shaderModule       RecordTag = 4
+	RenderPass         RecordTag = 5
+	GraphicsPipeline   RecordTag = 6
+	ComputePipeline    RecordTag = 7
+	RayTracingPipeline RecordTag = 9
+)
+
+func (t RecordTag) describesPipelines() bool {
+	switch t {
+	case ApplicationInfo, SetLayout, PipelineLayout, RenderPass, GraphicsPipeline, ComputePipeline, RayTracingPipeline:
+		return true
+	}
+	return false
+}
+
+// Record is an entry of a Fossilize archive that is not a module.
+type Record struct {
+	Tag     RecordTag
+	Payload []byte // JSON; nil with Err
+	Err     error
+}
+
+// fossilize is the pipeline archive of Steam. Mesa and Proton keep other things in the same container.
 type fossilize struct{}
 
 const (
-	fozMagic        = "\x81FOSSILIZEDB\x00\x00\x00"
-	fozShaderModule = 4
-	fozStored       = 1
-	fozCompressed   = 2
+	fozMagic      = "\x81FOSSILIZEDB\x00\x00\x00"
+	fozStored     = 1
+	fozCompressed = 2
+	fozKeyBytes   = 40
+	fozEntryBytes = fozKeyBytes + 16
+	// Side files hold nothing, a time or a module identifier under each key. Any JSON is longer.
+	fozLongestSidePayload = 48
 )
 
-type fozHeader struct {
-	Tag        [24]byte
-	Hash       [16]byte
-	StoredSize uint32
-	Format     uint32
-	CRC        uint32
-	Size       uint32
-}
+var (
+	fozOwnKey = regexp.MustCompile(`^0{22}[[:xdigit:]]{18}$`)
+	// A digest fills the digits that Fossilize leaves zero. One stray digit there is damage.
+	fozDigestKey = regexp.MustCompile(`^(0*[1-9a-fA-F]){4}`)
+	hexDigits    = regexp.MustCompile(`^[[:xdigit:]]+$`)
+)
 
 func (fossilize) name() string { return "fossilize" }
 
 func (fossilize) matches(e *entry) bool { return e.startsWith(fozMagic) && len(e.head) > len(fozMagic) }
 
-func (z fossilize) read(f *finder, e *entry) error {
-	if version := e.head[len(fozMagic)]; version != 5 && version != 6 {
+func (fossilize) read(f *finder, e *entry) error {
+	version, entries := e.head[len(fozMagic)], e.head[len(fozMagic)+1:]
+	if len(entries) >= fozKeyBytes && hexDigits.Match(entries[:fozKeyBytes]) && fozDigestKey.Match(entries[:22]) {
+		return nil
+	}
+	if version != 5 && version != 6 {
 		return fmt.Errorf("it is of version %d, and spvdb reads 5 and 6", version)
 	}
-	in, seen := bufio.NewReader(e.reader()), map[string]bool{}
-	_, err := in.Discard(len(fozMagic) + 1)
+	a := fozArchive{finder: f, entry: e, in: bufio.NewReader(e.reader()), seen: map[fozKey]bool{}}
+	err := a.skip(int64(len(fozMagic) + 1))
 	for err == nil && f.halted() == nil {
-		err = z.readEntry(f, e, in, seen)
+		err = a.readEntry()
 	}
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		// A cut-off last entry is normal: the game was killed. A cut-off stream around the archive is not.
 		_, err = io.Copy(io.Discard, e.rest)
 	}
-	return errors.Join(err, f.halted())
+	return errors.Join(a.damage, err, f.halted())
 }
 
-func (z fossilize) readEntry(f *finder, e *entry, in *bufio.Reader, seen map[string]bool) error {
-	var h fozHeader
-	if err := binary.Read(in, binary.LittleEndian, &h); err != nil {
-		return err
+type fozKey struct {
+	tag  RecordTag
+	hash string
+}
+
+type fozHeader struct {
+	fozKey
+	storedSize, format, crc, size uint32
+}
+
+func parseFozHeader(data []byte) (h fozHeader, ok bool) {
+	if data[0] != '0' || !fozOwnKey.Match(data[:fozKeyBytes]) {
+		return h, false
 	}
-	tag, err := strconv.ParseUint(string(h.Tag[:]), 16, 64)
+	tag, _ := strconv.ParseUint(string(data[:24]), 16, 8) // the pattern has checked it
+	h.fozKey = fozKey{RecordTag(tag), string(data[24:fozKeyBytes])}
+	for i, field := range []*uint32{&h.storedSize, &h.format, &h.crc, &h.size} {
+		*field = binary.LittleEndian.Uint32(data[fozKeyBytes+4*i:])
+	}
 	// A damaged size would otherwise pass for a cut-off last entry, and hide all that follows.
-	sane := h.Format == fozStored && h.StoredSize == h.Size || h.Format == fozCompressed && uint64(h.StoredSize) <= 2*uint64(h.Size)+1024
-	if err != nil || !sane {
-		return errors.New("an entry's header makes no sense")
+	if h.format == fozCompressed {
+		return h, uint64(h.storedSize) <= 2*uint64(h.size)+1024
 	}
-	hash := string(h.Hash[:])
-	tooLarge := int64(h.Size) > f.ModuleSize+f.ModuleSize/4+headBytes // a word takes at most five bytes
-	if tag != fozShaderModule || seen[hash] || tooLarge {
-		if _, err = io.CopyN(io.Discard, in, int64(h.StoredSize)); err == nil && tag == fozShaderModule && tooLarge {
-			f.fail(f.child(e, z, hash), f.tooLarge())
+	return h, h.format == fozStored && h.storedSize == h.size
+}
+
+type fozArchive struct {
+	*finder
+	entry    *entry
+	in       *bufio.Reader
+	position int64
+	seen     map[fozKey]bool
+	damage   error // the first header that made no sense
+}
+
+func (a *fozArchive) skip(size int64) error {
+	skipped, err := io.CopyN(io.Discard, a.in, size)
+	a.position += skipped
+	return err
+}
+
+// nextHeader passes over damage, as a header is easy to know again.
+func (a *fozArchive) nextHeader() (fozHeader, error) {
+	for {
+		data, err := a.in.Peek(fozEntryBytes)
+		if err != nil {
+			return fozHeader{}, err
 		}
+		h, ok := parseFozHeader(data)
+		if ok {
+			return h, a.skip(fozEntryBytes)
+		}
+		if a.damage == nil {
+			a.damage = fmt.Errorf("the header of the entry at byte %d makes no sense", a.position)
+		}
+		_, _ = a.in.Discard(1) // it has been peeked at
+		a.position++
+	}
+}
+
+func (a *fozArchive) readEntry() error {
+	h, err := a.nextHeader()
+	if err != nil {
 		return err
 	}
-	var payload bytes.Buffer
-	if _, err := io.CopyN(&payload, in, int64(h.StoredSize)); err != nil {
+	wanted := h.tag == shaderModule || a.Records && h.tag.describesPipelines()
+	if !wanted || a.seen[h.fozKey] || h.size <= fozLongestSidePayload {
+		return a.skip(int64(h.storedSize))
+	}
+	if int64(h.size) > a.ModuleSize+a.ModuleSize/4+headBytes { // a word takes at most five bytes
+		if err := a.skip(int64(h.storedSize)); err != nil {
+			return err
+		}
+		a.report(h, nil, a.tooLarge())
+		return nil
+	}
+	var stored bytes.Buffer
+	if _, err := io.CopyN(&stored, a.in, int64(h.storedSize)); err != nil {
 		return err
 	}
-	seen[hash] = true
-	data, err := h.module(f, payload.Bytes())
-	f.found(f.child(e, z, hash), data, err)
+	a.position += int64(h.storedSize)
+	payload, err := a.payload(h, stored.Bytes())
+	a.report(h, payload, err)
 	return nil
 }
 
-func (h *fozHeader) module(f *finder, payload []byte) ([]byte, error) {
-	if h.CRC != 0 && crc32.ChecksumIEEE(payload) != h.CRC {
+func (a *fozArchive) report(h fozHeader, payload []byte, err error) {
+	a.seen[h.fozKey] = true
+	if h.tag != shaderModule {
+		a.emit(a.entry, Found{Hash: h.hash, Record: &Record{Tag: h.tag, Payload: payload, Err: err}})
+		return
+	}
+	var module []byte
+	if err == nil {
+		module, err = fozModule(payload)
+	}
+	child := a.child(a.entry, fossilize{}, h.hash)
+	child.hash = h.hash
+	a.found(child, module, err)
+}
+
+func (a *fozArchive) payload(h fozHeader, stored []byte) ([]byte, error) {
+	if h.crc != 0 && crc32.ChecksumIEEE(stored) != h.crc {
 		return nil, errors.New("the entry fails its checksum")
 	}
-	if h.Format == fozCompressed {
-		content, err := zlib.NewReader(bytes.NewReader(payload))
-		if err != nil {
-			return nil, err
-		}
-		if payload, err = io.ReadAll(io.LimitReader(expanding{content, f}, int64(h.Size)+1)); err != nil {
-			return nil, err
-		}
+	if h.format == fozStored {
+		return stored, nil
 	}
+	content, err := zlib.NewReader(bytes.NewReader(stored))
+	if err != nil {
+		return nil, err
+	}
+	payload, err := io.ReadAll(io.LimitReader(expanding{content, a.finder}, int64(h.size)+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(payload) != int(h.size) {
+		return nil, errors.New("the entry does not expand to its stated size")
+	}
+	return payload, nil
+}
+
+func fozModule(payload []byte) ([]byte, error) {
 	text, area, _ := bytes.Cut(payload, []byte{0})
 	var description struct {
 		Modules map[string]struct{ VarintOffset, VarintSize, CodeSize uint32 } `json:"shaderModules"`

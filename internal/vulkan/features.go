@@ -13,6 +13,21 @@ type Feature struct {
 	VUID   string
 	When   string
 	AlsoBy []Key // facts that serve as well
+
+	variants []*Feature
+}
+
+// Variant returns the rule with this VUID that asks for the same fact, or nil. For "" that is f.
+func (f *Feature) Variant(vuid string) *Feature {
+	if f == nil || vuid == "" {
+		return f
+	}
+	for _, variant := range f.variants {
+		if variant.VUID == vuid {
+			return variant
+		}
+	}
+	return nil
 }
 
 // Features lists every feature that an audit checks.
@@ -24,7 +39,7 @@ var featuresByKey = map[Key]*Feature{}
 func FeatureByKey(key Key) *Feature { return featuresByKey[key] }
 
 func feature(key Key, vuid, when string, alsoBy ...Key) *Feature {
-	f := &Feature{key, vuid, when, alsoBy}
+	f := &Feature{Key: key, VUID: vuid, When: when, AlsoBy: alsoBy}
 	Features, featuresByKey[key] = append(Features, f), f
 	return f
 }

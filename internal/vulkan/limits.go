@@ -16,6 +16,20 @@ type Limit struct {
 
 	floors     [3]int64 // what Vulkan 1.0, 1.1 to 1.3, and 1.4 guarantee
 	stageGated bool     // without the gate the whole stage fails, so this limit adds nothing
+	variants   []*Limit
+}
+
+// Variant returns the rule with this VUID that measures against the same limit, or nil. For "" that is l.
+func (l *Limit) Variant(vuid string) *Limit {
+	if l == nil || vuid == "" {
+		return l
+	}
+	for _, variant := range l.variants {
+		if variant.VUID == vuid {
+			return variant
+		}
+	}
+	return nil
 }
 
 // IsMinimum reports whether values must stay above the limit, not below.

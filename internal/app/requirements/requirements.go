@@ -64,14 +64,14 @@ type solver struct {
 func (s *solver) collect(_ verdict.File, _ int64, stored []byte, _ string) {
 	list, err := needs.Decode(stored)
 	if err != nil {
-		list = []needs.Need{{Kind: needs.Unreflected}}
+		list = []needs.Need{{Demand: needs.Demand{Kind: needs.Unreflected}}}
 	}
 	list = slices.DeleteFunc(list, func(n needs.Need) bool {
 		l := vulkan.LimitByKey(vulkan.Key(n.Subject))
 		return n.Kind == needs.Limit && l.Gate == "" && !l.Exceeds(worst(n), l.Floor(0))
 	})
 	for i := range list {
-		list[i].Entry, list[i].Reason = "", ""
+		list[i] = needs.Need{Demand: list[i].Demand}
 	}
 	key := string(needs.Encode(list))
 	if s.shapes[key] == nil {

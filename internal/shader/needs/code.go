@@ -66,7 +66,7 @@ func (c *collector) texelOffsets(in *spv.Instruction) {
 			c.featureAt(vulkan.DynamicOffsets, in)
 		}
 		if offsets := c.Constant(op.ID()).Ints(true); offsets != nil {
-			need := Need{Reason: at(in, ""), IsDefault: c.Constant(op.ID()).SpecDependent}
+			need := Need{Demand: Demand{IsDefault: c.Constant(op.ID()).SpecDependent}, Reason: at(in, "")}
 			c.limit(lowest, maybe.Of(slices.Min(offsets)), need)
 			c.limit(highest, maybe.Of(slices.Max(offsets)), need)
 		}

@@ -52,7 +52,7 @@ func (c *collector) descriptors() {
 	fragment := c.entry.Is(spv.ExecutionModelFragment)
 	for _, v := range c.entry.Variables {
 		if v.StorageClass == spv.StorageClassPushConstant {
-			c.limit(vulkan.PushConstantsSize, v.Size(), Need{Reason: v.Label(), IsDefault: v.Type.SpecDependent})
+			c.limit(vulkan.PushConstantsSize, v.Size(), Need{Demand: Demand{IsDefault: v.Type.SpecDependent}, Reason: v.Label()})
 		}
 		b := v.Binding
 		if b == nil {
@@ -84,7 +84,7 @@ func (c *collector) binding(b *reflect.Binding) {
 	c.limit(vulkan.BoundDescriptorSets, maybe.Of(b.Set.V+1), Need{})
 	switch e := c.entry; {
 	case b.DescriptorType == reflect.UniformBuffer:
-		c.limit(vulkan.UniformBufferRange, b.BlockSize, Need{Reason: b.Label(), IsDefault: b.Type.Innermost().SpecDependent})
+		c.limit(vulkan.UniformBufferRange, b.BlockSize, Need{Demand: Demand{IsDefault: b.Type.Innermost().SpecDependent}, Reason: b.Label()})
 	case b.DescriptorType == reflect.InputAttachment && !b.Decorations.Has(spv.DecorationInputAttachmentIndex):
 		c.feature(vulkan.LocalRead, b.Label())
 	case b.ReadOnly || !b.DescriptorType.IsStorage():

@@ -96,12 +96,12 @@ func lastComponents(t *reflect.Type) int64 {
 }
 
 func (c *collector) measured(l *vulkan.Limit, value int64, s summary) {
-	c.limit(l, maybe.Of(value), Need{IsDefault: s.isDefault})
+	c.limit(l, maybe.Of(value), Need{Demand: Demand{IsDefault: s.isDefault}})
 }
 
 // withBuiltIns holds the highest location to a limit that the built-ins count against too.
 func (c *collector) withBuiltIns(l *vulkan.Limit, s summary) {
-	need := Need{IsDefault: s.isDefault}
+	need := Need{Demand: Demand{IsDefault: s.isDefault}}
 	if s.builtIn > 0 && s.components+s.builtIn > l.Floor(0) {
 		need.Reason = fmt.Sprintf("%d of them built-in", s.builtIn)
 	}
@@ -120,14 +120,14 @@ func (c *collector) stageInterface() {
 		c.measured(vulkan.ControlInputs, c.summarize(vertexInputs).components, in)
 		c.measured(vulkan.ControlOutputs, perVertex.components, perVertex)
 		c.measured(vulkan.ControlPatchOutputs, perPatch.components, perPatch)
-		c.limit(vulkan.ControlTotalOutputs, maybe.Add(product(maybe.Of(perVertex.used), vertices), maybe.Of(perPatch.used-perPatch.builtIn)), Need{IsDefault: out.isDefault})
+		c.limit(vulkan.ControlTotalOutputs, maybe.Add(product(maybe.Of(perVertex.used), vertices), maybe.Of(perPatch.used-perPatch.builtIn)), Need{Demand: Demand{IsDefault: out.isDefault}})
 	case e.Is(spv.ExecutionModelTessellationEvaluation):
 		c.measured(vulkan.EvaluationInputs, c.summarize(vertexInputs).components, in)
 		c.measured(vulkan.EvaluationOutputs, out.components, out)
 	case e.Is(spv.ExecutionModelGeometry):
 		c.withBuiltIns(vulkan.GeometryInputs, in)
 		c.withBuiltIns(vulkan.GeometryOutputs, out)
-		c.limit(vulkan.GeometryTotalOutputs, product(maybe.Of(out.used), vertices), Need{IsDefault: out.isDefault})
+		c.limit(vulkan.GeometryTotalOutputs, product(maybe.Of(out.used), vertices), Need{Demand: Demand{IsDefault: out.isDefault}})
 	case e.Is(spv.ExecutionModelFragment):
 		c.withBuiltIns(vulkan.FragmentInputs, in)
 		c.measured(vulkan.FragmentOutputs, out.locations, out)
@@ -138,10 +138,10 @@ func (c *collector) stageInterface() {
 	case e.Is(spv.ExecutionModelMeshEXT):
 		c.withBuiltIns(vulkan.MeshOutputs, out)
 		perVertex, perPrimitive := c.summarize(vertexOutputs), c.summarize(primitiveOutputs)
-		need := Need{IsDefault: out.isDefault, Outputs: [4]int64{
+		need := Need{Demand: Demand{IsDefault: out.isDefault, Outputs: [4]int64{
 			perVertex.distinct + perVertex.builtInLocations, vertices.V,
 			perPrimitive.distinct + perPrimitive.builtInLocations, c.modeValue(spv.ExecutionModeOutputPrimitivesEXT).V,
-		}}
+		}}}
 		c.limit(vulkan.MeshOutputMemory, maybe.Number(0), need)
 		c.limit(vulkan.MeshPayloadAndOutput, e.Payload.Least, need)
 	}
@@ -151,7 +151,7 @@ func (c *collector) stageInterface() {
 }
 
 // Amount returns the need's value on a device that allocates mesh outputs in these steps.
-func (n Need) Amount(vertexStep, primitiveStep int64) int64 {
+func (n Demand) Amount(vertexStep, primitiveStep int64) int64 {
 	bytes := func(locations, count, step int64) int64 {
 		return min(product(maybe.Of(componentsPerLocation*componentBytes*locations), maybe.RoundUp(maybe.Of(count), step)).V, 1<<60)
 	}
@@ -173,7 +173,7 @@ func (c *collector) builtInArrays(selected selector) {
 		case spv.BuiltInCullDistance:
 			cull, need.IsDefault = v.Single.Length, need.IsDefault || v.Single.SpecDependent
 		case spv.BuiltInSampleMask:
-			c.limit(vulkan.SampleMaskWords, v.Single.Length, Need{IsDefault: v.Single.SpecDependent})
+			c.limit(vulkan.SampleMaskWords, v.Single.Length, Need{Demand: Demand{IsDefault: v.Single.SpecDependent}})
 		}
 	}
 	c.limit(vulkan.ClipDistances, clip, need)
@@ -197,7 +197,7 @@ func (c *collector) transformFeedback() {
 			c.limit(vulkan.FeedbackStride, stride, Need{})
 		}
 		if offset := v.Decorations.Int(spv.DecorationOffset); captures && offset.Known {
-			c.limit(vulkan.FeedbackSize, maybe.Add(offset, v.Single.Packed), Need{IsDefault: v.Single.SpecDependent})
+			c.limit(vulkan.FeedbackSize, maybe.Add(offset, v.Single.Packed), Need{Demand: Demand{IsDefault: v.Single.SpecDependent}})
 		}
 	}
 }

@@ -1,5 +1,3 @@
-// Package needs works out what a module asks of any Vulkan device. The answer does not depend on
-// the device, so it is stored with the module and an audit need not decode anything.
 package needs
 
 import (
@@ -11,37 +9,6 @@ import (
 	"github.com/spvdb/spvdb/internal/vulkan"
 	spv "github.com/spvdb/spvdb/spvparse"
 )
-
-// Kind is what a need is about. The numbers are stored.
-type Kind uint8
-
-// The kinds, and what Subject holds for each.
-const (
-	SpirvVersion Kind = iota // nothing; Value is the version word
-	Capability               // a declared capability
-	Extension                // a declared extension
-	Undeclared               // a capability that the code needs and the module lacks
-	NotAShader               // the Shader capability, which Vulkan requires of every module
-	Limit                    // a limit's key
-	Feature                  // a feature's key
-	Unreflected              // nothing; Reason says what is not known
-)
-
-// Need is one thing that a module asks for.
-type Need struct {
-	Kind    Kind
-	Subject string
-	Entry   string // the entry point, when the need is one's own
-	Reason  string
-	Value   int64
-	// Most is the value under the least favourable layout that a driver may choose, if higher.
-	Most int64
-	// IsDefault marks a value that rests on specialization defaults.
-	IsDefault bool
-	// Outputs, for a mesh shader's output memory, is what to add to Value once the device's
-	// granularity is known: locations and count for vertices, then for primitives.
-	Outputs [4]int64
-}
 
 // collector gathers the needs of one module.
 type collector struct {
@@ -70,34 +37,37 @@ func Of(m *reflect.Module, uses []CapabilityUse) []Need {
 	}
 	c.entry, c.first = nil, len(c.list)
 	c.fastMathDecorations()
+	for i := range c.list {
+		c.list[i].Cause, c.list[i].Remedy = c.list[i].ownCause(), plainRewrite
+	}
 	return c.list
 }
 
 func (c *collector) declarations(uses []CapabilityUse) {
-	c.list = append(c.list, Need{Kind: SpirvVersion, Value: int64(c.Version)})
+	c.list = append(c.list, Need{Demand: Demand{Kind: SpirvVersion, Value: int64(c.Version)}})
 	if missing := c.Incomplete(); missing != "" {
-		c.list = append(c.list, Need{Kind: Unreflected, Reason: missing})
+		c.list = append(c.list, Need{Demand: Demand{Kind: Unreflected}, Reason: missing})
 	} else if len(c.EntryPoints)+len(c.Functions) == 0 && !c.declares(spv.CapabilityLinkage) {
-		c.list = append(c.list, Need{Kind: Unreflected, Reason: "it has no entry point and no function, as if cut off after OpMemoryModel"})
+		c.list = append(c.list, Need{Demand: Demand{Kind: Unreflected}, Reason: "it has no entry point and no function, as if cut off after OpMemoryModel"})
 	}
 	for _, capability := range c.Capabilities {
-		need := Need{Kind: Capability, Subject: capability.String()}
+		need := Need{Demand: Demand{Kind: Capability, Subject: capability.String()}}
 		// No device refuses Shader, so its reason would only take room.
 		if i := slices.IndexFunc(uses, func(u CapabilityUse) bool { return u.Capability == capability }); i >= 0 && capability != spv.CapabilityShader {
-			need.Reason = uses[i].Reason()
+			need.Reason, need.Position = uses[i].Reason(), maybe.Number(uses[i].Instruction.Position())
 		}
 		c.list = append(c.list, need)
 	}
 	for _, use := range uses {
 		if !use.Declared {
-			c.list = append(c.list, Need{Kind: Undeclared, Subject: use.Capability.String(), Reason: use.Reason()})
+			c.list = append(c.list, Need{Demand: Demand{Kind: Undeclared, Subject: use.Capability.String()}, Reason: use.Reason()})
 		}
 	}
 	if !c.declares(spv.CapabilityShader) && !c.declares(spv.CapabilityGraphARM) {
-		c.list = append(c.list, Need{Kind: NotAShader, Subject: spv.CapabilityShader.String()})
+		c.list = append(c.list, Need{Demand: Demand{Kind: NotAShader, Subject: spv.CapabilityShader.String()}})
 	}
 	for _, extension := range c.Extensions {
-		c.list = append(c.list, Need{Kind: Extension, Subject: extension})
+		c.list = append(c.list, Need{Demand: Demand{Kind: Extension, Subject: extension}})
 	}
 	if c.declares(spv.CapabilityInterpolationFunction) {
 		c.feature(vulkan.InterpolationFunctions, "")
@@ -128,13 +98,14 @@ func (c *collector) add(need Need) {
 // feature records the first reason for needing f, which may be nil for something that has no feature.
 func (c *collector) feature(f *vulkan.Feature, reason string) {
 	if f != nil && c.find(f.Key) == nil {
-		c.add(Need{Kind: Feature, Subject: string(f.Key), Reason: reason})
+		c.add(Need{Demand: Demand{Kind: Feature, Subject: string(f.Key)}, Reason: reason})
 	}
 }
 
 func (c *collector) featureAt(f *vulkan.Feature, in *spv.Instruction) {
 	if f != nil && c.find(f.Key) == nil {
 		c.feature(f, at(in, ""))
+		c.list[len(c.list)-1].Position = maybe.Number(in.Position())
 	}
 }
 
@@ -152,7 +123,7 @@ func (c *collector) limit(l *vulkan.Limit, value maybe.Int, need Need) {
 	switch old := c.find(l.Key); {
 	case !value.Known:
 		if !slices.ContainsFunc(c.list, func(n Need) bool { return n.Kind == Unreflected }) {
-			c.add(Need{Kind: Unreflected, Reason: fmt.Sprintf("what it asks of %s is not known", l.Key.Name())})
+			c.add(Need{Demand: Demand{Kind: Unreflected}, Reason: fmt.Sprintf("what it asks of %s is not known", l.Key.Name())})
 		}
 	case old == nil && (l.Exceeds(value.V, 0) || need.Outputs != [4]int64{}):
 		c.add(need)

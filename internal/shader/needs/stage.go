@@ -86,7 +86,7 @@ func (c *collector) workgroupSize(limits vulkan.WorkgroupLimits) {
 	if _, byTile := c.entry.Mode(spv.ExecutionModeTileShadingRateQCOM); byTile {
 		return // the driver chooses the size
 	}
-	need, invocations := Need{IsDefault: c.entry.LocalSizeIsDefault}, maybe.Number(1)
+	need, invocations := Need{Demand: Demand{IsDefault: c.entry.LocalSizeIsDefault}}, maybe.Number(1)
 	for axis, n := range size {
 		if n != maybe.Number(1) {
 			c.limit(limits.Size[axis], n, need)
@@ -108,7 +108,7 @@ func product(a, b maybe.Int) maybe.Int {
 }
 
 func (c *collector) memory(l *vulkan.Limit, m reflect.Memory) {
-	need := Need{IsDefault: m.IsDefault}
+	need := Need{Demand: Demand{IsDefault: m.IsDefault}}
 	if m.Most.V > m.Least.V {
 		need.Most = m.Most.V
 	}

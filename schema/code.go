@@ -2,7 +2,6 @@ package schema
 
 import (
 	"cmp"
-	"database/sql/driver"
 	"slices"
 
 	"github.com/spvdb/spvdb/internal/base/maybe"
@@ -107,7 +106,7 @@ var operands = rel.DefineParsed(rel.Relation{
 	rel.Word("name", "As the grammar names it, such as `Pointer`. NULL where it gives no name.", operand.Name),
 	rel.Enum("kind", "Such as `IdRef` or `StorageClass`; `Unknown` for a raw word.", operand.Kind),
 	rel.Bool("is_id", "`value` is an id.", func(op operand) bool { return op.Kind().IsID() }),
-	rel.Value("value", rel.Mixed, "A number as in `constants`, an enum's name, or a string.", func(op operand) driver.Value { return operandValue(op.Operand) }),
+	rel.Value("value", rel.Mixed, "A number as in `constants`, an enum's name, or a string.", func(op operand) rel.Cell { return operandCell(op.Operand) }),
 )
 
 type function = *reflect.Function

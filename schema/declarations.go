@@ -1,8 +1,6 @@
 package schema
 
 import (
-	"database/sql/driver"
-
 	"github.com/spvdb/spvdb/internal/base/maybe"
 	rel "github.com/spvdb/spvdb/internal/db/relation"
 	"github.com/spvdb/spvdb/internal/shader/reflect"
@@ -58,11 +56,11 @@ var (
 	constantName  = rel.Text("name", "Debug name.", func(c constant) string { return c.Name })
 	constantValue = rel.Value("value", rel.Mixed,
 		"As a person would type it: a 32-bit float as its shortest decimal, other widths exactly, a Boolean as 0 or 1. A `u64` above 2^63-1 is decimal text. NULL for NaN and composites. A specialization constant has its default.",
-		func(c constant) driver.Value {
+		func(c constant) rel.Cell {
 			if n, ok := c.Number(); ok {
-				return numberValue(n)
+				return numberCell(n)
 			}
-			return rel.BoolValue(c.Bool())
+			return rel.BoolCell(c.Bool())
 		})
 	constantBits = rel.Word("bits", "A number's exact pattern: `0x` and its full width in hex.", func(c constant) string {
 		if n, ok := c.Number(); ok {

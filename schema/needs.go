@@ -1,8 +1,6 @@
 package schema
 
 import (
-	"database/sql/driver"
-
 	rel "github.com/spvdb/spvdb/internal/db/relation"
 	"github.com/spvdb/spvdb/internal/shader/analysis"
 	"github.com/spvdb/spvdb/internal/shader/needs"
@@ -10,7 +8,7 @@ import (
 
 // auditNeeds lets an audit of a stored corpus decode nothing.
 var auditNeeds = rel.Define(rel.Relation{Name: "_needs"}, encodedNeeds,
-	rel.Value("needs", rel.Bytes, "", func(encoded []byte) driver.Value { return encoded }),
+	rel.Value("needs", rel.Bytes, "", rel.BlobCell),
 )
 
 func encodedNeeds(u *analysis.Unit) ([][]byte, error) {

@@ -2,7 +2,6 @@ package schema
 
 import (
 	"bytes"
-	"database/sql/driver"
 	"encoding/json"
 	"fmt"
 	"math"
@@ -12,26 +11,27 @@ import (
 
 	"github.com/spvdb/spvdb/internal/base/maybe"
 	"github.com/spvdb/spvdb/internal/base/safetext"
+	rel "github.com/spvdb/spvdb/internal/db/relation"
 	"github.com/spvdb/spvdb/internal/shader/reflect"
 	spv "github.com/spvdb/spvdb/spvparse"
 )
 
-// numberValue returns a number as a person would type it, or NULL where there is no such number.
-func numberValue(n spv.Number) driver.Value {
+// numberCell returns a number as a person would type it, or NULL where there is no such number.
+func numberCell(n spv.Number) rel.Cell {
 	if value, ok := n.Int64(); ok {
-		return value
+		return rel.IntCell(value)
 	}
 	if !n.Float {
-		return n.String()
+		return rel.StringCell(n.String())
 	}
 	value, ok := n.Float64()
 	if !ok || math.IsNaN(value) {
-		return nil
+		return rel.Cell{}
 	}
 	if n.Width == 32 { // so that value = 0.1 matches, which the widened float would not
 		value, _ = strconv.ParseFloat(n.String(), 64)
 	}
-	return value
+	return rel.RealCell(value)
 }
 
 func bitsText(n spv.Number) string {
@@ -52,14 +52,14 @@ func isNumber(kind spv.Kind) bool {
 	return kind == spv.KindLiteralInteger || kind == spv.KindLiteralFloat || kind == spv.KindLiteralContextDependentNumber
 }
 
-func operandValue(op spv.Operand) driver.Value {
+func operandCell(op spv.Operand) rel.Cell {
 	switch {
 	case isPlainWord(op.Kind()):
-		return int64(op.Word())
+		return rel.IntCell(int64(op.Word()))
 	case isNumber(op.Kind()):
-		return numberValue(op.Number())
+		return numberCell(op.Number())
 	}
-	return safetext.Valid(op.String())
+	return rel.StringCell(safetext.Valid(op.String()))
 }
 
 func operandsJSON(ops spv.Operands) string {

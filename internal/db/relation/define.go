@@ -2,6 +2,7 @@ package relation
 
 import (
 	"database/sql/driver"
+	"slices"
 
 	"github.com/spvdb/spvdb/internal/shader/analysis"
 	"github.com/spvdb/spvdb/internal/shader/reflect"
@@ -10,15 +11,47 @@ import (
 
 // Define completes r with its columns and the items that its rows stand for.
 func Define[T any](r Relation, items func(*analysis.Unit) ([]T, error), fields ...Field[T]) *Relation {
-	for _, f := range fields {
+	getters := make([]getter[T], len(fields))
+	for i, f := range fields {
 		r.Columns = append(r.Columns, f.Column)
+		getters[i] = f.get
 	}
-	r.Rows = func(u *analysis.Unit) (Rows, error) {
+	anyLazy := slices.ContainsFunc(fields, func(f Field[T]) bool { return f.analyse != nil })
+	r.derive = func(u *analysis.Unit) (Rows, error) {
 		list, err := analysis.Guard(r.Name, func() ([]T, error) { return items(u) })
-		cell := func(row, column int) driver.Value { return fields[column].get(row, list[row]) }
-		return Rows{Len: len(list), Cell: cell}, err
+		cells := &itemCells[T]{items: list, getters: getters}
+		if anyLazy {
+			cells.unit, cells.fields, cells.getters = u, fields, slices.Clone(getters)
+		}
+		cell := func(row, column int) driver.Value { return cells.at(row, column).Value() }
+		return Rows{Len: len(list), Cell: cell, cells: cells}, err
 	}
 	return &r
+}
+
+// itemCells is the cells of one module's items.
+type itemCells[T any] struct {
+	items   []T
+	getters []getter[T] // nil for a lazy column until it is needed
+	// Only a relation with lazy columns has these.
+	unit   *analysis.Unit
+	fields []Field[T]
+}
+
+func (c *itemCells[T]) at(row, column int) Cell { return c.getters[column](row, c.items[row]) }
+
+func (c *itemCells[T]) need(columns ColumnSet) error {
+	for column := range c.fields {
+		if c.getters[column] != nil || !columns.Has(column) || len(c.items) == 0 {
+			continue
+		}
+		get, err := c.fields[column].getterFor(c.unit)
+		if err != nil {
+			return err
+		}
+		c.getters[column] = get
+	}
+	return nil
 }
 
 // DefineParsed is [Define] for rows that need only the instructions.

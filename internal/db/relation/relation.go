@@ -36,8 +36,10 @@ type Relation struct {
 	// Typical is the number of rows that a module has, for the query planner.
 	Typical int
 	Columns []Column // without module_id
-	// Rows derives a module's rows. A static relation is given nil.
-	Rows func(*analysis.Unit) (Rows, error)
+	// Bulky relations have about a row for each instruction, and are exported only on request.
+	Bulky bool
+
+	derive func(*analysis.Unit) (Rows, error)
 }
 
 // Index is a secondary index.
@@ -72,8 +74,33 @@ func (r *Relation) AllColumns() []Column {
 	return r.Columns
 }
 
+// Rows derives a module's rows, with every column ready to be read. A static relation is given nil.
+func (r *Relation) Rows(u *analysis.Unit) (Rows, error) { return r.Select(u, EveryColumn) }
+
+// Select is [Relation.Rows] for a reader of some columns: it runs no analysis that only the others need.
+func (r *Relation) Select(u *analysis.Unit, columns ColumnSet) (Rows, error) {
+	rows, err := r.derive(u)
+	if err != nil {
+		return Rows{}, err
+	}
+	return rows, rows.Need(columns)
+}
+
 // Rows is one module's rows. A cell is computed when it is asked for.
 type Rows struct {
-	Len  int
-	Cell func(row, column int) driver.Value
+	Len int
+	// Cell is At for the SQL driver.
+	Cell  func(row, column int) driver.Value
+	cells cellSource
 }
+
+type cellSource interface {
+	at(row, column int) Cell
+	need(ColumnSet) error
+}
+
+// At returns a cell of a column that was selected or needed.
+func (r Rows) At(row, column int) Cell { return r.cells.at(row, column) }
+
+// Need makes more columns ready to be read.
+func (r Rows) Need(columns ColumnSet) error { return r.cells.need(columns) }

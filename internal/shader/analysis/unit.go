@@ -21,6 +21,7 @@ type Unit struct {
 
 	hash   *Hash
 	limits *reflect.Limits // nil for a module that was accepted before
+	given  reflect.Specialization
 
 	reflection     lazy[*reflect.Module]
 	capabilityUses lazy[[]needs.CapabilityUse]
@@ -63,6 +64,9 @@ func (u *Unit) Hash() Hash {
 // Reflection returns what the module declares and uses.
 func (u *Unit) Reflection() (*reflect.Module, error) {
 	return u.reflection.get("reflection", func() (*reflect.Module, error) {
+		if u.given != nil {
+			return reflect.ReflectSpecialized(u.Module, u.given), nil
+		}
 		if u.limits == nil {
 			return reflect.ReflectAccepted(u.Module), nil
 		}

@@ -7,14 +7,14 @@ import (
 	spv "github.com/spvdb/spvdb/spvparse"
 )
 
-// Constant is a declared constant. Specialization constants hold their defaults.
+// Constant is a declared constant. Specialization constants hold their defaults, or the values that were given.
 type Constant struct {
 	ID            spv.ID
 	Type          *Type
 	Name          string
 	IsSpec        bool
 	SpecID        maybe.Int
-	SpecDependent bool     // it has a SpecId, or is computed from a constant that has
+	SpecDependent bool     // it has a SpecId and was given no value, or is computed from such a constant
 	Elements      []spv.ID // of a composite; nil for anything else
 
 	literal []uint32 // kept for numbers too wide for value
@@ -114,7 +114,8 @@ func (m *Module) declareConstant(in *spv.Instruction) {
 	c := &Constant{ID: in.Result, Type: m.typeRef(in.Type), Name: m.annotationsOf(whole(in.Result)).name}
 	if c.IsSpec = strings.HasPrefix(in.Opcode.String(), "OpSpec"); c.IsSpec {
 		c.SpecID = m.annotationsOf(whole(c.ID)).decorations.Int(spv.DecorationSpecId)
-		c.SpecDependent = c.SpecID.Known
+		_, given := m.given[uint32(c.SpecID.V)]
+		c.SpecDependent = c.SpecID.Known && !given
 		for op := range in.Arguments().All() {
 			if from := m.constants.get(op.ID()); op.Kind().IsID() && from != nil && from.SpecDependent {
 				c.SpecDependent = true

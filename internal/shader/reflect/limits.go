@@ -31,6 +31,8 @@ type budget struct {
 	refusal error
 }
 
+var unlimited = budget{limits: Limits{math.MaxInt, math.MaxInt}, steps: math.MaxInt64}
+
 func newBudget(limits Limits, words int) budget {
 	members := min(max(limits.Members, DefaultLimits.Members), math.MaxInt32)
 	return budget{limits: limits, steps: stepsPerWord*int64(words) + stepsPerMember*int64(members)}

@@ -4,7 +4,6 @@ package reflect
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -39,6 +38,7 @@ type Module struct {
 	constants   byID[Constant]
 	variables   byID[Variable]
 	functions   map[spv.ID]*Function
+	given       Specialization
 	problems    []string
 	budget
 }
@@ -46,7 +46,7 @@ type Module struct {
 // Reflect analyses a module. What it cannot work out is left unknown and named by
 // [Module.Incomplete]; the only error is a module past the limits.
 func Reflect(parsed *spv.Module, limits Limits) (*Module, error) {
-	m := build(parsed, newBudget(limits, len(parsed.Words())))
+	m := build(parsed, newBudget(limits, len(parsed.Words())), nil)
 	if m.refusal != nil {
 		return nil, m.refusal
 	}
@@ -55,10 +55,10 @@ func Reflect(parsed *spv.Module, limits Limits) (*Module, error) {
 
 // ReflectAccepted analyses a module that [Reflect] has accepted before, under whatever limits.
 func ReflectAccepted(parsed *spv.Module) *Module {
-	return build(parsed, budget{limits: Limits{math.MaxInt, math.MaxInt}, steps: math.MaxInt64})
+	return build(parsed, unlimited, nil)
 }
 
-func build(parsed *spv.Module, allowed budget) *Module {
+func build(parsed *spv.Module, allowed budget, given Specialization) *Module {
 	m := &Module{
 		Module:      parsed,
 		annotations: byID[annotations]{module: parsed},
@@ -66,6 +66,7 @@ func build(parsed *spv.Module, allowed budget) *Module {
 		constants:   byID[Constant]{module: parsed},
 		variables:   byID[Variable]{module: parsed},
 		functions:   map[spv.ID]*Function{},
+		given:       given,
 		budget:      allowed,
 	}
 	for _, step := range []func(){

@@ -70,10 +70,11 @@ var relevantMembers = sync.OnceValue(func() map[Key]bool {
 			add(Key(name))
 		}
 	}
-	for _, f := range Features {
+	for _, f := range slices.Concat(Features, PipelineFeatures) {
 		add(f.Key)
+		add(f.AlsoBy...)
 	}
-	for _, l := range Limits {
+	for _, l := range slices.Concat(Limits, PipelineLimits) {
 		if add(l.Key, l.Gate); l.AfterBind != nil {
 			add(l.AfterBind.Key, l.AfterBind.Gate)
 		}

@@ -1,0 +1,168 @@
+package vulkan
+
+// PipelineLimits and PipelineFeatures list what only a pipeline's own state can ask of a device.
+var (
+	PipelineLimits   []*Limit
+	PipelineFeatures []*Feature
+)
+
+// pipelineLimit takes the floor before Vulkan 1.4, and then that of 1.4 if it is higher.
+func pipelineLimit(key Key, vuid, measures string, floors ...int64) *Limit {
+	l := &Limit{Key: key, VUID: vuid, Measures: measures}
+	l.floors = [3]int64{floors[0], floors[0], floors[len(floors)-1]}
+	PipelineLimits = append(PipelineLimits, l)
+	limitsByKey[key] = l
+	return l
+}
+
+func pipelineFeature(key Key, vuid, when string, alsoBy ...Key) *Feature {
+	f := &Feature{Key: key, VUID: vuid, When: when, AlsoBy: alsoBy}
+	PipelineFeatures = append(PipelineFeatures, f)
+	if featuresByKey[key] == nil {
+		featuresByKey[key] = f
+	}
+	return f
+}
+
+const (
+	graphicsPipeline = "VUID-VkGraphicsPipelineCreateInfo-"
+	rayTracingKHR    = "RayTracingPipelinePropertiesKHR::"
+	bindlessFloor    = 500_000
+)
+
+// The features that make a pipeline legal whose stages and state do not quite agree.
+var (
+	AbsentAttributes = pipelineFeature("VertexAttributeRobustnessFeaturesEXT::vertexAttributeRobustness",
+		graphicsPipeline+"Input-07904", "a vertex input has no attribute", "Maintenance9FeaturesKHR::maintenance9")
+	DefaultPointSize = pipelineFeature("maintenance5",
+		graphicsPipeline+"topology-08773", "points are drawn, and PointSize is not written")
+	RequiredSubgroupSize = pipelineFeature("subgroupSizeControl",
+		stage+"pNext-02755", "a stage requires a subgroup size")
+)
+
+// DescriptorLimit names the limits on the descriptors of one class in a pipeline layout.
+type DescriptorLimit struct {
+	Plain     Key // leaves out update-after-bind sets
+	AfterBind Key // counts every set, and is never below Plain
+}
+
+// descriptorClass is what the limits on one class of descriptors have in common.
+type descriptorClass struct {
+	prefix, name, measures string
+	// gate is the feature without which the update-after-bind limits do not apply.
+	gate Key
+}
+
+func (c descriptorClass) afterBind(scope, vuid string, floor int64) *Limit {
+	l := pipelineLimit(Key(c.prefix+scope+"UpdateAfterBind"+c.name), layout+vuid, c.measures, floor)
+	l.Gate, l.stageGated = c.gate, true
+	return l
+}
+
+// perStage adds the update-after-bind twin of a limit that is defined elsewhere.
+func (c descriptorClass) perStage(vuid string, floor int64) DescriptorLimit {
+	const scope = "maxPerStageDescriptor"
+	return DescriptorLimit{Key(c.prefix + scope + c.name), c.afterBind(scope, vuid, floor).Key}
+}
+
+func (c descriptorClass) perLayout(vuid, afterBindVUID string, afterBindFloor int64, floors ...int64) DescriptorLimit {
+	const scope = "maxDescriptorSet"
+	plain := pipelineLimit(Key(c.prefix+scope+c.name), layout+vuid, c.measures, floors...)
+	plain.AfterBind = c.afterBind(scope, afterBindVUID, afterBindFloor)
+	return DescriptorLimit{plain.Key, plain.AfterBind.Key}
+}
+
+// dynamicTotal defines limits that only a device with maintenance7 has. On any other they are 0,
+// or with exempt they do not apply.
+func dynamicTotal(name, measures, vuid, afterBindVUID string, floor int64, exempt bool) DescriptorLimit {
+	define := func(infix, vuid string) Key {
+		l := pipelineLimit(Key("Maintenance7PropertiesKHR::maxDescriptorSet"+infix+name), layout+vuid, measures, floor)
+		l.Gate, l.stageGated = "Maintenance7FeaturesKHR::maintenance7", exempt
+		return l.Key
+	}
+	return DescriptorLimit{define("Total", vuid), define("UpdateAfterBindTotal", afterBindVUID)}
+}
+
+func class(name, measures, updatable string) descriptorClass {
+	return descriptorClass{"", name, measures, Key("descriptorBinding" + updatable + "UpdateAfterBind")}
+}
+
+var (
+	samplerClass        = class("Samplers", "samplers", "SampledImage")
+	uniformClass        = class("UniformBuffers", "uniform buffers", "UniformBuffer")
+	dynamicUniformClass = class("UniformBuffersDynamic", "dynamic uniform buffers", "UniformBuffer")
+	storageClass        = class("StorageBuffers", "storage buffers", "StorageBuffer")
+	dynamicStorageClass = class("StorageBuffersDynamic", "dynamic storage buffers", "StorageBuffer")
+	sampledImageClass   = class("SampledImages", "sampled images and uniform texel buffers", "SampledImage")
+	storageImageClass   = class("StorageImages", "storage images and storage texel buffers", "StorageImage")
+	inlineClass         = class("InlineUniformBlocks", "inline uniform blocks", "InlineUniformBlock")
+	attachmentClass     = descriptorClass{"", "InputAttachments", "input attachments", "descriptorIndexing"}
+	accelerationClass   = descriptorClass{
+		"AccelerationStructurePropertiesKHR::", "AccelerationStructures", "acceleration structures",
+		"AccelerationStructureFeaturesKHR::descriptorBindingAccelerationStructureUpdateAfterBind",
+	}
+)
+
+// The limits on what a layout gives one stage.
+var (
+	StageSamplers               = samplerClass.perStage("descriptorType-03022", bindlessFloor)
+	StageUniformBuffers         = uniformClass.perStage("descriptorType-03023", 12)
+	StageStorageBuffers         = storageClass.perStage("descriptorType-03024", bindlessFloor)
+	StageSampledImages          = sampledImageClass.perStage("descriptorType-03025", bindlessFloor)
+	StageStorageImages          = storageImageClass.perStage("descriptorType-03026", bindlessFloor)
+	StageInputAttachments       = attachmentClass.perStage("descriptorType-03027", 4)
+	StageAccelerationStructures = accelerationClass.perStage("descriptorType-03572", bindlessFloor)
+	StageInlineBlocks           = inlineClass.perStage("descriptorType-02215", 4)
+
+	_ = pipelineLimit(StageInlineBlocks.Plain, layout+"descriptorType-02214", inlineClass.measures, 4)
+)
+
+// The limits on a whole layout.
+var (
+	LayoutSamplers               = samplerClass.perLayout("descriptorType-03028", "pSetLayouts-03036", bindlessFloor, 96)
+	LayoutUniformBuffers         = uniformClass.perLayout("descriptorType-03029", "pSetLayouts-03037", 72, 72, 90)
+	LayoutDynamicUniformBuffers  = dynamicUniformClass.perLayout("descriptorType-03030", "pSetLayouts-03038", 8, 8)
+	LayoutStorageBuffers         = storageClass.perLayout("descriptorType-03031", "pSetLayouts-03039", bindlessFloor, 24, 96)
+	LayoutDynamicStorageBuffers  = dynamicStorageClass.perLayout("descriptorType-03032", "pSetLayouts-03040", 4, 4)
+	LayoutSampledImages          = sampledImageClass.perLayout("descriptorType-03033", "pSetLayouts-03041", bindlessFloor, 96)
+	LayoutStorageImages          = storageImageClass.perLayout("descriptorType-03034", "pSetLayouts-03042", bindlessFloor, 24, 144)
+	LayoutInputAttachments       = attachmentClass.perLayout("descriptorType-03035", "pSetLayouts-03043", 4, 4)
+	LayoutInlineBlocks           = inlineClass.perLayout("descriptorType-02216", "descriptorType-02217", 4, 4)
+	LayoutAccelerationStructures = accelerationClass.perLayout("descriptorType-03573", "descriptorType-03574", bindlessFloor, 16)
+
+	TotalDynamicUniformBuffers = dynamicTotal("UniformBuffersDynamic", "dynamic uniform buffers",
+		"maintenance7-10003", "maintenance7-10007", 8, false)
+	TotalDynamicStorageBuffers = dynamicTotal("StorageBuffersDynamic", "dynamic storage buffers",
+		"maintenance7-10004", "maintenance7-10008", 4, false)
+	TotalDynamicBuffers = dynamicTotal("BuffersDynamic", "dynamic buffers", "None-10005", "pSetLayouts-10006", 12, true)
+
+	PushDescriptors = pipelineLimit("maxPushDescriptors", "VUID-VkDescriptorSetLayoutCreateInfo-flags-00281",
+		"descriptors in a set of push descriptors", 32)
+	InlineBlockSize = pipelineLimit("maxInlineUniformBlockSize", "VUID-VkDescriptorSetLayoutBinding-descriptorType-08004",
+		"bytes in an inline uniform block", 256)
+)
+
+// The limits on the rest of a pipeline's state.
+var (
+	AttributeOffset = pipelineLimit("maxVertexInputAttributeOffset",
+		"VUID-VkVertexInputAttributeDescription-offset-00622", "offset of a vertex attribute", 2047)
+	VertexBindings = pipelineLimit("maxVertexInputBindings",
+		"VUID-VkVertexInputBindingDescription-binding-00618", "vertex bindings up to the highest", 16)
+	VertexStride = pipelineLimit("maxVertexInputBindingStride",
+		"VUID-VkVertexInputBindingDescription-stride-00619", "stride of a vertex binding", 2048)
+	RayRecursionDepth = pipelineLimit(rayTracingKHR+"maxRayRecursionDepth",
+		"VUID-VkRayTracingPipelineCreateInfoKHR-maxPipelineRayRecursionDepth-03589", "levels of ray recursion", 1)
+	RayHitAttributeSize = pipelineLimit(rayTracingKHR+"maxRayHitAttributeSize",
+		"VUID-VkRayTracingPipelineInterfaceCreateInfoKHR-maxPipelineRayHitAttributeSize-03605",
+		"bytes of hit attributes", 32)
+
+	// Vulkan promises no size but that it is from 1 to 128, so a target has to state these.
+	LeastSubgroupSize = pipelineLimit("minSubgroupSize",
+		"VUID-VkPipelineShaderStageRequiredSubgroupSizeCreateInfo-requiredSubgroupSize-02761",
+		"required subgroup size", 128).inStage(RequiredSubgroupSize)
+	GreatestSubgroupSize = pipelineLimit("maxSubgroupSize",
+		"VUID-VkPipelineShaderStageRequiredSubgroupSizeCreateInfo-requiredSubgroupSize-02762",
+		"required subgroup size", 1).inStage(RequiredSubgroupSize)
+	WorkgroupSubgroups = pipelineLimit("maxComputeWorkgroupSubgroups", stage+"pNext-02756",
+		"subgroups of the required size in a workgroup", 1).inStage(RequiredSubgroupSize)
+)

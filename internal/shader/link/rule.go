@@ -1,0 +1,106 @@
+package link
+
+import (
+	"fmt"
+
+	"github.com/spvdb/spvdb/internal/shader/needs"
+	"github.com/spvdb/spvdb/internal/vulkan"
+)
+
+// Severity says whether a finding stops the pipeline from being created.
+type Severity string
+
+// The severities.
+const (
+	Error   Severity = "error"
+	Warning Severity = "warning"
+)
+
+// Rule is one kind of fault in a pipeline.
+type Rule struct {
+	Name     string
+	Severity Severity // of its findings, unless one says otherwise
+	Help     string
+	check    func(*checker)
+}
+
+// Rules lists the rules that only pipelines have, in the order in which they run.
+var Rules = []*Rule{
+	missingReferenceRule,
+	entryPointRule,
+	specializationRule,
+	interfaceRule,
+	vertexInputRule,
+	layoutRule,
+	pushConstantRangeRule,
+}
+
+// Finding is one fault of a pipeline.
+type Finding struct {
+	Rule     string
+	Severity Severity
+	Stage    *Stage // the one at fault, or nil for the pipeline's own state
+	Subject  string
+	Reason   string
+	Remedy   string
+	VUID     string
+	// Unless makes the finding stand only on a target that meets none of these. What that target
+	// lacks of the first is then the remedy, and for a limit the subject and the reason too.
+	Unless []needs.Need
+}
+
+// StageNeed is something asked of a device, to be judged as a module's own need is.
+type StageNeed struct {
+	Stage *Stage // nil for the stages together
+	needs.Need
+}
+
+// Report is all that is known of a pipeline before a target is chosen.
+type Report struct {
+	Findings []Finding
+	// Needs takes the place of the needs of the stages' modules that rest on defaults.
+	Needs []StageNeed
+}
+
+// Check runs every rule. Pipelines may be checked at the same time, whatever they share.
+func Check(p *Pipeline) Report {
+	c := &checker{Pipeline: p}
+	for _, c.rule = range Rules {
+		c.rule.check(c)
+	}
+	c.rule = limitRule
+	c.rule.check(c)
+	return c.Report
+}
+
+type checker struct {
+	*Pipeline
+	Report
+	rule *Rule
+	// unsettled holds the stages whose specialization is faulty, so that their sizes mean nothing.
+	unsettled []*Stage
+}
+
+// fault reports under the current rule. A subject is reported once for each stage and VUID. The
+// result may be changed until the next call.
+func (c *checker) fault(s *Stage, vuid, subject, format string, args ...any) *Finding {
+	for i := len(c.Findings) - 1; i >= 0 && c.Findings[i].Stage == s && c.Findings[i].Subject == subject; i-- {
+		if c.Findings[i].VUID == vuid && c.Findings[i].Unless == nil {
+			return &Finding{}
+		}
+	}
+	c.Findings = append(c.Findings, Finding{
+		Rule: c.rule.Name, Severity: c.rule.Severity, Stage: s, Subject: subject, VUID: vuid,
+		Reason: fmt.Sprintf(format, args...),
+	})
+	return &c.Findings[len(c.Findings)-1]
+}
+
+// doubt reports what the specification frowns on, and the validation layer lets through.
+func (c *checker) doubt(s *Stage, subject, format string, args ...any) {
+	c.fault(s, "", subject, format, args...).Severity = Warning
+}
+
+func (f *Finding) unlessOffered(feature vulkan.Key) {
+	f.Unless = []needs.Need{{Demand: needs.Demand{Kind: needs.Feature, Subject: string(feature)}}}
+}

@@ -1,0 +1,25 @@
+package link
+
+import "github.com/spvdb/spvdb/internal/base/render"
+
+var entryPointRule = &Rule{
+	Name:     "entry-point",
+	Severity: Error,
+	Help:     "A stage names an entry point that its module does not have for that stage.",
+	check:    checkEntryPoints,
+}
+
+func checkEntryPoints(c *checker) {
+	const listed = 5
+	for _, s := range c.ownStages() {
+		if s.Shader == nil || s.Shader.Found || s.Bit.kind() == "" {
+			continue
+		}
+		offered := "none"
+		if len(s.Shader.offered) > 0 {
+			offered = render.Few(s.Shader.offered, listed)
+		}
+		c.fault(s, "VUID-VkPipelineShaderStageCreateInfo-pName-00707", s.Entry,
+			"%v asks for the entry point %q, and the module has %s", s, s.Entry, offered)
+	}
+}

@@ -28,14 +28,46 @@ func (p *parsed) Set(text string) error { return p.set(text) }
 
 // formatFlag adds --format, whose default is the first choice.
 func formatFlag(cmd *cobra.Command, format *string, choices ...string) {
-	*format = choices[0]
+	choiceFlag(cmd, format, "format", "", choices...)
+}
+
+// choiceFlag adds a flag whose default is the first choice. The choices end its usage.
+func choiceFlag(cmd *cobra.Command, value *string, name, usage string, choices ...string) {
+	*value = choices[0]
+	listed := strings.Join(choices, ", ")
 	cmd.Flags().Var(&parsed{"name", choices[0], func(text string) error {
-		if *format = strings.ToLower(text); !slices.Contains(choices, *format) {
-			return fmt.Errorf("choose one of %s", strings.Join(choices, ", "))
+		*value = strings.ToLower(text)
+		if !slices.Contains(choices, *value) {
+			return fmt.Errorf("choose one of %s", listed)
 		}
 		return nil
-	}}, "format", strings.Join(choices, ", "))
-	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)) // fails only for a flag that is not there
+	}}, name, usage+listed)
+	completions := cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)
+	_ = cmd.RegisterFlagCompletionFunc(name, completions) // fails only for a flag that is not there
+}
+
+// onceFlag adds a flag that refuses a second value, which would silently replace the first.
+func onceFlag(cmd *cobra.Command, value *string, name, usage string) {
+	cmd.Flags().Var(&parsed{"string", "", func(text string) error { return setOnce(value, text) }}, name, usage)
+}
+
+// fileFlag is [onceFlag] for a file that a check is weaker without. An empty name is most often
+// a variable that a script did not set.
+func fileFlag(cmd *cobra.Command, value *string, name, usage string) {
+	cmd.Flags().Var(&parsed{"string", "", func(text string) error {
+		if text == "" {
+			return errors.New("it names no file")
+		}
+		return setOnce(value, text)
+	}}, name, usage)
+}
+
+func setOnce(value *string, text string) error {
+	if *value != "" && *value != text {
+		return fmt.Errorf("it takes one file, and %s was given already", *value)
+	}
+	*value = text
+	return nil
 }
 
 // switchFlag adds a Boolean that is nil unless it is given.

@@ -12,7 +12,8 @@ import (
 )
 
 func newReport(a *app) *cobra.Command {
-	var o checkOptions
+	var held standard
+	var s subject
 	var out string
 	cmd := &cobra.Command{
 		Use:   "report --out FILE.html [PATH...]",
@@ -21,19 +22,26 @@ func newReport(a *app) *cobra.Command {
 It takes the targets and policy that audit does. Findings go on the page, and do not change the exit status.`,
 		Example: "  spvdb report --out shaders.html --profile android-2022 --profile desktop-2024",
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			return o.check(cmd.Context(), a, paths, func(result *verdict.Result) error {
+			held.Families = verdict.AuditRules
+			c, err := held.prepare(a)
+			if err != nil {
+				return err
+			}
+			return s.run(cmd.Context(), a, c, paths, func(result *verdict.Result) error {
 				file, err := os.Create(out)
 				if err != nil {
 					return err
 				}
-				if err = errors.Join(report.Write(cmd.Context(), file, o.db, result), file.Close()); err == nil {
+				if err = errors.Join(report.Write(cmd.Context(), file, s.db, result), file.Close()); err == nil {
 					a.say("wrote %s; audit %s", out, auditreport.Verdict(result))
 				}
 				return err
 			})
 		},
 	}
-	o.addFlags(cmd)
+	held.addFlags(cmd)
+	held.addBaselineFlag(cmd)
+	s.addFlags(cmd)
 	cmd.Flags().StringVarP(&out, "out", "o", "", "the `file` to write")
 	_ = cmd.MarkFlagRequired("out")
 	return cmd

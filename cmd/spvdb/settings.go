@@ -17,5 +17,7 @@ var inFlags = strings.NewReplacer(
 	setting.Writable, "--write",
 	setting.Rebuild, "--rebuild",
 	setting.Exclude, "--exclude",
+	setting.AllowStale, "--allow-stale",
+	setting.WriteBaseline, "--write-baseline",
 	"pass "+setting.Argument, "pass -p",
 ).Replace

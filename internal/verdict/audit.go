@@ -2,21 +2,14 @@ package verdict
 
 import (
 	"cmp"
-	"context"
-	"database/sql"
-	"errors"
 	"fmt"
 	"slices"
-
-	"golang.org/x/sync/errgroup"
-
-	"github.com/spvdb/spvdb/internal/db/store"
-	"github.com/spvdb/spvdb/internal/input/walk"
-	"github.com/spvdb/spvdb/internal/shader/needs"
+	"strings"
 )
 
 // Audit is a check that is ready to run: everything in it has been read and found sound.
 type Audit struct {
+	families  Family
 	pool      targetPool
 	given     ruleSet
 	policy    *Policy
@@ -25,122 +18,84 @@ type Audit struct {
 }
 
 // New combines what the command line demands with a policy, which may be nil. Both must hold.
-func New(given Demands, policy *Policy) (a *Audit, err error) {
-	a = &Audit{policy: cmp.Or(policy, &Policy{})}
+// Only rules of these families are raised.
+func New(families Family, given Demands, policy *Policy) (a *Audit, err error) {
+	a = &Audit{families: families, policy: cmp.Or(policy, &Policy{})}
+	if a.policy.Lint && families&PolicyRules != 0 {
+		a.families |= LintRules
+	}
+	if families&(DeviceRules|PipelineRules) == 0 {
+		return a, nil
+	}
 	if a.given, err = a.pool.compile(given, "."); err != nil {
 		return nil, err
 	}
-	if a.base, err = a.pool.compile(a.policy.Demands, a.policy.dir()); err != nil {
+	dir := a.policy.Dir()
+	if a.base, err = a.pool.compile(a.policy.Demands, dir); err != nil {
 		return nil, fmt.Errorf("%s: %w", a.policy.path, err)
 	}
-	for i, o := range a.policy.Overrides {
-		rules, err := a.pool.compile(o.Demands, a.policy.dir())
+	for i, override := range a.policy.Overrides {
+		set, err := a.pool.compile(override.Demands, dir)
 		if err != nil {
 			return nil, fmt.Errorf("%s: override %d: %w", a.policy.path, i+1, err)
 		}
-		a.overrides = append(a.overrides, rules)
+		a.overrides = append(a.overrides, set)
 	}
 	return a, nil
 }
 
-// Guarded runs work on one snapshot of a corpus. It refuses an unfinished ingest and, when fresh
-// is asked for, a root that has changed since the ingest.
-func Guarded(ctx context.Context, db *store.Reader, fresh bool, work func() error) error {
-	if err := db.RequireComplete(); err != nil {
-		return err
-	}
-	var group errgroup.Group
-	if fresh {
-		group.Go(func() error { return walk.CheckFresh(ctx, db) }) // mostly waits on the file system
-	}
-	workErr, err := work(), group.Wait()
-	if _, stale := errors.AsType[*walk.StaleError](err); stale {
-		return fmt.Errorf("%s is stale: %w; run spvdb ingest again, or pass --allow-stale", db.Path(), err)
-	}
-	return cmp.Or(err, workErr)
-}
+// Policy returns the policy, which is an empty one if none was given.
+func (a *Audit) Policy() *Policy { return a.policy }
 
-// EachFile visits every row of files with its module's stored needs, or else its error.
-// It is an error if there is no row.
-func EachFile(db *store.Reader, visit func(f File, moduleID int64, stored []byte, failure string)) error {
-	var label, root, path, stored, failure sql.RawBytes
-	var moduleID int64
-	var f File
-	count := 0
-	err := db.Each(`SELECT label, root, path, coalesce(module_id, 0), needs, error FROM files LEFT JOIN _needs USING (module_id)`, func(rows *sql.Rows) error {
-		if err := rows.Scan(&label, &root, &path, &moduleID, &stored, &failure); err != nil {
-			return err
-		}
-		if f.Path = string(path); f.Root != string(root) || f.Label != string(label) {
-			f.Label, f.Root = string(label), string(root)
-		}
-		count++
-		visit(f, moduleID, stored, string(failure))
-		return nil
-	})
-	if err == nil && count == 0 {
-		return errors.New("nothing to check: no SPIR-V modules were found")
-	}
-	return err
-}
+// Runs reports whether any of these families is to be checked.
+func (a *Audit) Runs(families Family) bool { return a.families&families != 0 }
 
-// Run audits a corpus. With fresh, its roots must not have changed since the ingest.
-func (a *Audit) Run(ctx context.Context, db *store.Reader, fresh bool) (*Result, error) {
-	r := &Result{Targets: []string{}, roots: db.Locations}
+// Targets returns the names of the targets, those of overrides included.
+func (a *Audit) Targets() []string {
+	names := []string{}
 	for _, t := range a.pool.targets {
-		r.Targets = append(r.Targets, t.name)
+		names = append(names, t.name)
 	}
-	if err := Guarded(ctx, db, fresh, func() error { return a.checkFiles(db, r) }); err != nil {
-		return nil, err
-	}
-	for _, rule := range a.policy.Rules {
-		if err := rule.run(ctx, db, r); err != nil {
-			return nil, fmt.Errorf("%s: rule %s: %w", a.policy.path, rule.Name, err)
-		}
-	}
-	a.policy.waive(r)
-	slices.SortStableFunc(r.Findings, func(a, b Finding) int { return a.compare(b.File) })
-	return r, nil
+	return names
 }
 
-func (a *Audit) checkFiles(db *store.Reader, r *Result) error {
-	judges, used := map[string]*judge{}, make([]bool, len(a.overrides))
-	modules, relative := map[int64]struct{}{}, r.Relative(a.policy.dir())
-	matches := make([]byte, len(a.overrides))
-	err := EachFile(db, func(f File, moduleID int64, stored []byte, failure string) {
-		rules := a.base
-		for i, o := range a.policy.Overrides {
-			if matches[i] = 0; matchesAny(o.Paths, relative(&f)) {
-				matches[i], used[i], rules = 1, true, rules.overriddenBy(a.overrides[i])
-			}
-		}
-		if moduleID == 0 {
-			r.add(f, unreadable(failure))
-			return
-		}
-		j := judges[string(matches)]
-		if j == nil {
-			j = &judge{[]ruleSet{a.given, rules}, map[needs.Need][]*Cause{}}
-			judges[string(matches)] = j
-		}
-		r.Files, modules[moduleID] = r.Files+1, struct{}{}
-		r.add(f, j.verdict(stored)...)
-	})
-	r.Modules = len(modules)
-	for i, o := range a.policy.Overrides {
-		if !used[i] {
-			a.policy.warn(r, RuleUnusedOverride, fmt.Sprintf("override %d, for %q, matches no file", i+1, o.Paths))
-		}
+// RequireDemands is an error if there is a policy, and neither it nor the caller holds the
+// shaders to anything. Whoever wrote it meant to.
+func (a *Audit) RequireDemands() error {
+	if a.policy.path == "" || a.Runs(LintRules) || a.policy.hasOwnChecks() {
+		return nil
 	}
-	return err
+	sets := append([]ruleSet{a.given, a.base}, a.overrides...)
+	mayFail := func(rule *Rule) bool { return (rule.onDevice != nil || rule.onLists != nil) && a.raises(rule.Name) }
+	if slices.ContainsFunc(sets, ruleSet.demandsAnything) && slices.ContainsFunc(builtInRules, mayFail) {
+		return nil
+	}
+	return fmt.Errorf("%s: it names no target, list or rule to check, so it would hold the shaders to nothing", a.policy.path)
 }
 
-func (r *Result) add(f File, causes ...*Cause) {
-	if len(causes) == 0 {
-		return
+// rule returns the rule that a name stands for under the policy, or nil.
+func (a *Audit) rule(name string) *Rule {
+	return cmp.Or(findRule(a.policy.own, name), findRule(builtInRules, name))
+}
+
+// raises reports whether a run can have findings of this rule. A name that is not known is taken
+// for a rule that the policy once had.
+func (a *Audit) raises(name string) bool {
+	if a.policy.Severities[strings.ToLower(name)] == Off {
+		return false
 	}
-	shared := new(f)
-	for _, c := range causes {
-		r.Findings = append(r.Findings, Finding{shared, c})
+	if rule := a.rule(name); rule != nil {
+		return a.Runs(rule.Family)
 	}
+	return a.Runs(PolicyRules)
+}
+
+// applyPolicy gives a problem the severity that the policy wants, and reports whether it is raised at all.
+func (a *Audit) applyPolicy(p *Problem) bool {
+	givesWay := !p.Own && findRule(a.policy.own, p.Rule) != nil
+	if givesWay || !a.raises(p.Rule) {
+		return false
+	}
+	p.Severity = cmp.Or(a.policy.Severities[strings.ToLower(p.Rule)], p.Severity)
+	return true
 }

@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
+	"github.com/spvdb/spvdb/internal/testkit/audittest"
 	"github.com/spvdb/spvdb/internal/testkit/dbtest"
 	. "github.com/spvdb/spvdb/internal/testkit/spvtest"
 	"github.com/spvdb/spvdb/internal/verdict"
@@ -19,11 +19,7 @@ import (
 
 func run(t *testing.T, db dbtest.DB, profiles ...string) []verdict.Finding {
 	t.Helper()
-	check, err := verdict.New(verdict.Demands{Profiles: profiles}, nil)
-	require.NoError(t, err)
-	result, err := check.Run(t.Context(), db.Open(), false)
-	require.NoError(t, err)
-	return result.Findings
+	return audittest.Run(t, db.Open(), profiles...).Findings
 }
 
 // profile writes a profile that states these facts. A fact is a [vulkan.Key], followed by ": VALUE"

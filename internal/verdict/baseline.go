@@ -12,29 +12,51 @@ import (
 
 	"github.com/spvdb/spvdb/internal/base/fspath"
 	"github.com/spvdb/spvdb/internal/base/render"
+	"github.com/spvdb/spvdb/internal/base/setting"
 	"github.com/spvdb/spvdb/internal/base/textfile"
 )
 
-// accepted is one line of a baseline. It holds nothing that changes with a rebuild or a machine.
-type accepted struct {
-	Path    string `json:"path"`
-	Label   string `json:"label,omitempty"`
-	Rule    string `json:"rule"`
-	Subject string `json:"subject,omitempty"`
-	Profile string `json:"profile,omitempty"`
-	Entry   string `json:"entry_point,omitempty"`
-	Actual  int64  `json:"actual,omitempty"`
+// Accepted is one line of a baseline. It holds nothing that changes with a rebuild or a machine.
+type Accepted struct {
+	Path     string `json:"path"`
+	Label    string `json:"label,omitempty"`
+	Rule     string `json:"rule"`
+	Subject  string `json:"subject,omitempty"`
+	Profile  string `json:"profile,omitempty"`
+	Entry    string `json:"entry_point,omitempty"`
+	Pipeline string `json:"pipeline,omitempty"`
+	// Identity narrows the line to one finding. Without it, the line accepts all that fit the rest.
+	Identity string `json:"identity,omitempty"`
+	// Severity is set for a warning, which must not go on to accept an error.
+	Severity Severity `json:"severity,omitempty"`
+	Actual   int64    `json:"actual,omitempty"`
 }
 
-func (a accepted) key() accepted {
-	lower := strings.ToLower
-	return accepted{strings.ReplaceAll(a.Path, `\`, "/"), a.Label, lower(a.Rule), lower(a.Subject), lower(a.Profile), a.Entry, 0}
+// String describes the line to a person.
+func (a Accepted) String() string {
+	text := joinNonEmpty(": ", joinNonEmpty(":", a.Label, a.Path), joinNonEmpty(" ", a.Rule, a.Subject))
+	text = joinNonEmpty(" on ", text, a.Profile)
+	text = joinNonEmpty(" in pipeline ", text, a.Pipeline)
+	return joinNonEmpty(": ", text, a.Identity)
 }
 
-func acceptedOf(f Finding, relative func(*File) string) accepted {
-	a := accepted{"", f.Label, f.Rule, f.Subject, f.Profile, f.Entry, f.Actual.V}
+// Accept returns the line that accepts a finding. relative gives a file's path from the baseline.
+func Accept(f Finding, relative func(*File) string) Accepted {
+	a := Accepted{
+		Label:    f.Label,
+		Rule:     f.Rule,
+		Subject:  f.Subject,
+		Profile:  f.Profile,
+		Entry:    f.Entry,
+		Pipeline: f.Pipeline,
+		Identity: f.Identity,
+		Actual:   f.Actual.V,
+	}
 	if f.Root != "" {
 		a.Path = relative(f.File)
+	}
+	if f.Severity == Warning {
+		a.Severity = Warning
 	}
 	return a
 }
@@ -48,71 +70,70 @@ const baselineVersion = 1
 
 // Baseline is the findings that a team has accepted for now. Its paths are relative to its file.
 type Baseline struct {
-	dir     string
-	actuals map[accepted][]int64
+	dir   string
+	lines []Accepted
 }
 
 // LoadBaseline reads a baseline.
 func LoadBaseline(path string) (*Baseline, error) {
 	data, err := textfile.Read(path)
 	if errors.Is(err, os.ErrNotExist) {
-		return nil, fmt.Errorf("no baseline at %[1]s; make one with --write-baseline %[1]s", path)
-	} else if err != nil {
+		return nil, fmt.Errorf("no baseline at %s; make one with %s %s", path, setting.WriteBaseline, path)
+	}
+	if err != nil {
 		return nil, err
 	}
 	var file struct {
 		Version  int        `json:"spvdb_baseline"`
-		Findings []accepted `json:"findings"`
+		Findings []Accepted `json:"findings"`
 	}
 	if err := json.Unmarshal(data, &file); err != nil {
 		return nil, fmt.Errorf("%s: not a baseline: %w", path, err)
-	} else if file.Version != baselineVersion {
+	}
+	if file.Version != baselineVersion {
 		return nil, fmt.Errorf(`%s: not a baseline that this spvdb reads: "spvdb_baseline" must be %d`, path, baselineVersion)
 	}
-	b := &Baseline{fspath.Real(filepath.Dir(path)), map[accepted][]int64{}}
-	for _, a := range file.Findings {
-		b.actuals[a.key()] = append(b.actuals[a.key()], a.Actual)
+	for i, line := range file.Findings {
+		file.Findings[i].Path = strings.ReplaceAll(line.Path, `\`, "/")
+		file.Findings[i].Severity = line.Severity.lower()
 	}
-	return b, nil
+	return &Baseline{dir: fspath.Real(filepath.Dir(path)), lines: file.Findings}, nil
 }
 
-// Apply takes the accepted findings out of r. A limit that is exceeded by more than before is new.
-func (b *Baseline) Apply(r *Result) {
-	relative, matched := r.Relative(b.dir), map[accepted]bool{}
-	r.Findings = slices.DeleteFunc(r.Findings, func(f Finding) bool {
-		a := acceptedOf(f, relative)
-		actuals, listed := b.actuals[a.key()]
-		if !listed || !canBeAccepted(f) {
-			return false
-		}
-		matched[a.key()] = true
-		noWorse := slices.ContainsFunc(actuals, func(before int64) bool { return min(0, before) <= a.Actual && a.Actual <= max(0, before) })
-		if noWorse {
-			r.Baselined++
-		}
-		return noWorse
-	})
-	r.Fixed = len(b.actuals) - len(matched)
-}
-
-// WriteBaseline accepts the findings of r: one to a line, sorted, so that it reads well in a diff.
-func WriteBaseline(path string, r *Result) (*Baseline, error) {
-	relative := r.Relative(fspath.Real(filepath.Dir(path)))
-	var lines [][]byte
+// WriteBaseline accepts the findings of r, and takes them out of it. The file has one to a line,
+// sorted, so that it reads well in a diff.
+func WriteBaseline(path string, r *Result) error {
+	b := &Baseline{dir: fspath.Real(filepath.Dir(path)), lines: linesToKeep(path, r)}
+	relative := r.Relative(b.dir)
 	for _, f := range r.Findings {
 		if canBeAccepted(f) {
-			line, err := render.Marshal(acceptedOf(f, relative), "")
-			if err != nil {
-				return nil, err
-			}
-			lines = append(lines, append([]byte("\n  "), line...))
+			b.lines = append(b.lines, Accept(f, relative))
 		}
 	}
-	slices.SortFunc(lines, bytes.Compare)
-	lines = slices.CompactFunc(lines, bytes.Equal)
-	err := os.WriteFile(path, fmt.Appendf(nil, "{\"spvdb_baseline\": %d, \"findings\": [%s\n]}\n", baselineVersion, bytes.Join(lines, []byte(","))), 0o666)
-	if err != nil {
-		return nil, err
+	var lines [][]byte
+	for _, accepted := range b.lines {
+		line, err := render.Marshal(accepted, "")
+		if err != nil {
+			return err
+		}
+		lines = append(lines, append([]byte("\n  "), line...))
 	}
-	return LoadBaseline(path)
+	slices.SortFunc(lines, bytes.Compare)
+	list := bytes.Join(slices.CompactFunc(lines, bytes.Equal), []byte(","))
+	text := fmt.Appendf(nil, "{\"spvdb_baseline\": %d, \"findings\": [%s\n]}\n", baselineVersion, list)
+	if err := os.WriteFile(path, text, 0o666); err != nil {
+		return err
+	}
+	b.start(r).apply()
+	return nil
+}
+
+// linesToKeep returns the lines of an earlier baseline whose rules did not run, so that audit and
+// lint can share one file.
+func linesToKeep(path string, r *Result) []Accepted {
+	earlier, err := LoadBaseline(path)
+	if err != nil {
+		return nil // the file is to be replaced, whatever it holds
+	}
+	return slices.DeleteFunc(earlier.lines, func(a Accepted) bool { return r.audit.raises(a.Rule) })
 }

@@ -128,7 +128,7 @@ func TestEachFeatureFailsWithoutItAndPassesWithIt(t *testing.T) {
 	for i, f := range vulkan.Features {
 		of := func(findings []verdict.Finding, path string) []string {
 			return lines(slices.DeleteFunc(slices.Clone(findings), func(found verdict.Finding) bool {
-				return found.Path != fmt.Sprint(path, i) || found.Rule != verdict.RuleUnreadable && (found.Subject != f.Key.Name() || !strings.HasPrefix(found.Reason, f.When))
+				return found.Path != fmt.Sprint(path, i) || found.Rule != verdict.RuleUnreadable && (found.Subject != f.Key.Name() || !strings.HasPrefix(found.Reason(), f.When))
 			}), brief)
 		}
 		assert.Equal(t, []string{"error feature " + f.Key.Name()}, of(without, "needs"), f.Key)

@@ -1,14 +1,14 @@
-// Package verdict decides which shaders will not run on which targets, and why.
+// Package verdict decides which shaders will not run on which targets, and why. It judges needs
+// and findings wherever they come from, and knows nothing of SQL.
 package verdict
 
 import (
 	"cmp"
-	"path"
-	"path/filepath"
 	"strings"
 
 	"github.com/spvdb/spvdb/internal/base/maybe"
-	"github.com/spvdb/spvdb/internal/db/store"
+	"github.com/spvdb/spvdb/internal/shader/needs"
+	"github.com/spvdb/spvdb/internal/vulkan"
 )
 
 // Severity says whether a finding fails the audit.
@@ -18,26 +18,15 @@ type Severity string
 const (
 	Error   Severity = "error"
 	Warning Severity = "warning"
+	Off     Severity = "off" // only in a policy
 )
 
-// The rules that spvdb itself has.
-const (
-	RuleCapability       = "capability"
-	RuleExtension        = "extension"
-	RuleSpirvVersion     = "spirv-version"
-	RuleLimit            = "limit"
-	RuleFeature          = "feature"
-	RuleDeniedCapability = "denied-capability"
-	RuleDeniedExtension  = "denied-extension"
-	RuleUndeclared       = "undeclared-capability"
-	RuleUnreadable       = "unreadable"
-	RuleUnusedWaiver     = "unused-waiver"
-	RuleUnusedOverride   = "unused-override"
-)
-
-var builtInRules = []string{
-	RuleCapability, RuleExtension, RuleSpirvVersion, RuleLimit, RuleFeature, RuleDeniedCapability,
-	RuleDeniedExtension, RuleUndeclared, RuleUnreadable, RuleUnusedWaiver, RuleUnusedOverride,
+// Finding is one problem at one site in one file. A large corpus has millions, so the parts are
+// shared: a problem among files, and a site among targets.
+type Finding struct {
+	*File
+	*Problem
+	*Site
 }
 
 // File is where a finding is.
@@ -55,78 +44,95 @@ func (f *File) String() string {
 	return name
 }
 
-func (f *File) compare(other *File) int {
+// Compare orders files by label, root and path.
+func (f *File) Compare(other *File) int {
+	if f == other {
+		return 0
+	}
 	return cmp.Or(cmp.Compare(f.Label, other.Label), cmp.Compare(f.Root, other.Root), cmp.Compare(f.Path, other.Path))
 }
 
-// Cause is what is wrong. Findings in many files share one.
-type Cause struct {
+// Problem is what is wrong, in words that hold for any module that has it.
+type Problem struct {
 	Rule          string
+	Own           bool // the rule is a policy's own
 	Severity      Severity
-	Profile       string
+	Profile       string // empty when it holds for every target
 	Subject       string
-	Entry         string
-	Reason        string // what the shader does
-	Remedy        string // what the target lacks
+	Does          string // what the shader does; after a closing colon, the site says what
+	Caveat        string // what that rests on
+	Lack          string // what the target lacks
 	Actual, Limit maybe.Int
 	VUID          string
+
+	api vulkan.Version // of the target
 }
 
-// Message returns the whole cause as a sentence.
-func (c *Cause) Message() string {
-	text := strings.Trim(c.Reason+"; "+c.Remedy, "; ")
-	if c.Subject != "" && c.Subject != text {
-		return strings.TrimSuffix(c.Subject+": "+text, ": ")
+// Site is the part of a finding that is one module's or one pipeline's own.
+type Site struct {
+	Entry    string
+	Pipeline string
+	Detail   string // adds to what the problem says that the shader does
+	Place
+	Origin *Origin
+	// Identity tells apart the findings of one rule and subject in a file, in a way that lasts
+	// through edits elsewhere in it. Baselines and fingerprints hold it.
+	Identity string
+	// Change names the one change to the file that removes this finding, and maybe others.
+	Change string
+	Remedy needs.Remedy // zero where no change to the shader is known to help
+	Advice string       // how to make the change, where Remedy does not say
+}
+
+// Place is an instruction, and where it is in the source as far as the module says.
+type Place struct {
+	Position   maybe.Int
+	Function   string
+	SourceFile string
+	SourceLine int // 0 when unknown
+	SourceText string
+}
+
+// Origin is a second place that explains a finding, such as the branch that diverges.
+type Origin struct {
+	Place
+	Text string
+}
+
+// Reason returns what the shader does.
+func (f Finding) Reason() string {
+	detail := f.Detail
+	if f.Does != "" && detail != "" && !strings.HasSuffix(f.Does, ":") {
+		detail = "(" + detail + ")"
 	}
-	return text
+	return joinNonEmpty(", ", joinNonEmpty(" ", f.Does, detail), f.Caveat)
 }
 
-// Finding is one cause in one file.
-type Finding struct {
-	*File
-	*Cause
-}
-
-// Result is the outcome of an audit.
-type Result struct {
-	Targets  []string
-	Modules  int // distinct
-	Files    int // that hold a module
-	Skipped  int // files with no module, in an audit of paths
-	Findings []Finding
-
-	Waived, Baselined int
-	Fixed             int // entries of the baseline that nothing matches any more
-
-	roots store.Locations
-}
-
-// Count returns how many findings have this severity.
-func (r *Result) Count(severity Severity) (n int) {
-	for _, f := range r.Findings {
-		if f.Severity == severity {
-			n++
-		}
+// Message returns the whole finding as a sentence.
+func (f Finding) Message() string {
+	text := f.Reason()
+	if f.Origin != nil {
+		text = joinNonEmpty("; ", text, f.Origin.Text)
 	}
-	return n
+	text = joinNonEmpty("; ", text, f.Lack)
+	if f.Subject == text {
+		return text
+	}
+	return joinNonEmpty(": ", f.Subject, text)
 }
 
-// Passed reports whether there is no error.
-func (r *Result) Passed() bool { return r.Count(Error) == 0 }
-
-// Relative returns a function that gives a file's path from dir, with forward slashes.
-func (r *Result) Relative(dir string) func(*File) string {
-	prefixes := map[string]string{}
-	return func(f *File) string {
-		prefix, known := prefixes[f.Root]
-		if !known {
-			prefix = r.roots.RootDir(f.Root)
-			if relative, err := filepath.Rel(dir, prefix); err == nil {
-				prefix = relative
-			}
-			prefix = path.Clean(filepath.ToSlash(prefix)) + "/"
-			prefixes[f.Root] = prefix
-		}
-		return strings.TrimPrefix(prefix, "./") + f.Path // not joined: ".." in an archive must not climb out of it
+// Cause returns a name that is shared by the findings that one change removes, and by no others.
+// It is empty for a finding that is not about a shader's content.
+func (f Finding) Cause() string {
+	if f.Change == "" {
+		return ""
 	}
+	return f.File.String() + "#" + f.Change
+}
+
+func joinNonEmpty(separator, first, second string) string {
+	if first == "" || second == "" {
+		return first + second
+	}
+	return first + separator + second
 }

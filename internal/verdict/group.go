@@ -5,62 +5,94 @@ import (
 	"slices"
 )
 
-// Group is the findings that share a target, rule and subject.
+// Group is the findings that share a rule, subject and severity, on one target or across them.
 type Group struct {
-	Profile, Rule, Subject string
-	Severity               Severity
-	Findings               []Finding
-	Files                  int
+	Profile       string // of a group for one target
+	Rule, Subject string
+	Severity      Severity
+	Findings      []Finding
+	Files         int
+	Targets       []string // that its findings name
 }
 
-// Groups returns the findings by cause: target by target, errors first, the commonest first.
+type groupKey struct {
+	profile, rule, subject string
+	severity               Severity
+}
+
+// Groups returns the findings by problem: target by target, errors first, the commonest first.
 // Findings that hold for every target come last.
-func (r *Result) Groups() []*Group {
-	type key struct {
-		profile, rule, subject string
-		severity               Severity
-	}
-	byKey := map[key]*Group{}
-	var groups []*Group
-	for _, f := range r.Findings {
-		k := key{f.Profile, f.Rule, f.Subject, f.Severity}
-		if !slices.Contains(builtInRules, f.Rule) {
-			k.subject = "" // a team's rule may have a subject for every row
-		}
-		g := byKey[k]
-		if g == nil {
-			g = &Group{Profile: k.profile, Rule: k.rule, Subject: k.subject, Severity: k.severity}
-			byKey[k], groups = g, append(groups, g)
-		}
-		if len(g.Findings) == 0 || *g.Findings[len(g.Findings)-1].File != *f.File {
-			g.Files++
-		}
-		g.Findings = append(g.Findings, f)
-	}
-	rank := func(g *Group) uint { return uint(slices.Index(r.Targets, g.Profile)) }
-	slices.SortFunc(groups, func(a, b *Group) int {
-		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a.Severity, b.Severity), cmp.Compare(b.Files, a.Files),
-			cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Subject, b.Subject))
+func (r *Result) Groups() []*Group { return r.groups(true) }
+
+// GroupsAcrossTargets is [Result.Groups] with one group for all the targets that share a problem.
+// The problem that stops the most targets comes first.
+func (r *Result) GroupsAcrossTargets() []*Group {
+	groups := r.groups(false)
+	reach := func(g *Group) int { return cmp.Or(len(g.Targets), len(r.Targets)) }
+	slices.SortStableFunc(groups, func(a, b *Group) int {
+		return cmp.Or(cmp.Compare(a.Severity, b.Severity), cmp.Compare(reach(b), reach(a)))
 	})
 	return groups
 }
 
-// Remedy returns what all of the group's findings lack, or "" when that differs among them.
-func (g *Group) Remedy() string {
-	remedy := g.Findings[0].Remedy
-	if slices.ContainsFunc(g.Findings, func(f Finding) bool { return f.Remedy != remedy }) {
-		return ""
+func (r *Result) groups(byTarget bool) (groups []*Group) {
+	byKey := map[groupKey]*Group{}
+	ofProblem := map[*Problem]*Group{}
+	for _, f := range r.Findings {
+		g := ofProblem[f.Problem]
+		if g == nil {
+			key := r.groupKey(f.Problem, byTarget)
+			if byKey[key] == nil {
+				byKey[key] = &Group{Profile: key.profile, Rule: key.rule, Subject: key.subject, Severity: key.severity}
+				groups = append(groups, byKey[key])
+			}
+			g = byKey[key]
+			ofProblem[f.Problem] = g
+			if f.Profile != "" && !slices.Contains(g.Targets, f.Profile) {
+				g.Targets = append(g.Targets, f.Profile)
+			}
+		}
+		if len(g.Findings) == 0 || g.Findings[len(g.Findings)-1].Compare(f.File) != 0 {
+			g.Files++
+		}
+		g.Findings = append(g.Findings, f)
 	}
-	return remedy
+	slices.SortFunc(groups, func(a, b *Group) int {
+		return cmp.Or(
+			cmp.Compare(r.rank(a.Profile), r.rank(b.Profile)),
+			cmp.Compare(a.Severity, b.Severity),
+			cmp.Compare(b.Files, a.Files),
+			cmp.Compare(a.Rule, b.Rule),
+			cmp.Compare(a.Subject, b.Subject),
+		)
+	})
+	return groups
 }
 
-// Failing returns how many files have an error that holds for this target.
-func (r *Result) Failing(target string) (files int) {
-	var last *File
-	for _, f := range r.Findings {
-		if f.Severity == Error && (f.Profile == target || f.Profile == "") && (last == nil || *last != *f.File) {
-			files, last = files+1, f.File
-		}
+func (r *Result) groupKey(p *Problem, byTarget bool) groupKey {
+	key := groupKey{rule: p.Rule, severity: p.Severity}
+	if byTarget {
+		key.profile = p.Profile
 	}
-	return files
+	// Other rules may have a subject for every finding.
+	if r.Rule(p.Rule).Family == DeviceRules {
+		key.subject = p.Subject
+	}
+	return key
+}
+
+func (r *Result) rank(target string) int {
+	if target == "" {
+		return len(r.Targets)
+	}
+	return slices.Index(r.Targets, target)
+}
+
+// Lack returns what all of the group's findings lack, or "" when that differs among them.
+func (g *Group) Lack() string {
+	lack := g.Findings[0].Lack
+	if slices.ContainsFunc(g.Findings, func(f Finding) bool { return f.Lack != lack }) {
+		return ""
+	}
+	return lack
 }

@@ -2,8 +2,11 @@ package verdict
 
 import (
 	"bytes"
+	"cmp"
+	"database/sql/driver"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -15,18 +18,20 @@ import (
 	"github.com/spvdb/spvdb/internal/base/suggest"
 	"github.com/spvdb/spvdb/internal/base/textfile"
 	"github.com/spvdb/spvdb/internal/input/walk"
-	"github.com/spvdb/spvdb/internal/vulkan"
-	"github.com/spvdb/spvdb/internal/vulkan/spelling"
 )
 
 // Policy is a spvdb.toml file. Paths in it are relative to the file.
 type Policy struct {
 	Demands
-	Baseline  string
-	Overrides []Override `toml:"override"`
-	Waivers   []Waiver   `toml:"waiver"`
-	Rules     []SQLRule  `toml:"rule"`
-	path      string
+	Baseline   string
+	Lint       bool                // the audit runs the lint rules too
+	Severities map[string]Severity `toml:"severity"` // by rule, in lower case
+	Overrides  []Override          `toml:"override"`
+	Waivers    []Waiver            `toml:"waiver"`
+	Rules      []OwnRule           `toml:"rule"`
+
+	path string
+	own  []*Rule // for each of Rules
 }
 
 // Override replaces, for some paths, each list that it has. A later one wins.
@@ -35,14 +40,18 @@ type Override struct {
 	Demands
 }
 
-// Waiver accepts the findings of one rule. A field that is left out matches anything.
-type Waiver struct {
-	Rule, Subject, Profile string
-	Paths                  []string
-	Reason                 string
+// OwnRule is a team's own rule: each row of its query is a finding. Whoever has the database runs it.
+type OwnRule struct {
+	Name       string
+	SQL        string
+	Query      string // from the library, in place of SQL
+	Parameters map[string]driver.Value
+	Severity   Severity
+	Message    string
 }
 
-var policyKeys = strings.Fields("profiles capabilities extensions allow deny baseline override waiver rule paths subject profile reason name sql query parameters severity message")
+var policyKeys = strings.Fields(`profiles capabilities extensions allow deny baseline lint override waiver rule
+	paths subject profile reason name sql query parameters severity message`)
 
 // LoadPolicy reads a policy, and refuses one that does not say what it seems to.
 func LoadPolicy(path string) (*Policy, error) {
@@ -51,39 +60,155 @@ func LoadPolicy(path string) (*Policy, error) {
 		return nil, err
 	}
 	p := &Policy{path: path}
-	err = toml.NewDecoder(bytes.NewReader(data)).DisallowUnknownFields().Decode(p)
-	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
-		line, _ := unknown.Errors[0].Position()
-		key := unknown.Errors[0].Key()
-		hint := suggest.Hint(key[len(key)-1], policyKeys)
-		if slices.Contains(policyKeys, key[len(key)-1]) {
-			hint = "; it belongs in another table"
-		}
-		return nil, fmt.Errorf("%s:%d: unknown key %s%s", path, line, strings.Join(key, "."), hint)
-	} else if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, _ := syntax.Position()
-		return nil, fmt.Errorf("%s:%d: %w", path, line, err)
+	if err := toml.NewDecoder(bytes.NewReader(data)).DisallowUnknownFields().Decode(p); err != nil {
+		return nil, explainDecoding(path, err)
 	}
-	if err == nil {
-		err = p.check()
-	}
-	if err != nil {
+	if err := p.check(); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return p, nil
 }
 
-func (p *Policy) dir() string { return fspath.Real(filepath.Dir(p.path)) }
+func explainDecoding(path string, err error) error {
+	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
+		line, _ := unknown.Errors[0].Position()
+		key := unknown.Errors[0].Key()
+		last := key[len(key)-1]
+		hint := suggest.Hint(last, policyKeys)
+		if slices.Contains(policyKeys, last) {
+			hint = "; it belongs in another table"
+		}
+		return fmt.Errorf("%s:%d: unknown key %s%s", path, line, strings.Join(key, "."), hint)
+	}
+	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := syntax.Position()
+		return fmt.Errorf("%s:%d: %w", path, line, err)
+	}
+	return fmt.Errorf("%s: %w", path, err)
+}
 
-// BaselinePath returns the baseline that the policy names, or "". p may be nil.
+// Path returns the file as it was given.
+func (p *Policy) Path() string { return p.path }
+
+// Dir returns the folder that the policy's paths start from.
+func (p *Policy) Dir() string { return fspath.Real(filepath.Dir(p.path)) }
+
+func (p *Policy) file(roots Roots) *File {
+	if p.path == "" {
+		return nil
+	}
+	return &File{Root: roots.RootName(p.Dir()), Path: filepath.Base(p.path)}
+}
+
+// BaselinePath returns the baseline that the policy names, or "".
 func (p *Policy) BaselinePath() string {
-	switch {
-	case p == nil || p.Baseline == "":
-		return ""
-	case filepath.IsAbs(p.Baseline):
+	if p.Baseline == "" || filepath.IsAbs(p.Baseline) {
 		return p.Baseline
 	}
 	return filepath.Join(filepath.Dir(p.path), p.Baseline)
+}
+
+// Replaced returns the built-in rules that do not run, as the policy has its own of the same name.
+func (p *Policy) Replaced() (rules []*Rule) {
+	for _, own := range p.own {
+		if builtIn := findRule(builtInRules, own.Name); builtIn != nil {
+			rules = append(rules, builtIn)
+		}
+	}
+	return rules
+}
+
+func (p *Policy) hasOwnChecks() bool {
+	return slices.ContainsFunc(p.Rules, func(rule OwnRule) bool { return p.Severities[strings.ToLower(rule.Name)] != Off })
+}
+
+func (p *Policy) patterns() (patterns []string) {
+	for _, override := range p.Overrides {
+		patterns = append(patterns, override.Paths...)
+	}
+	for _, waiver := range p.Waivers {
+		patterns = append(patterns, waiver.Paths...)
+	}
+	return patterns
+}
+
+func (p *Policy) check() error {
+	if reflect.DeepEqual(p, &Policy{path: p.path}) {
+		return errors.New("it is empty, so it would hold the shaders to nothing")
+	}
+	for i := range p.Rules {
+		if err := p.adopt(&p.Rules[i]); err != nil {
+			return fmt.Errorf("rule %d: %w", i+1, err)
+		}
+	}
+	rules := slices.Concat(p.own, builtInRules)
+	if err := p.checkSeverities(rules); err != nil {
+		return fmt.Errorf("severity: %w", err)
+	}
+	for i, override := range p.Overrides {
+		if len(override.Paths) == 0 {
+			return fmt.Errorf("override %d has no paths", i+1)
+		}
+		if err := checkPaths(override.Paths); err != nil {
+			return fmt.Errorf("override %d: %w", i+1, err)
+		}
+	}
+	for i := range p.Waivers {
+		if err := p.Waivers[i].check(rules); err != nil {
+			return fmt.Errorf("waiver %d: %w", i+1, err)
+		}
+	}
+	return nil
+}
+
+func (p *Policy) adopt(own *OwnRule) error {
+	own.Severity = cmp.Or(own.Severity.lower(), Error)
+	builtIn := findRule(builtInRules, own.Name)
+	switch {
+	case own.Name == "" || builtIn != nil && builtIn.reserved || findRule(p.own, own.Name) != nil:
+		return fmt.Errorf("it needs a name that no other rule has, not %q", own.Name)
+	case own.Severity != Error && own.Severity != Warning:
+		return fmt.Errorf("its severity is %q, not error or warning", own.Severity)
+	case (own.SQL == "") == (own.Query == ""):
+		return errors.New("it needs either sql, or query with the name of a library query")
+	}
+	p.own = append(p.own, &Rule{
+		Name:     own.Name,
+		Family:   PolicyRules,
+		Severity: own.Severity,
+		Summary:  cmp.Or(own.Message, "The policy's rule "+own.Name),
+		Help:     "This is a rule of " + filepath.Base(p.path) + ": " + cmp.Or(own.SQL, own.Query),
+	})
+	return nil
+}
+
+func (p *Policy) checkSeverities(rules []*Rule) error {
+	checked := map[string]Severity{}
+	for _, name := range slices.Sorted(maps.Keys(p.Severities)) {
+		rule := findRule(rules, name)
+		severity := p.Severities[name].lower()
+		switch {
+		case rule == nil:
+			return errNoSuchRule(name, rules)
+		case rule.fixed:
+			return fmt.Errorf("%s is always an error, as a file that was not read must not pass; exclude the file, or waive it", rule.Name)
+		case severity != Error && severity != Warning && severity != Off:
+			return fmt.Errorf("%s is %q, not error, warning or off", name, severity)
+		}
+		checked[strings.ToLower(name)] = severity
+	}
+	p.Severities = checked
+	return nil
+}
+
+func (s Severity) lower() Severity { return Severity(strings.ToLower(string(s))) }
+
+func errNoSuchRule(name string, rules []*Rule) error {
+	var names []string
+	for _, rule := range rules {
+		names = append(names, rule.Name)
+	}
+	return fmt.Errorf("its rule is %q, and must be one of %s", name, strings.Join(names, ", "))
 }
 
 func checkPaths(patterns []string) error {
@@ -96,83 +221,4 @@ func checkPaths(patterns []string) error {
 		}
 	}
 	return nil
-}
-
-func (p *Policy) check() error {
-	if reflect.DeepEqual(p, &Policy{path: p.path}) {
-		return errors.New("it is empty, so it would hold the shaders to nothing")
-	}
-	rules := slices.Clone(builtInRules)
-	for i := range p.Rules {
-		if err := p.Rules[i].check(rules); err != nil {
-			return fmt.Errorf("rule %d: %w", i+1, err)
-		}
-		rules = append(rules, p.Rules[i].Name)
-	}
-	for i, o := range p.Overrides {
-		if len(o.Paths) == 0 {
-			return fmt.Errorf("override %d has no paths", i+1)
-		} else if err := checkPaths(o.Paths); err != nil {
-			return fmt.Errorf("override %d: %w", i+1, err)
-		}
-	}
-	for i := range p.Waivers {
-		if err := p.Waivers[i].check(rules); err != nil {
-			return fmt.Errorf("waiver %d: %w", i+1, err)
-		}
-	}
-	return nil
-}
-
-func (w *Waiver) check(rules []string) error {
-	switch {
-	case strings.TrimSpace(w.Reason) == "":
-		return errors.New("it needs a reason")
-	case !slices.ContainsFunc(rules, func(rule string) bool { return strings.EqualFold(rule, w.Rule) }):
-		return fmt.Errorf("its rule is %q, and must be one of %s", w.Rule, strings.Join(rules, ", "))
-	}
-	if capability, err := spelling.Capability(w.Subject); err == nil && strings.HasSuffix(strings.ToLower(w.Rule), RuleCapability) {
-		w.Subject = capability.String()
-	}
-	if builtIn := vulkan.FindBuiltIn(w.Profile); builtIn != nil {
-		w.Profile = builtIn.Name
-	}
-	return checkPaths(w.Paths)
-}
-
-func matchesAny(patterns []string, path string) bool {
-	return slices.ContainsFunc(patterns, func(pattern string) bool { return walk.Match(pattern, path) })
-}
-
-func (w *Waiver) covers(f Finding, relative func(*File) string) bool {
-	fits := func(wanted, actual string) bool { return wanted == "" || strings.EqualFold(wanted, actual) }
-	profile := f.Profile
-	if builtIn := vulkan.FindBuiltIn(profile); builtIn != nil {
-		profile = builtIn.Name
-	}
-	return fits(w.Rule, f.Rule) && fits(w.Subject, f.Subject) && fits(w.Profile, profile) && (w.Paths == nil || matchesAny(w.Paths, relative(f.File)))
-}
-
-func (p *Policy) waive(r *Result) {
-	used, relative := make([]bool, len(p.Waivers)), r.Relative(p.dir())
-	r.Findings = slices.DeleteFunc(r.Findings, func(f Finding) (waived bool) {
-		for i := range p.Waivers {
-			if p.Waivers[i].covers(f, relative) {
-				used[i], waived = true, true
-			}
-		}
-		if waived {
-			r.Waived++
-		}
-		return waived
-	})
-	for i, w := range p.Waivers {
-		if !used[i] {
-			p.warn(r, RuleUnusedWaiver, fmt.Sprintf("waiver %d (%s) matches nothing; its reason was: %s", i+1, strings.TrimSpace(w.Rule+" "+w.Subject), w.Reason))
-		}
-	}
-}
-
-func (p *Policy) warn(r *Result, rule, reason string) {
-	r.add(File{Root: r.roots.RootName(p.dir()), Path: filepath.Base(p.path)}, &Cause{Rule: rule, Severity: Warning, Reason: reason})
 }

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"bytes"
 	"io"
-	"slices"
 
 	"github.com/spvdb/spvdb/internal/base/maybe"
 	"github.com/spvdb/spvdb/internal/base/render"
@@ -12,44 +11,77 @@ import (
 )
 
 type jsonFinding struct {
-	Rule     string              `json:"rule"`
-	Severity verdict.Severity    `json:"severity"`
-	Profile  maybe.Value[string] `json:"profile"`
-	Label    string              `json:"label,omitempty"`
-	Root     maybe.Value[string] `json:"root"`
-	Path     maybe.Value[string] `json:"path"`
-	Subject  maybe.Value[string] `json:"subject"`
-	Message  string              `json:"message"`
-	Entry    string              `json:"entry_point,omitempty"`
-	Actual   maybe.Int           `json:"actual,omitzero"`
-	Limit    maybe.Int           `json:"limit,omitzero"`
-	VUID     string              `json:"vuid,omitempty"`
+	Rule       string              `json:"rule"`
+	Severity   verdict.Severity    `json:"severity"`
+	Profile    maybe.Value[string] `json:"profile"`
+	Label      string              `json:"label,omitempty"`
+	Root       maybe.Value[string] `json:"root"`
+	Path       maybe.Value[string] `json:"path"`
+	Subject    maybe.Value[string] `json:"subject"`
+	Message    string              `json:"message"`
+	Entry      string              `json:"entry_point,omitempty"`
+	Actual     maybe.Int           `json:"actual,omitzero"`
+	Limit      maybe.Int           `json:"limit,omitzero"`
+	VUID       string              `json:"vuid,omitempty"`
+	Position   maybe.Int           `json:"position,omitzero"`
+	SourceFile string              `json:"source_file,omitempty"`
+	SourceLine int                 `json:"source_line,omitempty"`
+	Pipeline   string              `json:"pipeline,omitempty"`
+	Cause      string              `json:"cause,omitempty"`
+	Remedy     string              `json:"remedy,omitempty"`
+	Fix        string              `json:"fix,omitempty"`
+}
+
+func jsonFindingOf(f verdict.Finding, fix string) jsonFinding {
+	text := func(s string) maybe.Value[string] { return maybe.If(s, s != "") }
+	return jsonFinding{
+		Rule:       f.Rule,
+		Severity:   f.Severity,
+		Profile:    text(f.Profile),
+		Label:      f.Label,
+		Root:       text(f.Root),
+		Path:       text(f.Path),
+		Subject:    text(f.Subject),
+		Message:    f.Message(),
+		Entry:      f.Entry,
+		Actual:     f.Actual,
+		Limit:      f.Limit,
+		VUID:       f.VUID,
+		Position:   f.Position,
+		SourceFile: f.SourceFile,
+		SourceLine: f.SourceLine,
+		Pipeline:   f.Pipeline,
+		Cause:      f.Cause(),
+		Remedy:     f.Action(),
+		Fix:        fix,
+	}
 }
 
 // totals is what every format says about the run.
 type totals struct {
-	Passed    bool     `json:"passed"`
-	Targets   []string `json:"targets"`
-	Modules   int      `json:"modules"`
-	Files     int      `json:"files"`
-	Waived    int      `json:"waived"`
-	Baselined int      `json:"baselined"`
+	Passed    bool               `json:"passed"`
+	Targets   []string           `json:"targets"`
+	Modules   int                `json:"modules"`
+	Files     int                `json:"files"`
+	Waived    int                `json:"waived"`
+	Baselined int                `json:"baselined"`
+	Skipped   int                `json:"skipped"`
+	Pipelines int                `json:"pipelines"`
+	Fixed     []verdict.Accepted `json:"fixed,omitempty"`
 }
 
 func totalsOf(r *verdict.Result) totals {
-	return totals{r.Passed(), r.Targets, r.Modules, r.Files, r.Waived, r.Baselined}
+	return totals{r.Passed(), r.Targets, r.Modules, r.Files, r.Waived, r.Baselined, r.Skipped, r.Pipelines, r.Fixed}
 }
 
 // JSON writes the result as one object.
 func JSON(w io.Writer, r *verdict.Result) error {
-	text := func(s string) maybe.Value[string] { return maybe.If(s, s != "") }
 	document := struct {
 		totals
 		Findings []jsonFinding `json:"findings"`
 	}{totalsOf(r), []jsonFinding{}}
-	return streamJSON(w, document, r.Findings, func(f verdict.Finding) jsonFinding {
-		return jsonFinding{f.Rule, f.Severity, text(f.Profile), f.Label, text(f.Root), text(f.Path), text(f.Subject), f.Message(), f.Entry, f.Actual, f.Limit, f.VUID}
-	})
+	fixOf := r.Fixer()
+	return streamJSON(w, document, r.Findings, func(f verdict.Finding) jsonFinding { return jsonFindingOf(f, fixOf(f)) })
 }
 
 // streamJSON writes a document whose last array is empty, filling that with a line for each
@@ -59,23 +91,21 @@ func streamJSON[Document, Item any](w io.Writer, document Document, findings []v
 	if err != nil {
 		return err
 	}
-	inside, out := bytes.LastIndex(frame, []byte("[]"))+1, bufio.NewWriter(w)
-	pending := slices.Concat(frame[:inside], []byte("\n"))
-	for i, f := range findings {
+	inside := bytes.LastIndex(frame, []byte("[]")) + 1
+	out := bufio.NewWriter(w) // which keeps its first error for Flush
+	_, _ = out.Write(frame[:inside])
+	separator := "\n"
+	for _, f := range findings {
 		line, err := render.Marshal(item(f), "")
 		if err != nil {
 			return err
 		}
-		if pending = append(pending, line...); i < len(findings)-1 {
-			pending = append(pending, ',')
-		}
-		if _, err := out.Write(append(pending, '\n')); err != nil {
+		_, _ = out.WriteString(separator)
+		if _, err := out.Write(line); err != nil {
 			return err
 		}
-		pending = pending[:0]
+		separator = ",\n"
 	}
-	if _, err := out.Write(slices.Concat(pending, frame[inside:], []byte("\n"))); err != nil {
-		return err
-	}
+	_, _ = out.WriteString("\n" + string(frame[inside:]) + "\n")
 	return out.Flush()
 }

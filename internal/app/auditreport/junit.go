@@ -3,6 +3,7 @@ package auditreport
 import (
 	"cmp"
 	"encoding/xml"
+	"fmt"
 	"io"
 	"slices"
 	"strconv"
@@ -37,55 +38,103 @@ type junitSuite struct {
 	Failures   int             `xml:"failures,attr"`
 	Properties []junitProperty `xml:"properties>property"`
 	Cases      []junitCase     `xml:"testcase"`
+
+	taken uniqueNames
 }
 
-// JUnit writes a suite for each target, and one for what holds on all, with a case for each cause.
-func JUnit(w io.Writer, r *verdict.Result) error {
-	var document struct {
-		XMLName  xml.Name     `xml:"testsuites"`
-		Name     string       `xml:"name,attr"`
-		Tests    int          `xml:"tests,attr"`
-		Failures int          `xml:"failures,attr"`
-		Suites   []junitSuite `xml:"testsuite"`
+type junitDocument struct {
+	XMLName  xml.Name     `xml:"testsuites"`
+	Name     string       `xml:"name,attr"`
+	Tests    int          `xml:"tests,attr"`
+	Failures int          `xml:"failures,attr"`
+	Suites   []junitSuite `xml:"testsuite"`
+}
+
+// uniqueNames numbers repeats, as a test view keeps only one case of a name.
+type uniqueNames map[string]bool
+
+func (taken uniqueNames) take(text string) string {
+	name := safetext.Line(text)
+	for n := 2; taken[name]; n++ {
+		name = fmt.Sprintf("%s (%d)", safetext.Line(text), n)
 	}
-	document.Name = "spvdb audit"
+	taken[name] = true
+	return name
+}
+
+// writeJUnit writes a suite for each target, and one for what holds on all, with a case for each problem.
+func writeJUnit(w io.Writer, r *verdict.Result) error {
+	document := junitDocument{Name: commandOf(r)}
 	groups := r.Groups()
+	suiteNames := uniqueNames{}
 	for _, target := range append(slices.Clone(r.Targets), "") {
-		suite := junitSuite{Name: safetext.Line(cmp.Or(target, "every target")), Properties: []junitProperty{
-			{"targets", safetext.Line(strings.Join(r.Targets, ", "))}, {"modules", strconv.Itoa(r.Modules)}, {"files", strconv.Itoa(r.Files)},
-		}}
+		suite := newSuite(suiteNames.take(cmp.Or(target, "every target")), r)
 		for _, g := range groups {
 			if g.Profile == target {
-				suite.add(g)
+				suite.addGroup(r, g)
 			}
 		}
-		if suite.Failures == 0 {
-			suite.Cases = append(suite.Cases, junitCase{Name: render.Count(r.Modules, "module") + " checked", Class: suite.Name})
+		if target == "" && len(r.Fixed) > 0 {
+			suite.addFixed(r)
 		}
-		suite.Tests = len(suite.Cases)
-		document.Tests, document.Failures, document.Suites = document.Tests+suite.Tests, document.Failures+suite.Failures, append(document.Suites, suite)
+		if suite.Failures == 0 {
+			suite.add(render.Count(r.Modules, "module")+" checked", nil, "")
+		}
+		document.Tests += suite.Tests
+		document.Failures += suite.Failures
+		document.Suites = append(document.Suites, suite)
 	}
-	if _, err := io.WriteString(w, xml.Header); err != nil {
+	text, err := xml.MarshalIndent(document, "", "  ")
+	if err != nil {
 		return err
 	}
-	encoder := xml.NewEncoder(w)
-	encoder.Indent("", "  ")
-	if err := encoder.Encode(document); err != nil {
-		return err
-	}
-	_, err := io.WriteString(w, "\n")
+	_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, text)
 	return err
 }
 
-func (s *junitSuite) add(g *verdict.Group) {
-	var details strings.Builder
-	writeGroup(&details, g, true)
-	c := junitCase{Name: safetext.Line(Title(g)), Class: s.Name}
-	if g.Severity == verdict.Error {
-		c.Failure = &junitFailure{safetext.Line(strings.TrimSuffix(render.Count(g.Files, "file")+": "+g.Remedy(), ": ")), safetext.Line(g.Rule), details.String()}
+func newSuite(name string, r *verdict.Result) junitSuite {
+	return junitSuite{Name: name, taken: uniqueNames{}, Properties: []junitProperty{
+		{"targets", safetext.Line(strings.Join(r.Targets, ", "))},
+		{"modules", strconv.Itoa(r.Modules)},
+		{"files", strconv.Itoa(r.Files)},
+		{"skipped", strconv.Itoa(r.Skipped)},
+	}}
+}
+
+func (s *junitSuite) add(name string, failure *junitFailure, details string) {
+	added := junitCase{Name: s.taken.take(name), Class: s.Name, Output: details}
+	if failure != nil {
+		failure.Text = details
+		added.Failure, added.Output = failure, ""
 		s.Failures++
-	} else {
-		c.Output = details.String()
 	}
-	s.Cases = append(s.Cases, c)
+	s.Tests++
+	s.Cases = append(s.Cases, added)
+}
+
+func (s *junitSuite) addGroup(r *verdict.Result, g *verdict.Group) {
+	var details strings.Builder
+	if isHazard(r, g.Rule) {
+		for _, f := range g.Findings {
+			printer{&details}.hazard(f)
+		}
+	} else {
+		printer{&details}.group(g, len(g.Findings))
+	}
+	if g.Severity == verdict.Warning {
+		s.add(Title(g)+" (warning)", nil, details.String())
+		return
+	}
+	message := strings.TrimSuffix(render.Count(g.Files, "file")+": "+g.Lack(), ": ")
+	s.add(Title(g), &junitFailure{Message: safetext.Line(message), Type: safetext.Line(g.Rule)}, details.String())
+}
+
+func (s *junitSuite) addFixed(r *verdict.Result) {
+	var details strings.Builder
+	printer{&details}.fixed(r, true)
+	var failure *junitFailure
+	if r.FixedFails {
+		failure = &junitFailure{Message: render.Count(len(r.Fixed), "line") + " no longer needed", Type: "baseline"}
+	}
+	s.add("fixed lines of the baseline", failure, details.String())
 }

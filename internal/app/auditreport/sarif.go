@@ -1,42 +1,67 @@
 package auditreport
 
 import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
 	"io"
-	"net/url"
 	"slices"
 	"strings"
 
 	"github.com/spvdb/spvdb/internal/base/fspath"
+	"github.com/spvdb/spvdb/internal/base/render"
 	"github.com/spvdb/spvdb/internal/verdict"
 )
+
+// mostResults is what GitHub takes in one run. It rejects the whole of a larger one.
+const mostResults = 25_000
 
 type sarifText struct {
 	Text string `json:"text"`
 }
 
 type sarifRule struct {
-	ID string `json:"id"`
-}
-
-type sarifLocation struct {
-	Physical struct {
-		Artifact struct {
-			URI string `json:"uri"`
-		} `json:"artifactLocation"`
-	} `json:"physicalLocation"`
+	ID            string    `json:"id"`
+	Short         sarifText `json:"shortDescription"`
+	Full          sarifText `json:"fullDescription"`
+	Help          sarifText `json:"help"`
+	Configuration struct {
+		Level verdict.Severity `json:"level"`
+	} `json:"defaultConfiguration"`
 }
 
 type sarifResult struct {
-	RuleID     string           `json:"ruleId"`
-	Level      verdict.Severity `json:"level"`
-	Message    sarifText        `json:"message"`
-	Locations  []sarifLocation  `json:"locations,omitempty"`
-	Properties struct {
-		Profile string `json:"profile,omitempty"`
-		Subject string `json:"subject,omitempty"`
-		Entry   string `json:"entry_point,omitempty"`
-		VUID    string `json:"vuid,omitempty"`
-	} `json:"properties"`
+	RuleID       string           `json:"ruleId"`
+	Level        verdict.Severity `json:"level"`
+	Message      sarifText        `json:"message"`
+	Locations    []sarifLocation  `json:"locations"`
+	Related      []sarifLocation  `json:"relatedLocations,omitempty"`
+	Fingerprints struct {
+		Alert string `json:"primaryLocationLineHash"` // the one name that GitHub reads
+	} `json:"partialFingerprints"`
+	Properties sarifProperties `json:"properties"`
+}
+
+type sarifProperties struct {
+	Profile  string `json:"profile,omitempty"`
+	Subject  string `json:"subject,omitempty"`
+	Entry    string `json:"entry_point,omitempty"`
+	VUID     string `json:"vuid,omitempty"`
+	Module   string `json:"module,omitempty"`
+	Pipeline string `json:"pipeline,omitempty"`
+	Cause    string `json:"cause,omitempty"`
+	Remedy   string `json:"remedy,omitempty"`
+	Fix      string `json:"fix,omitempty"`
+}
+
+type sarifNotification struct {
+	Level   verdict.Severity `json:"level"`
+	Message sarifText        `json:"message"`
+}
+
+type sarifInvocation struct {
+	Successful    bool                `json:"executionSuccessful"`
+	Notifications []sarifNotification `json:"toolExecutionNotifications"`
 }
 
 type sarifRun struct {
@@ -47,36 +72,133 @@ type sarifRun struct {
 			Rules   []sarifRule `json:"rules,omitempty"`
 		} `json:"driver"`
 	} `json:"tool"`
-	Properties totals        `json:"properties"`
-	Results    []sarifResult `json:"results"`
+	Invocations []sarifInvocation `json:"invocations,omitempty"`
+	Properties  struct {
+		totals
+		Omitted int `json:"omitted,omitempty"`
+	} `json:"properties"`
+	Results []sarifResult `json:"results"`
 }
 
 // linkEscaper keeps a name from becoming a link, which SARIF allows in plain messages.
 var linkEscaper = strings.NewReplacer("[", `\[`, "]", `\]`, "{", "{{", "}", "}}")
 
-// SARIF writes the result as SARIF 2.1.0, with paths relative to the working directory.
-func SARIF(w io.Writer, r *verdict.Result, version string) error {
-	run := sarifRun{Properties: totalsOf(r), Results: []sarifResult{}}
-	run.Tool.Driver.Name, run.Tool.Driver.Version = "spvdb", version
-	for _, g := range r.Groups() {
-		if rules := &run.Tool.Driver.Rules; !slices.Contains(*rules, sarifRule{g.Rule}) {
-			*rules = append(*rules, sarifRule{g.Rule})
-		}
+func sarifMessage(text string) sarifText { return sarifText{linkEscaper.Replace(text)} }
+
+// writeSARIF writes SARIF 2.1.0, with paths relative to the working directory.
+func writeSARIF(w io.Writer, r *verdict.Result, o Options) error {
+	findings := mostTelling(r.Findings)
+	run := sarifRun{Results: []sarifResult{}}
+	run.Tool.Driver.Name, run.Tool.Driver.Version = "spvdb", o.Version
+	run.Tool.Driver.Rules = sarifRules(r, findings)
+	run.Properties.totals = totalsOf(r)
+	run.Properties.Omitted = len(r.Findings) - len(findings)
+	if run.Properties.Omitted > 0 {
+		note := omissionNote(r, findings)
+		run.Invocations = []sarifInvocation{{true, []sarifNotification{{verdict.Warning, sarifText{note}}}}}
+		o.Warn(note)
 	}
 	document := struct {
 		Schema  string     `json:"$schema"`
 		Version string     `json:"version"`
 		Runs    []sarifRun `json:"runs"`
 	}{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}}
-	relative := r.Relative(fspath.Real("."))
-	return streamJSON(w, document, r.Findings, func(f verdict.Finding) sarifResult {
-		result := sarifResult{RuleID: f.Rule, Level: f.Severity, Message: sarifText{linkEscaper.Replace(f.Message())}}
-		p := &result.Properties
-		p.Profile, p.Subject, p.Entry, p.VUID = f.Profile, f.Subject, f.Entry, f.VUID
-		if f.Root != "" {
-			result.Locations = make([]sarifLocation, 1)
-			result.Locations[0].Physical.Artifact.URI = (&url.URL{Path: relative(f.File)}).String()
-		}
-		return result
+	results := sarifResults{locator: newLocator(r), fixOf: r.Fixer(), seen: map[string]int{}}
+	return streamJSON(w, document, findings, results.of)
+}
+
+// mostTelling returns as many findings as may be written: errors first, and of those the first
+// of each problem before the second of any, so that a common problem does not crowd out a rare one.
+func mostTelling(findings []verdict.Finding) []verdict.Finding {
+	if len(findings) <= mostResults {
+		return findings
+	}
+	type problem struct{ rule, subject, profile string }
+	counts := map[problem]int32{}
+	turns := make([]int32, len(findings))
+	order := make([]int32, len(findings))
+	for i, f := range findings {
+		key := problem{f.Rule, f.Subject, f.Profile}
+		order[i], turns[i] = int32(i), counts[key]
+		counts[key]++
+	}
+	slices.SortFunc(order, func(a, b int32) int {
+		return cmp.Or(cmp.Compare(findings[a].Severity, findings[b].Severity), cmp.Compare(turns[a], turns[b]), cmp.Compare(a, b))
 	})
+	order = order[:mostResults]
+	slices.Sort(order)
+	kept := make([]verdict.Finding, len(order))
+	for i, index := range order {
+		kept[i] = findings[index]
+	}
+	return kept
+}
+
+func omissionNote(r *verdict.Result, kept []verdict.Finding) string {
+	written := verdict.Result{Findings: kept}
+	errors := render.Count(r.Count(verdict.Error)-written.Count(verdict.Error), "error")
+	warnings := render.Count(r.Count(verdict.Warning)-written.Count(verdict.Warning), "warning")
+	return fmt.Sprintf("code scanning takes %s, so %s and %s are left out; --format json has them all",
+		render.Count(mostResults, "result"), errors, warnings)
+}
+
+func sarifRules(r *verdict.Result, findings []verdict.Finding) (rules []sarifRule) {
+	listed := map[string]bool{}
+	for _, f := range findings {
+		if listed[f.Rule] {
+			continue
+		}
+		listed[f.Rule] = true
+		rule := r.Rule(f.Rule)
+		summary := sarifMessage(rule.Summary)
+		added := sarifRule{ID: rule.Name, Short: summary, Full: summary, Help: sarifMessage(rule.Help)}
+		added.Configuration.Level = rule.Severity
+		rules = append(rules, added)
+	}
+	return rules
+}
+
+type sarifResults struct {
+	locator
+	fixOf func(verdict.Finding) string
+	seen  map[string]int // by fingerprint
+}
+
+func (s sarifResults) of(f verdict.Finding) sarifResult {
+	result := sarifResult{RuleID: f.Rule, Level: f.Severity, Properties: sarifProperties{
+		Profile:  f.Profile,
+		Subject:  f.Subject,
+		Entry:    f.Entry,
+		VUID:     f.VUID,
+		Module:   s.modulePath(f),
+		Pipeline: f.Pipeline,
+		Cause:    f.Cause(),
+		Remedy:   f.Action(),
+		Fix:      s.fixOf(f),
+	}}
+	result.Locations, result.Related = s.locate(f)
+	result.Fingerprints.Alert = s.fingerprint(f)
+	message := f.Message()
+	if module := result.Properties.Module; module != "" && (f.SourceLine != 0 || verdict.OnDisk(module) != module) {
+		message += " (in " + module + ")"
+	}
+	if fix := result.Properties.Fix; fix != "" {
+		message += ". To fix: " + fix
+	}
+	result.Message = sarifMessage(message)
+	return result
+}
+
+// fingerprint lasts as long as the finding's line in a baseline would, whatever its amount.
+func (s sarifResults) fingerprint(f verdict.Finding) string {
+	line := verdict.Accept(f, s.relative)
+	hash := sha256.Sum256(fmt.Appendf(nil, "%q", []string{line.String(), line.Entry, f.VUID}))
+	text := fmt.Sprintf("%x", hash[:8])
+	s.seen[text]++
+	return fmt.Sprintf("%s:%d", text, s.seen[text])
+}
+
+func newLocator(r *verdict.Result) locator {
+	here := fspath.Real(".")
+	return locator{here: here, relative: r.Relative(here), policy: r.PolicyFile(), sources: map[sourceKey]string{}}
 }

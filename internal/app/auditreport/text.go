@@ -1,4 +1,3 @@
-// Package auditreport writes the result of an audit as text, JSON, SARIF or JUnit XML.
 package auditreport
 
 import (
@@ -13,93 +12,124 @@ import (
 	"github.com/spvdb/spvdb/internal/verdict"
 )
 
-// fewFindings is how many of one cause are shown unless all are asked for.
-const fewFindings = 5
+// printer writes lines that are safe for a terminal.
+type printer struct{ io.Writer }
 
-// Text writes the findings grouped by cause. With all, it lists every one.
-func Text(w io.Writer, r *verdict.Result, all bool) error {
-	out := bufio.NewWriter(w)
-	if len(r.Targets) > 1 {
-		var rows [][]driver.Value
-		for _, target := range r.Targets {
-			rows = append(rows, []driver.Value{target, int64(r.Failing(target))})
-		}
-		if err := render.All(render.New("table", out, 0), []string{"target", "failing shaders"}, rows); err != nil {
+func (p printer) line(parts ...string) { fmt.Fprintln(p, safetext.Line(strings.Join(parts, ""))) }
+
+func (p printer) more(indent string, count int) {
+	if count > 0 {
+		p.line(indent, fmt.Sprintf("and %d more (--verbose lists them)", count))
+	}
+}
+
+func writeText(w io.Writer, r *verdict.Result, o Options) error {
+	buffer := bufio.NewWriter(w)
+	out := printer{buffer}
+	if err := out.targets(r, o.All); err != nil {
+		return err
+	}
+	if o.ByFile {
+		out.plan(r)
+	} else {
+		out.groups(r, o.All)
+		out.hazards(r)
+	}
+	out.fixed(r, o.All)
+	out.line(Verdict(r))
+	return buffer.Flush()
+}
+
+func (p printer) targets(r *verdict.Result, all bool) error {
+	if len(r.Targets) < 2 {
+		return nil
+	}
+	rows, others := targetTable(r, all)
+	var cells [][]driver.Value
+	for _, row := range rows {
+		cells = append(cells, []driver.Value{row.name, int64(row.failing)})
+	}
+	if len(cells) > 0 {
+		if err := render.All(render.New("table", p, 0), []string{"target", "failing shaders"}, cells); err != nil {
 			return err
 		}
-		fmt.Fprintln(out)
 	}
-	for _, g := range r.Groups() {
-		writeGroup(out, g, all)
+	if others != "" {
+		p.line(others)
 	}
-	fmt.Fprintln(out, safetext.Line(Verdict(r)))
-	return out.Flush()
+	p.line()
+	return nil
 }
 
-// Title names a group of findings.
-func Title(g *verdict.Group) string {
-	text := strings.TrimSpace(g.Rule + " " + g.Subject)
-	if g.Profile != "" {
-		text += " on " + g.Profile
+func (p printer) groups(r *verdict.Result, all bool) {
+	const fewFindings, fewerFindings, mostGroups = 5, 2, 15
+	groups, most := r.Groups, fewFindings
+	acrossTargets := len(r.Targets) > fewTargets && !all
+	if acrossTargets {
+		groups, most = r.GroupsAcrossTargets, fewerFindings
 	}
-	return text
+	ofTargets := 0
+	for _, g := range groups() {
+		switch {
+		case isHazard(r, g.Rule):
+			continue
+		case all || len(g.Targets) == 0: // what is denied, or could not be read, is a list to work through
+			p.group(g, len(g.Findings))
+			continue
+		case !acrossTargets || ofTargets < mostGroups:
+			p.group(g, most)
+		}
+		ofTargets++
+	}
+	if acrossTargets && ofTargets > mostGroups {
+		p.line("and ", render.Count(ofTargets-mostGroups, "more problem"), " (--verbose lists them)")
+		p.line()
+	}
 }
 
-func writeGroup(out io.Writer, g *verdict.Group, all bool) {
-	line := func(layout string, args ...any) { fmt.Fprintln(out, safetext.Line(fmt.Sprintf(layout, args...))) }
-	line("%s: %s: %s", g.Severity, Title(g), render.Count(g.Files, "file"))
-	remedy := g.Remedy()
-	if remedy != "" {
-		line("  %s", remedy)
+func (p printer) group(g *verdict.Group, most int) {
+	p.line(string(g.Severity), ": ", Title(g), ": ", render.Count(g.Files, "file"))
+	lack := g.Lack()
+	findings := g.Findings
+	if len(g.Targets) > 1 {
+		lack = g.Findings[0].Lack + ", for one"
+		findings = oncePerSite(findings)
 	}
-	shown := g.Findings
-	// What a team has denied, or that could not be read, is a list to work through.
-	if !all && g.Profile != "" {
-		shown = shown[:min(len(shown), fewFindings)]
+	if lack != "" {
+		p.line("  ", lack)
 	}
+	shown := findings[:min(len(findings), most)]
 	for _, f := range shown {
-		line("    %s", describe(f, remedy == ""))
+		p.line("    ", describe(f, lack == ""))
 	}
-	if more := len(g.Findings) - len(shown); more > 0 {
-		line("    and %d more (--verbose lists them)", more)
-	}
-	fmt.Fprintln(out)
+	p.more("    ", len(findings)-len(shown))
+	p.line()
 }
 
-func describe(f verdict.Finding, withRemedy bool) string {
-	text := f.String()
-	if f.Entry != "" && f.Entry != "main" {
-		text += " (" + f.Entry + ")"
-	}
-	detail := f.Reason
-	if detail == "" && f.Profile == "" && !strings.HasPrefix(f.Rule, "denied-") {
+func describe(f verdict.Finding, withLack bool) string {
+	detail := f.Reason()
+	if detail == "" && f.Own {
 		detail = f.Subject
 	}
-	if withRemedy {
-		detail = strings.Trim(detail+"; "+f.Remedy, "; ")
+	if withLack {
+		detail = strings.Trim(detail+"; "+f.Lack, "; ")
 	}
-	return strings.Trim(text+": "+detail, ": ")
+	return strings.Trim(whereIs(f)+": "+detail, ": ")
 }
 
-// Verdict says in one line what was checked and how it went.
-func Verdict(r *verdict.Result) string {
-	text := "FAILED"
-	if r.Passed() {
-		text = "PASSED"
+func (p printer) fixed(r *verdict.Result, all bool) {
+	const few = 20
+	if len(r.Fixed) == 0 {
+		return
 	}
-	targets := "no target"
-	if len(r.Targets) > 0 {
-		targets = strings.Join(r.Targets, ", ")
+	shown := r.Fixed
+	if !all {
+		shown = shown[:min(len(shown), few)]
 	}
-	text += fmt.Sprintf(": %s in %s checked against %s; %s, %s", render.Count(r.Modules, "module"), render.Count(r.Files, "file"),
-		targets, render.Count(r.Count(verdict.Error), "error"), render.Count(r.Count(verdict.Warning), "warning"))
-	for _, part := range []struct {
-		n    int
-		what string
-	}{{r.Waived, "waived"}, {r.Baselined, "in the baseline"}, {r.Fixed, "in the baseline now fixed"}, {r.Skipped, "skipped with no SPIR-V"}} {
-		if part.n > 0 {
-			text += fmt.Sprintf(", %d %s", part.n, part.what)
-		}
+	p.line("fixed, and still in the baseline (--write-baseline takes them out):")
+	for _, line := range shown {
+		p.line("    ", line.String())
 	}
-	return text
+	p.more("    ", len(r.Fixed)-len(shown))
+	p.line()
 }

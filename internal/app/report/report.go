@@ -84,9 +84,9 @@ func Write(ctx context.Context, w io.Writer, db *store.Reader, result *verdict.R
 		Stats: overview, Result: result, Verdict: auditreport.Verdict(result), Style: template.CSS(style),
 		Policy: "default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-" + base64.StdEncoding.EncodeToString(digest[:]) + "'",
 	}
-	groups := result.Groups()
+	groups, failing := result.Groups(), result.Failing()
 	for _, name := range append(result.Targets[:len(result.Targets):len(result.Targets)], "") {
-		t := target{Name: name, Failing: result.Failing(name)}
+		t := target{Name: name, Failing: failing[name]}
 		for i, g := range groups {
 			if g.Profile == name {
 				t.Causes = append(t.Causes, cause{g, i})

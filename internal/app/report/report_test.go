@@ -12,18 +12,15 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/spvdb/spvdb/internal/app/report"
+	"github.com/spvdb/spvdb/internal/testkit/audittest"
 	"github.com/spvdb/spvdb/internal/testkit/dbtest"
 	"github.com/spvdb/spvdb/internal/testkit/spvtest"
-	"github.com/spvdb/spvdb/internal/verdict"
 )
 
 // browse opens the report in Chromium, and returns a function that runs a script and gives its text.
 func browse(t *testing.T, db dbtest.DB) func(script string) string {
-	check, err := verdict.New(verdict.Demands{Profiles: []string{"android-2022"}}, nil)
-	require.NoError(t, err)
 	reader := db.Open()
-	result, err := check.Run(t.Context(), reader, false)
-	require.NoError(t, err)
+	result := audittest.Run(t, reader, "android-2022")
 	page, err := os.Create(db.Beside("report.html"))
 	require.NoError(t, err)
 	require.NoError(t, report.Write(t.Context(), page, reader, result))

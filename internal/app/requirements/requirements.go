@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/spvdb/spvdb/internal/app/check"
 	"github.com/spvdb/spvdb/internal/db/store"
 	"github.com/spvdb/spvdb/internal/shader/needs"
 	"github.com/spvdb/spvdb/internal/verdict"
@@ -44,7 +45,7 @@ type Requirements struct {
 // Of works out the requirements. With fresh, the roots must not have changed since the ingest.
 func Of(ctx context.Context, db *store.Reader, fresh bool) (*Requirements, error) {
 	s := solver{ways: map[wayKey]way{}, shapes: map[string]*shape{}}
-	if err := verdict.Guarded(ctx, db, fresh, func() error { return verdict.EachFile(db, s.collect) }); err != nil {
+	if err := check.Guarded(ctx, db, fresh, func() error { return check.EachFile(db, s.collect) }); err != nil {
 		return nil, err
 	}
 	return s.solve(), nil

@@ -12,9 +12,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/spvdb/spvdb/internal/app/requirements"
+	"github.com/spvdb/spvdb/internal/testkit/audittest"
 	"github.com/spvdb/spvdb/internal/testkit/dbtest"
 	. "github.com/spvdb/spvdb/internal/testkit/spvtest"
-	"github.com/spvdb/spvdb/internal/verdict"
 )
 
 func of(t *testing.T, db dbtest.DB) (*requirements.Requirements, []byte) {
@@ -27,11 +27,7 @@ func of(t *testing.T, db dbtest.DB) (*requirements.Requirements, []byte) {
 
 func passes(t *testing.T, db dbtest.DB, profile []byte) bool {
 	require.NoError(t, os.WriteFile(db.Beside("own.json"), profile, 0o666))
-	check, err := verdict.New(verdict.Demands{Profiles: []string{db.Beside("own.json")}}, nil)
-	require.NoError(t, err)
-	result, err := check.Run(t.Context(), db.Open(), false)
-	require.NoError(t, err)
-	return result.Passed()
+	return audittest.Run(t, db.Open(), db.Beside("own.json")).Passed()
 }
 
 func TestTheLeastThatRunsEveryShader(t *testing.T) {

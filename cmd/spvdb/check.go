@@ -1,0 +1,100 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/spvdb/spvdb/internal/app/check"
+	"github.com/spvdb/spvdb/internal/db/store"
+	"github.com/spvdb/spvdb/internal/verdict"
+	"github.com/spvdb/spvdb/internal/vulkan"
+)
+
+const defaultPolicy = "spvdb.toml"
+
+// standard is what shaders are held to: the flags that every checking command shares.
+type standard struct {
+	check.Request
+	policy   string
+	noPolicy bool
+}
+
+func (s *standard) addPolicyFlags(cmd *cobra.Command) {
+	fileFlag(cmd, &s.policy, "policy", "the policy `file` (default "+defaultPolicy+", if there is one)")
+	cmd.Flags().BoolVar(&s.noPolicy, "no-policy", false, "do not read "+defaultPolicy)
+	cmd.MarkFlagsMutuallyExclusive("policy", "no-policy")
+}
+
+func (s *standard) addProfileFlag(cmd *cobra.Command) {
+	const usage = "a `target`: a built-in name, a profile or device report, FILE:NAME, or a folder; repeatable"
+	cmd.Flags().StringArrayVar(&s.Demands.Profiles, "profile", nil, usage)
+	_ = cmd.RegisterFlagCompletionFunc("profile", completeProfiles)
+}
+
+func completeProfiles(*cobra.Command, []string, string) (names []string, _ cobra.ShellCompDirective) {
+	for _, t := range vulkan.BuiltIn() {
+		names = append(names, t.Name)
+	}
+	return names, cobra.ShellCompDirectiveDefault
+}
+
+// addFlags adds the flags for targets, lists and the policy.
+func (s *standard) addFlags(cmd *cobra.Command) {
+	s.addProfileFlag(cmd)
+	s.addPolicyFlags(cmd)
+	lists := &s.Demands.Capabilities
+	cmd.Flags().StringSliceVar(&lists.Deny, "deny", nil, "`capabilities` that no shader may have")
+	cmd.Flags().StringSliceVar(&lists.Allow, "allow", nil, "the only `capabilities` that shaders may have, with those that they imply")
+}
+
+func (s *standard) addBaselineFlag(cmd *cobra.Command) {
+	onceFlag(cmd, &s.Baseline, "baseline", "pass the findings that this `file` lists")
+}
+
+func (s *standard) loadPolicy() (*verdict.Policy, error) {
+	_, err := os.Lstat(defaultPolicy)
+	if s.noPolicy || s.policy == "" && errors.Is(err, os.ErrNotExist) {
+		return nil, nil
+	}
+	return verdict.LoadPolicy(cmp.Or(s.policy, defaultPolicy))
+}
+
+// prepare reads the policy, targets and baseline.
+func (s *standard) prepare(a *app) (c *check.Check, err error) {
+	if deny := s.Demands.Capabilities.Deny; deny != nil && len(deny) == 0 {
+		return nil, errors.New("--deny names no capability")
+	}
+	if s.Policy, err = s.loadPolicy(); err != nil {
+		return nil, err
+	}
+	s.Reword = inFlags
+	if c, err = check.Prepare(s.Request); err != nil {
+		return nil, err
+	}
+	for _, rule := range c.Policy().Replaced() {
+		if c.Runs(rule.Family) {
+			a.note("the policy's own rule " + rule.Name + " takes the place of the built-in one; rename it to have both")
+		}
+	}
+	return c, nil
+}
+
+// run checks the shaders, and hands use the result while their database is open.
+func (s *subject) run(ctx context.Context, a *app, c *check.Check, paths []string, use func(*verdict.Result) error) error {
+	if c.RunsSQL() {
+		s.reading.Purpose = store.Temporary
+	}
+	if err := s.open(ctx, a, paths); err != nil {
+		return err
+	}
+	defer s.db.Close()
+	result, err := c.Run(ctx, check.Corpus{DB: s.db, Fresh: s.fresh, Skipped: s.skipped})
+	if err != nil {
+		return err
+	}
+	return use(result)
+}

@@ -1,0 +1,79 @@
+package auditreport
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spvdb/spvdb/internal/verdict"
+)
+
+const lineInfoHint = "note: to see source lines, compile with -g (glslang, glslc, slangc) or -Zi (DXC)"
+
+// hazards writes the findings of the lint rules as a compiler would.
+func (p printer) hazards(r *verdict.Result) {
+	lacksLines := false
+	for _, f := range r.Findings {
+		if isHazard(r, f.Rule) {
+			p.hazard(f)
+			lacksLines = lacksLines || f.SourceLine == 0
+		}
+	}
+	if lacksLines {
+		p.line(lineInfoHint)
+		p.line()
+	}
+}
+
+func (p printer) hazard(f verdict.Finding) {
+	p.line(placeIn(f.File, f.Place), ": ", string(f.Severity), ": ", f.Reason(), " [", f.Rule, "]")
+	p.source(f.Place)
+	if f.Origin != nil {
+		p.line(placeIn(f.File, f.Origin.Place), ": note: ", f.Origin.Text)
+		p.source(f.Origin.Place)
+	}
+	if f.Advice != "" {
+		p.line("  fix: ", f.Advice)
+	}
+	if f.SourceLine != 0 {
+		p.line("  in ", f.String(), entrySuffix(f.Entry))
+	}
+	p.line()
+}
+
+func entrySuffix(entry string) string {
+	if entry == "" || entry == "main" {
+		return ""
+	}
+	return ", entry point " + entry
+}
+
+// placeIn gives the source line of a place or, failing that, its module, function and instruction.
+func placeIn(file *verdict.File, place verdict.Place) string {
+	if source := sourceOf(place); source != "" {
+		return source
+	}
+	var within []string
+	if place.Function != "" {
+		within = append(within, "function "+place.Function)
+	}
+	if place.Position.Known {
+		within = append(within, fmt.Sprint("instruction ", place.Position.V))
+	}
+	return strings.TrimSuffix(file.String()+": "+strings.Join(within, ", "), ": ")
+}
+
+func (p printer) source(place verdict.Place) {
+	const longest = 200 // generated shaders can be one line
+	text := strings.TrimSpace(strings.ReplaceAll(place.SourceText, "\t", " "))
+	if text != "" {
+		p.line(fmt.Sprintf("%6d | ", place.SourceLine), cut(text, longest))
+	}
+}
+
+func cut(text string, longest int) string {
+	runes := []rune(text)
+	if len(runes) <= longest {
+		return text
+	}
+	return string(runes[:longest]) + "…"
+}

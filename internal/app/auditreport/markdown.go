@@ -1,0 +1,87 @@
+package auditreport
+
+import (
+	"fmt"
+	"io"
+	"strconv"
+
+	"github.com/spvdb/spvdb/internal/base/comment"
+	"github.com/spvdb/spvdb/internal/verdict"
+)
+
+func writeMarkdown(w io.Writer, r *verdict.Result, o Options) error {
+	var page comment.Page
+	outcome := "failed"
+	if r.Passed() {
+		outcome = "passed"
+	}
+	page.Heading(commandOf(r) + " " + outcome)
+	page.Paragraph(Verdict(r))
+	if len(r.Targets) > 1 {
+		markdownTargets(&page, r)
+	}
+	if o.ByFile {
+		markdownPlan(&page, r)
+	} else {
+		markdownGroups(&page, r)
+		markdownHazards(&page, r)
+	}
+	fixed := page.Table("fixed line", "Fixed, and still in the baseline")
+	for _, line := range r.Fixed {
+		fixed.Row(comment.Code(line.String()))
+	}
+	return page.Write(w)
+}
+
+func markdownTargets(page *comment.Page, r *verdict.Result) {
+	rows, others := targetTable(r, false)
+	table := page.Table("target", "Target", "Failing shaders")
+	for _, row := range rows {
+		table.Row(comment.Code(row.name), strconv.Itoa(row.failing))
+	}
+	if others != "" {
+		page.Paragraph(others)
+	}
+}
+
+func markdownGroups(page *comment.Page, r *verdict.Result) {
+	const fewFindings = 3
+	table := page.Table("problem", "Severity", "Problem", "Files", "Where")
+	for _, g := range r.GroupsAcrossTargets() {
+		if isHazard(r, g.Rule) {
+			continue
+		}
+		findings := oncePerSite(g.Findings)
+		var examples []string
+		for _, f := range findings[:min(len(findings), fewFindings)] {
+			examples = append(examples, comment.Code(describe(f, true)))
+		}
+		if more := len(findings) - len(examples); more > 0 {
+			examples = append(examples, fmt.Sprintf("and %d more", more))
+		}
+		table.Row(string(g.Severity), comment.Code(Title(g)), strconv.Itoa(g.Files), comment.Lines(examples...))
+	}
+}
+
+func markdownHazards(page *comment.Page, r *verdict.Result) {
+	table := page.Table("hazard", "Severity", "Rule", "Where", "Hazard")
+	for _, severity := range []verdict.Severity{verdict.Error, verdict.Warning} {
+		for _, f := range r.Findings {
+			if f.Severity == severity && isHazard(r, f.Rule) {
+				hazard := comment.Lines(comment.Code(f.SourceText), comment.Code(f.Message()), comment.Text(f.Advice))
+				table.Row(string(severity), f.Rule, comment.Code(whereIs(f)), hazard)
+			}
+		}
+	}
+}
+
+func markdownPlan(page *comment.Page, r *verdict.Result) {
+	fixOf := r.Fixer()
+	table := page.Table("change", "File", "Work", "Removes", "How")
+	for _, work := range r.Plan() {
+		for _, change := range work.Changes {
+			file := comment.Code(fileName(work.File))
+			table.Row(file, change.Action.String(), comment.Code(changeTitle(change)), comment.Code(howTo(change, fixOf)))
+		}
+	}
+}

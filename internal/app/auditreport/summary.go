@@ -1,0 +1,137 @@
+package auditreport
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spvdb/spvdb/internal/base/render"
+	"github.com/spvdb/spvdb/internal/verdict"
+)
+
+// fewTargets is how many targets are reported one by one. Above it, they share their findings.
+const fewTargets = 3
+
+// Verdict says in one line what was checked and how it went.
+func Verdict(r *verdict.Result) string {
+	outcome := "FAILED"
+	if r.Passed() {
+		outcome = "PASSED"
+	}
+	errors := render.Count(r.Count(verdict.Error), "error")
+	warnings := render.Count(r.Count(verdict.Warning), "warning")
+	text := fmt.Sprintf("%s: %s checked %s; %s, %s", outcome, Checked(r), standardOf(r), errors, warnings)
+	for _, part := range []struct {
+		count int
+		what  string
+	}{
+		{r.Waived, "waived"},
+		{r.Baselined, "in the baseline"},
+		{len(r.Fixed), "in the baseline now fixed"},
+	} {
+		if part.count > 0 {
+			text += fmt.Sprintf(", %d %s", part.count, part.what)
+		}
+	}
+	return text + ", " + Skipped(r)
+}
+
+// Checked says how many modules, files and pipelines a result is about.
+func Checked(r *verdict.Result) string {
+	text := render.Count(r.Modules, "module") + " in " + render.Count(r.Files, "file")
+	if r.Pipelines > 0 {
+		text += " and " + render.Count(r.Pipelines, "pipeline")
+	}
+	return text
+}
+
+// Skipped says how many files held nothing to check.
+func Skipped(r *verdict.Result) string { return fmt.Sprintf("%d skipped with no SPIR-V", r.Skipped) }
+
+func standardOf(r *verdict.Result) string {
+	if r.Families == verdict.LintRules {
+		return "for hazards"
+	}
+	text := "against " + cmp.Or(strings.Join(r.Targets, ", "), "no target")
+	if len(r.Targets) > fewTargets {
+		text = "against " + render.Count(len(r.Targets), "target")
+	}
+	if r.Families&verdict.LintRules != 0 {
+		text += " and for hazards"
+	}
+	return text
+}
+
+// Title names a group of findings.
+func Title(g *verdict.Group) string {
+	return strings.TrimSpace(g.Rule+" "+g.Subject) + onTargets(g.Targets)
+}
+
+func onTargets(targets []string) string {
+	switch len(targets) {
+	case 0:
+		return ""
+	case 1:
+		return " on " + targets[0]
+	}
+	return " on " + render.Count(len(targets), "target")
+}
+
+// targetRow is one line of the table of targets.
+type targetRow struct {
+	name    string
+	failing int
+}
+
+// targetTable returns the targets to list, and a line about the others, if any.
+func targetTable(r *verdict.Result, all bool) (rows []targetRow, others string) {
+	const mostRows = 10
+	failing := r.Failing()
+	for _, name := range r.Targets {
+		rows = append(rows, targetRow{name, failing[name]})
+	}
+	if all || len(rows) <= mostRows {
+		return rows, ""
+	}
+	rows = slices.DeleteFunc(rows, func(row targetRow) bool { return row.failing == 0 })
+	slices.SortStableFunc(rows, func(a, b targetRow) int { return cmp.Compare(b.failing, a.failing) })
+	others = fmt.Sprintf("%d of %d targets pass", len(r.Targets)-len(rows), len(r.Targets))
+	if len(rows) > mostRows {
+		others += fmt.Sprintf(", and %d more fail", len(rows)-mostRows)
+	}
+	return rows[:min(len(rows), mostRows)], others + "; spvdb coverage says what to fix first"
+}
+
+// sourceOf returns a place in the source as a compiler gives it, or "".
+func sourceOf(p verdict.Place) string {
+	if p.SourceLine == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%s:%d", cmp.Or(p.SourceFile, "<source>"), p.SourceLine)
+}
+
+// whereIs names a finding's file, with what else it takes to find the place.
+func whereIs(f verdict.Finding) string {
+	var within []string
+	if f.Pipeline != "" {
+		within = append(within, "pipeline "+f.Pipeline)
+	}
+	if f.Entry != "" && f.Entry != "main" {
+		within = append(within, f.Entry)
+	}
+	if source := sourceOf(f.Place); source != "" {
+		within = append(within, source)
+	}
+	if within == nil {
+		return f.String()
+	}
+	return strings.TrimSpace(f.String() + " (" + strings.Join(within, ", ") + ")")
+}
+
+// oncePerSite keeps one of the findings that differ only in their target.
+func oncePerSite(findings []verdict.Finding) []verdict.Finding {
+	return slices.CompactFunc(slices.Clone(findings), func(a, b verdict.Finding) bool { return a.Site == b.Site })
+}
+
+func isHazard(r *verdict.Result, rule string) bool { return r.Rule(rule).Family == verdict.LintRules }

@@ -1,0 +1,43 @@
+// Package auditreport writes the result of an audit as text, Markdown, JSON, SARIF or JUnit XML.
+package auditreport
+
+import (
+	"io"
+
+	"github.com/spvdb/spvdb/internal/verdict"
+)
+
+// Formats lists the formats that [Write] takes.
+var Formats = []string{"text", "json", "sarif", "junit", "markdown"}
+
+// Options says how to write a result.
+type Options struct {
+	Format  string
+	ByFile  bool         // list the work on each file, in text and Markdown
+	All     bool         // leave nothing out of text
+	Version string       // of spvdb
+	Warn    func(string) // told when a format had no room for some findings
+}
+
+// Write writes a result in one of [Formats].
+func Write(w io.Writer, r *verdict.Result, o Options) error {
+	switch o.Format {
+	case "json":
+		return JSON(w, r)
+	case "sarif":
+		return writeSARIF(w, r, o)
+	case "junit":
+		return writeJUnit(w, r)
+	case "markdown":
+		return writeMarkdown(w, r, o)
+	}
+	return writeText(w, r, o)
+}
+
+// commandOf names the check that gave a result.
+func commandOf(r *verdict.Result) string {
+	if r.Families == verdict.LintRules {
+		return "spvdb lint"
+	}
+	return "spvdb audit"
+}

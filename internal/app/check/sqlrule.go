@@ -1,0 +1,159 @@
+package check
+
+import (
+	"cmp"
+	"context"
+	"database/sql/driver"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spvdb/spvdb/internal/base/render"
+	"github.com/spvdb/spvdb/internal/db/store"
+	"github.com/spvdb/spvdb/internal/verdict"
+	"github.com/spvdb/spvdb/queries"
+)
+
+// sqlRule is a policy's own rule, ready to run.
+type sqlRule struct {
+	verdict.OwnRule
+	query     queries.Query
+	arguments map[string]string
+}
+
+func compileRule(own verdict.OwnRule) (rule sqlRule, err error) {
+	rule = sqlRule{OwnRule: own, arguments: map[string]string{}}
+	for name, value := range own.Parameters {
+		rule.arguments[name] = argumentText(value)
+	}
+	if own.Query != "" {
+		rule.query, err = queries.Named(own.Query)
+		return rule, err
+	}
+	rule.query = queries.Parse(own.Name, own.SQL)
+	// A comparison with a name that never occurs matches nothing, and the rule would pass whatever the shaders do.
+	if warnings := rule.query.Warnings(rule.arguments); len(warnings) > 0 {
+		return rule, errors.New(warnings[0])
+	}
+	return rule, nil
+}
+
+func argumentText(value driver.Value) string {
+	switch value {
+	case true:
+		return "1"
+	case false:
+		return "0"
+	}
+	return render.Text(value)
+}
+
+func (s sqlRule) run(ctx context.Context, db *store.Reader, run *verdict.Run) error {
+	rows := &ruleRows{sqlRule: s, ctx: ctx, db: db, audit: run}
+	if err := s.query.Run(ctx, db, s.arguments, rows); err != nil {
+		return err
+	}
+	if rows.columns == nil {
+		return errors.New("its SQL is not a query")
+	}
+	return nil
+}
+
+// ruleRows turns rows into findings, going by the names of their columns.
+type ruleRows struct {
+	sqlRule
+	ctx     context.Context
+	db      *store.Reader
+	audit   *verdict.Run
+	columns []string
+	seen    map[string]bool
+}
+
+func (s *ruleRows) Begin(columns []string) error {
+	s.columns, s.seen = columns, map[string]bool{}
+	return nil
+}
+
+func (s *ruleRows) End() error { return nil }
+
+// ruleRow is one row, sorted into what it says and where.
+type ruleRow struct {
+	subject, message, entry string
+	path                    string
+	where                   map[string]driver.Value // by column of files
+}
+
+func (s *ruleRows) read(values []driver.Value) ruleRow {
+	row := ruleRow{where: map[string]driver.Value{}}
+	var others, details []string
+	for i, value := range values {
+		text := render.Text(value)
+		switch column := strings.ToLower(s.columns[i]); column {
+		case "label", "root", "module_id":
+			row.where[column] = value
+		case "path":
+			row.where[column], row.path = value, text
+		case "subject":
+			row.subject = text
+		case "message":
+			row.message = text
+		case "entry_point":
+			row.entry = text
+		default:
+			if value != nil {
+				others = append(others, text)
+				details = append(details, s.columns[i]+" "+text)
+			}
+		}
+	}
+	row.subject = cmp.Or(row.subject, strings.Join(others, ", "))
+	row.message = cmp.Or(row.message, strings.Join(details, ", "))
+	return row
+}
+
+func (s *ruleRows) Row(values []driver.Value) error {
+	row := s.read(values)
+	key := fmt.Sprintf("%#v", row)
+	if s.seen[key] {
+		return nil
+	}
+	s.seen[key] = true
+	problem := verdict.Problem{
+		Rule:     s.Name,
+		Own:      true,
+		Severity: s.Severity,
+		Subject:  row.subject,
+		Does:     row.message,
+		Lack:     cmp.Or(s.Message, s.query.Description),
+	}
+	if problem.Subject+problem.Does+problem.Lack == "" {
+		problem.Lack = "it breaks the rule " + s.Name
+	}
+	files, err := s.filesOf(row)
+	for _, f := range files {
+		s.audit.File(f).Add(problem, verdict.Site{Entry: row.entry, Identity: row.message})
+	}
+	return err
+}
+
+// filesOf returns the files that a row is about, or else one with whatever path the row gave.
+func (s *ruleRows) filesOf(row ruleRow) (files []verdict.File, err error) {
+	_, hasPath := row.where["path"]
+	_, hasModule := row.where["module_id"]
+	if hasPath || hasModule {
+		var terms []string
+		var args []any // as database/sql takes them
+		for _, column := range slices.Sorted(maps.Keys(row.where)) {
+			terms = append(terms, column+" IS ?")
+			args = append(args, row.where[column])
+		}
+		query := `SELECT coalesce(label, '') AS label, root, path FROM files WHERE ` + strings.Join(terms, " AND ")
+		err = s.db.SQL().SelectContext(s.ctx, &files, query, args...)
+	}
+	if len(files) == 0 {
+		files = []verdict.File{{Path: row.path}}
+	}
+	return files, err
+}

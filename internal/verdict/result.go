@@ -1,0 +1,83 @@
+package verdict
+
+// Result is the outcome of an audit.
+type Result struct {
+	Families Family // of the rules that ran
+	Targets  []string
+	Modules  int // distinct
+	Files    int // that hold a module
+	// Pipelines counts those that were checked.
+	Pipelines int
+	Skipped   int // files that hold no SPIR-V
+	Findings  []Finding
+
+	Waived, Baselined int
+	Fixed             []Accepted // entries of the baseline that no longer occur
+	// FixedFails makes such entries fail the audit.
+	FixedFails bool
+
+	audit *Audit
+	roots Roots
+}
+
+// Count returns how many findings have this severity.
+func (r *Result) Count(severity Severity) (n int) {
+	for _, f := range r.Findings {
+		if f.Severity == severity {
+			n++
+		}
+	}
+	return n
+}
+
+// Passed reports whether there is no error.
+func (r *Result) Passed() bool {
+	if r.FixedFails && len(r.Fixed) > 0 {
+		return false
+	}
+	return r.Count(Error) == 0
+}
+
+// Failing returns, for each target, how many files have an error that holds for it. Under ""
+// are those whose error holds for every target.
+func (r *Result) Failing() map[string]int {
+	files := map[string]int{}
+	for _, findings := range r.ByFile() {
+		targets := map[string]bool{}
+		for _, f := range findings {
+			if f.Severity == Error {
+				targets[f.Profile] = true
+			}
+		}
+		if targets[""] {
+			for _, target := range r.Targets {
+				targets[target] = true
+			}
+		}
+		for target := range targets {
+			files[target]++
+		}
+	}
+	return files
+}
+
+// ByFile splits the findings into those of each file.
+func (r *Result) ByFile() (runs [][]Finding) {
+	start := 0
+	for i, f := range r.Findings {
+		if i+1 == len(r.Findings) || r.Findings[i+1].Compare(f.File) != 0 {
+			runs = append(runs, r.Findings[start:i+1])
+			start = i + 1
+		}
+	}
+	return runs
+}
+
+// Rule returns the rule of this name, be it built in or the policy's own.
+func (r *Result) Rule(name string) *Rule { return r.audit.rule(name) }
+
+// PolicyFile returns the policy as a file that findings can point at, or nil if there is none.
+func (r *Result) PolicyFile() *File { return r.audit.policy.file(r.roots) }
+
+// Relative returns a function that gives a file's path from dir, with forward slashes.
+func (r *Result) Relative(dir string) func(*File) string { return relativeTo(dir, r.roots) }

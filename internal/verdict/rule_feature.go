@@ -1,0 +1,31 @@
+package verdict
+
+import (
+	"github.com/spvdb/spvdb/internal/shader/needs"
+	"github.com/spvdb/spvdb/internal/vulkan"
+)
+
+// RuleFeature is the rule about needs that no capability reveals.
+const RuleFeature = "feature"
+
+var featureRule = Rule{
+	Name:     RuleFeature,
+	Family:   DeviceRules,
+	Severity: Error,
+	Summary:  "The code needs a feature or property that the target lacks",
+	Help:     "Rewrite what the finding names, or require the feature of the device.",
+	onDevice: checkFeature,
+	reserved: true,
+}
+
+func checkFeature(d device, n needs.Demand) *Problem {
+	feature := n.Feature()
+	if feature == nil || d.Offers(feature) {
+		return nil
+	}
+	ways := []vulkan.Enable{{Provider: feature.Key}}
+	for _, key := range feature.AlsoBy {
+		ways = append(ways, vulkan.Enable{Provider: key})
+	}
+	return &Problem{Subject: feature.Key.Name(), Does: feature.When, Lack: d.lacks(ways), VUID: feature.VUID}
+}

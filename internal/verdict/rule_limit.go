@@ -1,0 +1,72 @@
+package verdict
+
+import (
+	"fmt"
+
+	"github.com/spvdb/spvdb/internal/base/maybe"
+	"github.com/spvdb/spvdb/internal/shader/needs"
+	"github.com/spvdb/spvdb/internal/vulkan"
+)
+
+// RuleLimit is the rule about a device's limits.
+const RuleLimit = "limit"
+
+var limitRule = Rule{
+	Name:     RuleLimit,
+	Family:   DeviceRules,
+	Severity: Error,
+	Summary:  "An entry point or pipeline is past one of the target's limits",
+	Help:     "Use less of what the finding measures, or give the target a smaller variant of the shader.",
+	onDevice: checkLimit,
+	reserved: true,
+}
+
+func checkLimit(d device, n needs.Demand) *Problem {
+	limit := n.Limit()
+	if limit == nil {
+		return nil
+	}
+	bound, stated := d.Bound(limit)
+	actual := n.Amount(d.Granularity(vulkan.VertexGranularity), d.Granularity(vulkan.PrimitiveGranularity))
+	exceeds := limit.Exceeds(actual, bound)
+	mayExceed := n.Most != 0 && limit.Exceeds(n.Most, bound)
+	if !d.Checks(limit) || !exceeds && !mayExceed {
+		return nil
+	}
+	p := &Problem{
+		Subject: limit.Key.Name(),
+		Does:    fmt.Sprintf("%s: %d", limit.Measures, actual),
+		Lack:    d.allows(limit, bound, stated),
+		Actual:  maybe.Of(actual),
+		Limit:   maybe.Of(bound),
+		VUID:    limit.VUID,
+	}
+	if !exceeds {
+		p.Severity, p.Actual = Warning, maybe.Of(n.Most)
+		p.Does += fmt.Sprintf(", and up to %d as a driver may pad it", n.Most)
+	}
+	if n.IsDefault {
+		p.Caveat = "with the default values of its specialization constants"
+	}
+	if limit.Advisory {
+		p.Severity = Warning
+	}
+	if relief := limit.AfterBind; relief != nil && d.Has(relief.Gate) {
+		more, _ := d.Bound(relief)
+		if actual <= more {
+			p.Severity = Warning
+			p.Lack += fmt.Sprintf(", or %d in an update-after-bind layout", more)
+		}
+	}
+	return p
+}
+
+func (d device) allows(limit *vulkan.Limit, bound int64, stated bool) string {
+	switch {
+	case bound == 0 && limit.Gate != "" && !d.Has(limit.Gate):
+		return fmt.Sprintf("%s allows 0, as it lacks %s", d.name, limit.Gate)
+	case !stated && d.IsReport:
+		return fmt.Sprintf("%s does not state the limit in its report, and Vulkan guarantees %d", d.name, bound)
+	}
+	return fmt.Sprintf("%s allows %d", d.name, bound)
+}

@@ -1,0 +1,203 @@
+package verdict
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spvdb/spvdb/internal/shader/needs"
+)
+
+// Setting is what one run of an audit depends on. All of it is optional.
+type Setting struct {
+	Roots Roots
+	// Aliases gives the other absolute paths by which a file was reached.
+	Aliases  func(*File) []string
+	Baseline *Baseline
+	// Keep takes each finding that is not waived, in place of [Result.Findings].
+	Keep func(Finding)
+}
+
+// Run gathers the findings of one audit. It is not safe for concurrent use.
+type Run struct {
+	*Audit
+	Result *Result
+
+	setting      Setting
+	namer        namer
+	judges       map[string]*judge // by the overrides that match
+	usedOverride []bool
+	usedWaiver   []bool
+	modules      map[int64]struct{}
+	raised       map[raisedKey]struct{} // for the list of needs in hand
+	tally        *baselineTally
+}
+
+type raisedKey struct {
+	kind  int
+	entry string
+}
+
+// Start begins a run.
+func (a *Audit) Start(setting Setting) *Run {
+	if setting.Roots == nil {
+		setting.Roots = PlainRoots{}
+	}
+	dir := a.policy.Dir()
+	r := &Run{
+		Audit:        a,
+		Result:       &Result{Families: a.families, Targets: a.Targets(), audit: a, roots: setting.Roots},
+		setting:      setting,
+		namer:        namer{dir: dir, roots: setting.Roots, aliases: setting.Aliases, relative: relativeTo(dir, setting.Roots)},
+		judges:       map[string]*judge{},
+		usedOverride: make([]bool, len(a.overrides)),
+		usedWaiver:   make([]bool, len(a.policy.Waivers)),
+		modules:      map[int64]struct{}{},
+		raised:       map[raisedKey]struct{}{},
+	}
+	for _, pattern := range a.policy.patterns() {
+		r.namer.links = append(r.namer.links, linksOf(dir, pattern)...)
+	}
+	if setting.Baseline != nil {
+		r.tally = setting.Baseline.start(r.Result)
+	}
+	return r
+}
+
+// Subject is one file, with what the policy holds it to.
+type Subject struct {
+	run     *Run
+	file    *File
+	judge   *judge
+	waivers []int // those whose paths cover it
+}
+
+// File returns the subject to add a file's findings to. It may be called again for the same file.
+func (r *Run) File(f File) *Subject {
+	s := &Subject{run: r, file: &f}
+	var names []name
+	if len(r.overrides)+len(r.policy.Waivers) > 0 {
+		names = r.namer.namesOf(s.file)
+	}
+	s.judge = r.judgeFor(names)
+	s.waivers = r.policy.waiversFor(names)
+	return s
+}
+
+// Module is [Run.File] for a file that holds a module, and counts it. Copies of a module share an id.
+func (r *Run) Module(f File, moduleID int64) *Subject {
+	r.Result.Files++
+	r.modules[moduleID] = struct{}{}
+	if r.tally != nil {
+		r.tally.saw(&f)
+	}
+	return r.File(f)
+}
+
+// judgeFor holds a file to the rules of each name that it has.
+func (r *Run) judgeFor(names []name) *judge {
+	sets := []ruleSet{r.given}
+	var key strings.Builder
+	for _, n := range names {
+		set := r.base
+		for i := range r.overrides {
+			if n.matches(r.policy.Overrides[i].Paths) {
+				r.usedOverride[i] = true
+				set = set.overriddenBy(r.overrides[i])
+				fmt.Fprint(&key, i, " ")
+			}
+		}
+		sets = append(sets, set)
+		key.WriteByte(';')
+	}
+	if len(names) == 0 {
+		sets = append(sets, r.base)
+	}
+	j := r.judges[key.String()]
+	if j == nil {
+		j = &judge{audit: r.Audit, sets: sets, byNeed: map[needs.Demand][]judged{}, kinds: map[problemKind]int{}}
+		r.judges[key.String()] = j
+	}
+	return j
+}
+
+// Needs holds needs against the file's targets and lists. pipeline is empty unless they are a pipeline's.
+func (s *Subject) Needs(list []needs.Need, pipeline string) {
+	raised := s.run.raised
+	clear(raised)
+	for _, n := range list {
+		problems := s.judge.problems(n.Demand)
+		if len(problems) == 0 {
+			continue
+		}
+		site := siteOfNeed(n, pipeline)
+		for _, p := range problems {
+			key := raisedKey{p.kind, n.Entry}
+			if _, repeated := raised[key]; !repeated {
+				raised[key] = struct{}{}
+				s.keep(Finding{s.file, p.Problem, site})
+			}
+		}
+	}
+}
+
+// Add raises a finding that does not come from a need, unless the policy has turned its rule off.
+func (s *Subject) Add(p Problem, site Site) {
+	if s.run.applyPolicy(&p) {
+		s.keep(Finding{s.file, &p, &site})
+	}
+}
+
+// Unreadable says that the file, or some of it, could not be checked.
+func (s *Subject) Unreadable(cause string) {
+	s.Add(Problem{Rule: RuleUnreadable, Severity: Error, Does: cause}, Site{})
+}
+
+func (s *Subject) keep(f Finding) {
+	r := s.run
+	waived := false
+	for _, i := range s.waivers {
+		if r.policy.Waivers[i].covers(f.Problem) {
+			r.usedWaiver[i], waived = true, true
+		}
+	}
+	switch {
+	case waived:
+		r.Result.Waived++
+	case r.setting.Keep != nil:
+		r.setting.Keep(f)
+	default:
+		r.Result.Findings = append(r.Result.Findings, f)
+	}
+}
+
+// Finish adds what is wrong with the policy, applies the baseline and returns the result.
+func (r *Run) Finish() *Result {
+	for i, used := range r.usedOverride {
+		if !used {
+			r.warn(RuleUnusedOverride, fmt.Sprintf("override %d, for %q, matches no file", i+1, r.policy.Overrides[i].Paths))
+		}
+	}
+	for i, waiver := range r.policy.Waivers {
+		if !r.usedWaiver[i] && r.raises(waiver.Rule) {
+			about := strings.TrimSpace(waiver.Rule + " " + waiver.Subject)
+			r.warn(RuleUnusedWaiver, fmt.Sprintf("waiver %d (%s) matches nothing; its reason was: %s", i+1, about, waiver.Reason))
+		}
+	}
+	r.Result.Modules = len(r.modules)
+	slices.SortStableFunc(r.Result.Findings, func(a, b Finding) int { return a.Compare(b.File) })
+	if r.tally != nil {
+		r.tally.apply()
+	}
+	return r.Result
+}
+
+// PolicySubject is for findings about the policy itself. No override counts it as a file.
+func (r *Run) PolicySubject() *Subject {
+	file := r.Result.PolicyFile()
+	return &Subject{run: r, file: file, waivers: r.policy.waiversFor(r.namer.namesOf(file))}
+}
+
+func (r *Run) warn(rule, text string) {
+	r.PolicySubject().Add(Problem{Rule: rule, Severity: Warning, Does: text}, Site{Identity: text})
+}

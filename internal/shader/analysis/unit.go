@@ -26,6 +26,7 @@ type Unit struct {
 	reflection     lazy[*reflect.Module]
 	capabilityUses lazy[[]needs.CapabilityUse]
 	needs          lazy[[]needs.Need]
+	flow           flowAnalyses
 }
 
 // Open parses a module that [Accept] has accepted before, under whatever limits.

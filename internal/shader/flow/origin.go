@@ -1,0 +1,287 @@
+package flow
+
+import (
+	"math"
+	"slices"
+
+	"github.com/spvdb/spvdb/internal/base/maybe"
+	"github.com/spvdb/spvdb/internal/shader/reflect"
+	spv "github.com/spvdb/spvdb/spvparse"
+)
+
+// Value is a part of an instruction's result, or of a version of a variable.
+type Value struct {
+	ID      spv.ID   // 0 if it is part of a version
+	Version *Version // nil if it is part of a result
+	Path    []int64  // empty for the whole
+}
+
+// Same reports whether both name the same part of the same thing.
+func (v Value) Same(other Value) bool {
+	return v.ID == other.ID && v.Version == other.Version && slices.Equal(v.Path, other.Path)
+}
+
+// patience bounds the steps of one question about a value. The answer after that is "not known".
+const patience = 256
+
+// Origin returns what the value id was copied from, within its function. It sees through loads and
+// stores, copies, and the building and taking apart of composites. It stops at a computation, a
+// phi or merge, a parameter, or a load from memory that is not followed.
+func (m *Memory) Origin(id spv.ID) Value { return m.Trace(Value{ID: id}) }
+
+// Trace is [Memory.Origin] for any value.
+func (m *Memory) Trace(v Value) Value {
+	fuel := patience
+	return m.trace(v, &fuel)
+}
+
+func (m *Memory) trace(v Value, fuel *int) Value {
+	for ; *fuel > 0; *fuel-- {
+		earlier, ok := m.stepBack(v, fuel)
+		if !ok {
+			break
+		}
+		v = earlier
+	}
+	return v
+}
+
+func (m *Memory) stepBack(v Value, fuel *int) (Value, bool) {
+	if v.Version != nil {
+		return m.stepBackInVariable(v, fuel)
+	}
+	def := m.Def(v.ID)
+	if def == nil {
+		return v, false
+	}
+	switch def.Opcode {
+	case spv.OpCopyObject, spv.OpCopyLogical:
+		return Value{ID: Argument(def, 0), Path: v.Path}, true
+	case spv.OpLoad:
+		seen := m.Seen(def)
+		if seen == nil {
+			return v, false
+		}
+		path, known := m.constantPath(m.Accesses(def)[0].Path, fuel)
+		return Value{Version: seen, Path: append(path, v.Path...)}, known
+	case spv.OpCompositeExtract:
+		return Value{ID: Argument(def, 0), Path: append(literals(def), v.Path...)}, true
+	case spv.OpCompositeInsert:
+		return overwritten(v, literals(def), Argument(def, 0), Value{ID: Argument(def, 1), Path: v.Path})
+	case spv.OpCompositeConstruct, spv.OpConstantComposite, spv.OpSpecConstantComposite, spv.OpVectorShuffle:
+		if len(v.Path) > 0 {
+			return m.constituent(def, v.Path)
+		}
+	}
+	return v, false
+}
+
+func (m *Memory) stepBackInVariable(v Value, fuel *int) (Value, bool) {
+	version := v.Version
+	switch version.Kind {
+	case Initial:
+		// A global's initializer holds at the start of a function only if nothing ever writes it.
+		variable := version.Variable
+		return Value{ID: variable.Initializer, Path: v.Path}, variable.Initializer != 0 && (variable.IsLocal() || !variable.written)
+	case Merged:
+		return v, false
+	}
+	path, known := m.constantPath(version.Path, fuel)
+	earlier, ok := overwritten(v, path, version.Value, Value{Version: version.Previous, Path: v.Path})
+	isUntouched := earlier.Version != nil
+	return earlier, ok && (isUntouched || known && version.Kind == Stored)
+}
+
+// overwritten returns what v is after object was written at path: a part of object, or as before.
+func overwritten(v Value, path []int64, object spv.ID, before Value) (Value, bool) {
+	common := min(len(path), len(v.Path))
+	if !slices.Equal(path[:common], v.Path[:common]) {
+		return before, true
+	}
+	return Value{ID: object, Path: v.Path[common:]}, common == len(path)
+}
+
+// constituent returns the operand that a part of a newly built composite comes from.
+func (m *Memory) constituent(in *spv.Instruction, path []int64) (Value, bool) {
+	index, arguments := path[0], in.Arguments()
+	if in.Opcode == spv.OpVectorShuffle {
+		components := literals(in)
+		if index < 0 || index >= int64(len(components)) || components[index] == math.MaxUint32 {
+			return Value{}, false
+		}
+		index = components[index]
+	}
+	if !m.ValueType(in.Result).IsVector() {
+		if index < 0 || index >= int64(arguments.Len()) {
+			return Value{}, false
+		}
+		return Value{ID: arguments.At(int(index)).ID(), Path: path[1:]}, true
+	}
+	for id := range IDs(in) {
+		switch t := m.ValueType(id); {
+		case !t.IsVector() && index == 0:
+			return Value{ID: id}, true
+		case !t.IsVector():
+			index--
+		case index < t.Length.V:
+			return Value{ID: id, Path: []int64{index}}, true
+		default:
+			index -= t.Length.V
+		}
+	}
+	return Value{}, false
+}
+
+// literals returns the instruction's operands that are not ids.
+func literals(in *spv.Instruction) (list []int64) {
+	for op := range in.Arguments().All() {
+		if !op.Kind().IsID() {
+			list = append(list, int64(op.Word()))
+		}
+	}
+	return list
+}
+
+// constantPath returns the indexes up to the first that is not a known constant, and whether that is all.
+func (m *Memory) constantPath(indexes []spv.ID, fuel *int) (path []int64, whole bool) {
+	for _, id := range indexes {
+		bits, known := m.fold(Value{ID: id}, fuel)
+		if !known {
+			return path, false
+		}
+		path = append(path, int64(bits))
+	}
+	return path, true
+}
+
+// Passed returns what the call gives for a value that its callee starts with: a part of a
+// parameter, or of the initial version of a shared variable.
+func (m *Memory) Passed(v Value, call *Call) (Value, bool) {
+	fuel := patience
+	return m.passed(v, call, &fuel)
+}
+
+func (m *Memory) passed(v Value, call *Call, fuel *int) (Value, bool) {
+	if call.Opaque() || !call.Block.Live || m.Receiver(v) != call.Callee {
+		return v, false
+	}
+	if v.Version == nil {
+		return Value{ID: call.Arguments[slices.Index(call.Callee.Parameters, v.ID)], Path: v.Path}, true
+	}
+	access := m.Accesses(call.Instruction)[m.sharedIndex(call.Callee, v.Version.Variable)]
+	path, known := m.constantPath(access.Path, fuel)
+	return Value{Version: access.Before, Path: append(path, v.Path...)}, known && access.Before != nil
+}
+
+// Receiver returns the function that gets the value from its callers, or nil if it is no such value.
+func (m *Memory) Receiver(v Value) *Function {
+	if v.Version != nil {
+		if f := v.Version.Block.Function; v.Version.Kind == Initial && m.sharedIndex(f, v.Version.Variable) >= 0 {
+			return f
+		}
+		return nil
+	}
+	if def := m.Def(v.ID); def != nil && def.Opcode == spv.OpFunctionParameter {
+		if f := m.FunctionAt(def.Position()); f != nil && slices.Contains(f.Parameters, v.ID) {
+			return f
+		}
+	}
+	return nil
+}
+
+// Integer returns the value of an integer, read as signed, if it is the same on every run. It folds
+// arithmetic, and takes a parameter on which all calls agree. A specialization constant is not known.
+func (m *Memory) Integer(id spv.ID) maybe.Int {
+	t := m.ValueType(id)
+	if t.Opcode != spv.OpTypeInt {
+		return maybe.Int{}
+	}
+	fuel := patience
+	bits, known := m.fold(Value{ID: id}, &fuel)
+	return maybe.If(signExtend(bits, t.Number.Width), known)
+}
+
+func signExtend(bits uint64, width uint32) int64 {
+	unused := 64 - min(width, 64)
+	return int64(bits<<unused) >> unused
+}
+
+// fold returns the bits of an integer or Boolean. Each level of its recursion burns fuel.
+func (m *Memory) fold(v Value, fuel *int) (bits uint64, known bool) {
+	*fuel--
+	v = m.trace(v, fuel)
+	if *fuel <= 0 {
+		return 0, false
+	}
+	if f := m.Receiver(v); f != nil {
+		return m.foldArguments(f, v, fuel)
+	}
+	if c := m.Constant(v.ID); c != nil {
+		return constantBits(c, v.Path)
+	}
+	def := m.Def(v.ID)
+	if def == nil || len(v.Path) > 0 || !isIntegerArithmetic(def) {
+		return 0, false
+	}
+	left, right := Argument(def, 0), Argument(def, def.Arguments().Len()-1)
+	a, known := m.fold(Value{ID: left}, fuel)
+	b := a
+	if known && right != left {
+		b, known = m.fold(Value{ID: right}, fuel)
+	}
+	if !known {
+		return 0, false
+	}
+	return m.apply(def, a, b)
+}
+
+func isIntegerArithmetic(in *spv.Instruction) bool {
+	switch in.Opcode.Class() {
+	case spv.ClassArithmetic, spv.ClassBit, spv.ClassConversion, spv.ClassRelationalAndLogical:
+		return in.Arguments().Len() <= 2
+	}
+	return false
+}
+
+// apply computes an instruction on integers or Booleans, given its first and last operands.
+func (m *Memory) apply(in *spv.Instruction, a, b uint64) (uint64, bool) {
+	result, operand := m.ValueType(in.Result), m.ValueType(Argument(in, 0))
+	if in.Opcode == spv.OpBitcast {
+		return a, result.Opcode == spv.OpTypeInt && operand.Opcode == spv.OpTypeInt
+	}
+	return reflect.Fold(in.Opcode, result, operand, a, b)
+}
+
+func constantBits(c *reflect.Constant, path []int64) (uint64, bool) {
+	if c.SpecDependent || len(path) > 0 {
+		return 0, false
+	}
+	if truth := c.Bool(); truth.Known && truth.V {
+		return 1, true
+	} else if truth.Known {
+		return 0, true
+	}
+	n, known := c.Number()
+	return n.Bits(), known && !n.Float && n.Width <= 64
+}
+
+func (m *Memory) foldArguments(f *Function, v Value, fuel *int) (bits uint64, known bool) {
+	if f.Linkage.Known {
+		return 0, false // other modules can call it too
+	}
+	for _, call := range f.Callers {
+		if !call.Block.Live {
+			continue
+		}
+		argument, ok := m.passed(v, call, fuel)
+		if !ok {
+			return 0, false
+		}
+		given, ok := m.fold(argument, fuel)
+		if !ok || known && given != bits {
+			return 0, false
+		}
+		bits, known = given, true
+	}
+	return bits, known
+}

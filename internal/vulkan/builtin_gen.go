@@ -1570,7 +1570,6 @@ var builtIn = sync.OnceValue(func() []*Target {
 				"subgroupSupportedOperations=VK_SUBGROUP_FEATURE_SHUFFLE_RELATIVE_BIT": 1,
 				"subgroupSupportedOperations=VK_SUBGROUP_FEATURE_VOTE_BIT":             1,
 				"subgroupSupportedStages":                                              0,
-				"subgroupSupportedStages=VK_SHADER_STAGE_ALL_GRAPHICS":                 1,
 				"subgroupSupportedStages=VK_SHADER_STAGE_COMPUTE_BIT":                  1,
 				"subgroupSupportedStages=VK_SHADER_STAGE_FRAGMENT_BIT":                 1,
 				"uniformAndStorageBuffer16BitAccess":                                   1,

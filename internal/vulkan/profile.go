@@ -6,11 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 )
 
 // profileFile is a Vulkan Profiles JSON file. Device reports have the same shape.
@@ -47,16 +45,35 @@ type block struct {
 
 var errNoProfiles = errors.New(`not a Vulkan profile or device report: it needs "profiles" and "capabilities"`)
 
+var errEmpty = errors.New("the file is empty: `vulkaninfo --json > FILE` leaves it so, and writes the report to " +
+	"VP_VULKANINFO_*.json in the working directory; use that file, or run `vulkaninfo --json -o FILE`")
+
 func parseProfileFile(path string, data []byte) (*profileFile, error) {
-	f := &profileFile{path: path}
-	if err := json.Unmarshal(data, f); err != nil {
-		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-			return nil, fmt.Errorf("%s:%d: not valid JSON: %w", path, 1+bytes.Count(data[:syntax.Offset], []byte("\n")), err)
-		}
+	f, err := decodeProfileFile(data)
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		line := 1 + bytes.Count(data[:syntax.Offset], []byte("\n"))
+		return nil, fmt.Errorf("%s:%d: not valid JSON: %w", path, line, err)
+	}
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	if len(f.Profiles) == 0 || f.Blocks == nil {
-		return nil, fmt.Errorf("%s: %w", path, errNoProfiles)
+	f.path = path
+	return f, nil
+}
+
+func decodeProfileFile(data []byte) (*profileFile, error) {
+	if len(bytes.TrimSpace(data)) == 0 {
+		return nil, errEmpty
+	}
+	f := &profileFile{}
+	err := json.Unmarshal(data, f)
+	switch {
+	case f.Blocks == nil && isViewerReport(data):
+		return decodeViewerReport(data)
+	case err != nil:
+		return nil, err
+	case len(f.Profiles) == 0 || f.Blocks == nil:
+		return nil, errNoProfiles
 	}
 	return f, nil
 }
@@ -79,116 +96,3 @@ func parseAPIVersion(text string) (Version, error) {
 	}
 	return 0, fmt.Errorf(`"api-version" is %q, not a version such as "1.3.204"`, text)
 }
-
-const vendorKey Key = "vendorID"
-
-func (b block) facts() (Facts, error) {
-	facts := Facts{}
-	for name := range b.Extensions {
-		if err := checkSpelling(Key(name)); err != nil {
-			return nil, err
-		}
-		if key := Key(name); key.IsExtension() && shaderRelevant(key) {
-			facts[key] = 1
-		}
-	}
-	for _, section := range []map[string]members{b.Features, b.Properties} {
-		for structName, values := range section {
-			if err := checkSpelling(Key(structName)); err != nil {
-				return nil, err
-			}
-			if err := facts.addMembers(structName, values); err != nil {
-				return nil, fmt.Errorf("%s: %w", structName, err)
-			}
-		}
-	}
-	return facts, nil
-}
-
-func (f Facts) addMembers(structName string, values members) error {
-	for name, text := range values {
-		key := memberKey(structName, name)
-		err := checkSpelling(key)
-		if err != nil {
-			return err
-		}
-		var nested members
-		switch {
-		case slices.Contains([]string{"limits", "features", "properties"}, strings.ToLower(name)):
-			if err = json.Unmarshal(text, &nested); err == nil {
-				err = f.addMembers(structName, nested)
-			}
-		case key == vendorKey:
-			f[key] = 1
-		case shaderRelevant(key):
-			err = f.addValue(key, text)
-		}
-		if err != nil {
-			return fmt.Errorf("%s: %w", name, err)
-		}
-	}
-	return nil
-}
-
-func (f Facts) addValue(key Key, text json.RawMessage) error {
-	var list []json.RawMessage
-	if json.Unmarshal(text, &list) != nil {
-		return f.addScalar(key, key, text)
-	}
-	if list != nil { // null states nothing
-		f.add(key, 0)
-	}
-	for i, item := range list {
-		if err := f.addScalar(key, key.WithIndex(i), item); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// addScalar stores a number under element and a flag under member.
-func (f Facts) addScalar(member, element Key, text json.RawMessage) error {
-	word := strings.Trim(string(text), `"`) // 64-bit numbers may be quoted
-	n, err := strconv.ParseInt(word, 10, 64)
-	decimal, decimalErr := strconv.ParseFloat(word, 64)
-	switch {
-	case word == "true":
-		f.add(element, 1)
-	case word == "false":
-		f.add(element, 0)
-	case err == nil || errors.Is(err, strconv.ErrRange):
-		f.add(element, n)
-	case decimalErr == nil && decimal == math.Trunc(decimal) && math.Abs(decimal) < math.MaxInt64:
-		f.add(element, int64(decimal))
-	case strings.HasPrefix(word, "VK_") && word != "VK_TRUE" && word != "VK_FALSE":
-		f.add(member, 0)
-		f.add(member.WithFlag(word), 1) // VK_SHADER_STAGE_ALL, which reports misuse, matches no stage
-	default:
-		return fmt.Errorf("%s is not true, false, a whole number or a flag name", text)
-	}
-	return nil
-}
-
-// checkSpelling refuses a known name in another letter case, which would otherwise state nothing.
-// Names that are simply unknown are newer than the tables, and fine.
-func checkSpelling(key Key) error {
-	if known, ok := knownSpellings()[strings.ToLower(string(key))]; ok && known != key {
-		return fmt.Errorf("%q must be spelled %q", key.Name(), known.Name())
-	}
-	return nil
-}
-
-var knownSpellings = sync.OnceValue(func() map[string]Key {
-	known := map[string]Key{}
-	add := func(key Key) { known[strings.ToLower(string(key))] = key }
-	for key := range relevantMembers() {
-		add(key)
-	}
-	for _, s := range deviceStructs {
-		add(Key(s.name))
-	}
-	for _, pair := range aliases {
-		add(Key(pair[0]))
-	}
-	return known
-})

@@ -87,6 +87,7 @@ func TestEveryPublishedFileLoadsAndEqualsItsBuiltInTwin(t *testing.T) {
 
 func FuzzProfile(f *testing.F) {
 	f.Add([]byte(phones))
+	f.Add([]byte(viewerText))
 	f.Add([]byte(`{"profiles":{"d":{"api-version":"1.3.0","profiles":["VP_KHR_roadmap_2022"],"capabilities":["b"]}},"capabilities":{"b":{"extensions":{"VK_KHR_spirv_1_4":1},
 		"properties":{"VkPhysicalDeviceSubgroupProperties":{"supportedStages":["VK_SHADER_STAGE_ALL"]},"VkPhysicalDeviceProperties":{"vendorID":1,"limits":{"maxComputeWorkGroupSize":[1,2.0,"3"]}}}}}}`))
 	empty := f.TempDir()

@@ -1845,3 +1845,59 @@ var mandatoryFeatures = []mandatoryFeature{
 	{"VK_NV_cooperative_matrix_decode_vector", "", "VkPhysicalDeviceCooperativeMatrixDecodeVectorFeaturesNV", "cooperativeMatrixDecodeVector"},
 	{"VK_NV_cooperative_matrix_decode_vector", "", "VkPhysicalDeviceCooperativeMatrix2FeaturesNV", "cooperativeMatrixBlockLoads"},
 }
+
+var flagTypes = map[string][]flagValue{
+	"VkShaderFloatControlsIndependence": {
+		{"VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_32_BIT_ONLY", 0, false},
+		{"VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL", 1, false},
+		{"VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE", 2, false},
+	},
+	"VkShaderStageFlags": {
+		{"VK_SHADER_STAGE_VERTEX_BIT", 1, true},
+		{"VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT", 2, true},
+		{"VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT", 4, true},
+		{"VK_SHADER_STAGE_GEOMETRY_BIT", 8, true},
+		{"VK_SHADER_STAGE_FRAGMENT_BIT", 16, true},
+		{"VK_SHADER_STAGE_COMPUTE_BIT", 32, true},
+		{"VK_SHADER_STAGE_RAYGEN_BIT_KHR", 256, true},
+		{"VK_SHADER_STAGE_ANY_HIT_BIT_KHR", 512, true},
+		{"VK_SHADER_STAGE_CLOSEST_HIT_BIT_KHR", 1024, true},
+		{"VK_SHADER_STAGE_MISS_BIT_KHR", 2048, true},
+		{"VK_SHADER_STAGE_INTERSECTION_BIT_KHR", 4096, true},
+		{"VK_SHADER_STAGE_CALLABLE_BIT_KHR", 8192, true},
+		{"VK_SHADER_STAGE_TASK_BIT_EXT", 64, true},
+		{"VK_SHADER_STAGE_MESH_BIT_EXT", 128, true},
+		{"VK_SHADER_STAGE_SUBPASS_SHADING_BIT_HUAWEI", 16384, true},
+		{"VK_SHADER_STAGE_CLUSTER_CULLING_BIT_HUAWEI", 524288, true},
+	},
+	"VkSubgroupFeatureFlags": {
+		{"VK_SUBGROUP_FEATURE_BASIC_BIT", 1, true},
+		{"VK_SUBGROUP_FEATURE_VOTE_BIT", 2, true},
+		{"VK_SUBGROUP_FEATURE_ARITHMETIC_BIT", 4, true},
+		{"VK_SUBGROUP_FEATURE_BALLOT_BIT", 8, true},
+		{"VK_SUBGROUP_FEATURE_SHUFFLE_BIT", 16, true},
+		{"VK_SUBGROUP_FEATURE_SHUFFLE_RELATIVE_BIT", 32, true},
+		{"VK_SUBGROUP_FEATURE_CLUSTERED_BIT", 64, true},
+		{"VK_SUBGROUP_FEATURE_QUAD_BIT", 128, true},
+		{"VK_SUBGROUP_FEATURE_ROTATE_BIT", 512, true},
+		{"VK_SUBGROUP_FEATURE_ROTATE_CLUSTERED_BIT", 1024, true},
+		{"VK_SUBGROUP_FEATURE_PARTITIONED_BIT_EXT", 256, true},
+	},
+}
+
+// flagMembers gives the type of each member that holds shader flags.
+var flagMembers = map[string]string{
+	"cooperativeMatrixSupportedStages":                     "VkShaderStageFlags",
+	"cooperativeVectorSupportedStages":                     "VkShaderStageFlags",
+	"denormBehaviorIndependence":                           "VkShaderFloatControlsIndependence",
+	"requiredSubgroupSizeStages":                           "VkShaderStageFlags",
+	"roundingModeIndependence":                             "VkShaderFloatControlsIndependence",
+	"shaderTensorSupportedStages":                          "VkShaderStageFlags",
+	"subgroupSupportedOperations":                          "VkSubgroupFeatureFlags",
+	"subgroupSupportedStages":                              "VkShaderStageFlags",
+	"supportedIndirectCommandsShaderStages":                "VkShaderStageFlags",
+	"supportedIndirectCommandsShaderStagesPipelineBinding": "VkShaderStageFlags",
+	"supportedIndirectCommandsShaderStagesShaderBinding":   "VkShaderStageFlags",
+	"supportedOperations":                                  "VkSubgroupFeatureFlags",
+	"supportedStages":                                      "VkShaderStageFlags",
+}

@@ -28,7 +28,7 @@ func FindBuiltIn(name string) *Target {
 }
 
 // Load returns the targets that spec names: a built-in profile, a file, FILE:NAME, or a folder of
-// files. A relative path is taken from dir.
+// files, with its subfolders. A relative path is taken from dir.
 func Load(spec, dir string) ([]*Target, error) {
 	if t := FindBuiltIn(spec); t != nil {
 		return []*Target{t}, nil
@@ -42,9 +42,9 @@ func Load(spec, dir string) ([]*Target, error) {
 	case err == nil && info.IsDir():
 		return loadFolder(path)
 	case err == nil:
-		return loadFile(path, "")
+		return loadFile(path, "", nil)
 	case colon > len(filepath.VolumeName(path)):
-		return loadFile(path[:colon], path[colon+1:])
+		return loadFile(path[:colon], path[colon+1:], nil)
 	}
 	var names []string
 	for _, t := range builtIn() {
@@ -61,18 +61,9 @@ func readProfileFile(path string) (*profileFile, error) {
 	return parseProfileFile(path, data)
 }
 
-func jsonFiles(dir string) (paths []string, err error) {
-	entries, err := os.ReadDir(dir)
-	for _, entry := range entries {
-		if strings.EqualFold(filepath.Ext(entry.Name()), ".json") && !strings.HasPrefix(entry.Name(), "._") {
-			paths = append(paths, filepath.Join(dir, entry.Name()))
-		}
-	}
-	return paths, err
-}
-
 // loadFile returns the named profile, or every profile in the file when name is empty.
-func loadFile(path, name string) (targets []*Target, err error) {
+// Parents may also be in the files named by others.
+func loadFile(path, name string, others []string) (targets []*Target, err error) {
 	f, err := readProfileFile(path)
 	if err != nil {
 		return nil, err
@@ -86,7 +77,7 @@ func loadFile(path, name string) (targets []*Target, err error) {
 		}
 		names = all[i : i+1]
 	}
-	r := resolver{done: map[string]*Target{}, dir: filepath.Dir(path)}
+	r := resolver{done: map[string]*Target{}, dir: filepath.Dir(path), others: others}
 	for _, name := range names {
 		t, err := r.resolve(f, name)
 		if err != nil {
@@ -97,31 +88,14 @@ func loadFile(path, name string) (targets []*Target, err error) {
 	return targets, nil
 }
 
-func loadFolder(dir string) (targets []*Target, err error) {
-	paths, err := jsonFiles(dir)
-	if err != nil {
-		return nil, err
-	}
-	if len(paths) == 0 {
-		return nil, fmt.Errorf("%s holds no .json profile or device report", dir)
-	}
-	for _, path := range paths {
-		found, err := loadFile(path, "")
-		if err != nil {
-			return nil, err
-		}
-		targets = append(targets, found...)
-	}
-	return targets, nil
-}
-
 // maxChoices is well above the 16 combinations of the largest published profile.
 const maxChoices = 256
 
 // resolver merges a profile with its parents, which are in its file, beside it, or built in.
 type resolver struct {
-	done map[string]*Target // nil while a profile is being resolved
-	dir  string
+	done   map[string]*Target // nil while a profile is being resolved
+	dir    string
+	others []string // files to search after those in dir
 }
 
 func (r *resolver) resolve(f *profileFile, name string) (*Target, error) {
@@ -209,9 +183,10 @@ func (r *resolver) parent(f *profileFile, name string) (*Target, error) {
 	if _, ok := f.Profiles[name]; ok {
 		return r.resolve(f, name)
 	}
-	paths, _ := jsonFiles(r.dir) // with nothing readable beside it, the parent may still be built in
-	for _, path := range paths {
-		if sibling, err := readProfileFile(path); err == nil && sibling.Profiles[name].APIVersion != "" {
+	beside, _, _ := listFolder(r.dir) // with nothing readable beside it, the parent may still be built in
+	for _, path := range slices.Concat(beside, r.others) {
+		sibling, err := readProfileFile(path)
+		if err == nil && sibling.Profiles[name].APIVersion != "" {
 			return r.resolve(sibling, name)
 		}
 	}

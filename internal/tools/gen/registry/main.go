@@ -37,11 +37,11 @@ type provider struct {
 	Depends    string `xml:"depends,attr"`
 	PromotedTo string `xml:"promotedto,attr"`
 	Requires   []struct {
-		API      apis    `xml:"api,attr"`
-		Depends  string  `xml:"depends,attr"`
-		Types    []named `xml:"type"`
-		Enums    []named `xml:"enum"`
-		Features []named `xml:"feature"`
+		API      apis        `xml:"api,attr"`
+		Depends  string      `xml:"depends,attr"`
+		Types    []named     `xml:"type"`
+		Enums    []enumerant `xml:"enum"`
+		Features []named     `xml:"feature"`
 	} `xml:"require"`
 }
 
@@ -64,11 +64,12 @@ type spirvItem struct {
 type registry struct {
 	Types []struct {
 		named
-		Define  string   `xml:"name"`
-		Text    string   `xml:",chardata"`
-		Members []string `xml:"member>name"`
+		Define      string   `xml:"name"`
+		Text        string   `xml:",chardata"`
+		Members     []string `xml:"member>name"`
+		MemberTypes []string `xml:"member>type"`
 	} `xml:"types>type"`
-	Enums           []named     `xml:"enums>enum"`
+	Enums           []enumGroup `xml:"enums"`
 	Versions        []provider  `xml:"feature"`
 	Extensions      []provider  `xml:"extensions>extension"`
 	SpirvExtensions []spirvItem `xml:"spirvextensions>spirvextension"`
@@ -106,5 +107,8 @@ func generate(source, out string) error {
 	r.writeStructs(f)
 	r.writeExtensions(f)
 	r.writeMandatory(f)
+	if err := r.writeFlags(f); err != nil {
+		return err
+	}
 	return f.Save(out)
 }

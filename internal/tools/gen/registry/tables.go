@@ -79,14 +79,8 @@ func (r *registry) writeAliases(f *gofile.File) {
 			f.Line("{%q, %q},", t.Name, r.canonical(t.Name))
 		}
 	}
-	enums := slices.Clone(r.Enums)
-	for _, p := range r.providers() {
-		for _, block := range p.Requires {
-			enums = append(enums, block.Enums...)
-		}
-	}
-	for _, e := range enums {
-		if e.Alias != "" && shaderFlag.MatchString(e.Name) {
+	for _, e := range r.shaderEnumerants() {
+		if e.Alias != "" {
 			f.Line("{%q, %q},", e.Name, e.Alias)
 		}
 	}
@@ -108,7 +102,7 @@ func (r *registry) writeStructs(f *gofile.File) {
 	f.Line("var deviceStructs = []deviceStruct{")
 	for _, t := range r.Types {
 		if len(providers[t.Name]) > 0 {
-			members := slices.DeleteFunc(slices.Compact(t.Members), func(m string) bool { return m == "sType" || m == "pNext" })
+			members := slices.DeleteFunc(slices.Compact(slices.Clone(t.Members)), func(m string) bool { return m == "sType" || m == "pNext" })
 			f.Line("{%q, %s, %s},", t.Name, gofile.Strings(providers[t.Name]), gofile.Strings(members))
 		}
 	}

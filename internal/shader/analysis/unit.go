@@ -5,8 +5,10 @@ package analysis
 import (
 	"crypto/sha256"
 
+	"github.com/spvdb/spvdb/internal/shader/lint"
 	"github.com/spvdb/spvdb/internal/shader/needs"
 	"github.com/spvdb/spvdb/internal/shader/reflect"
+	"github.com/spvdb/spvdb/internal/shader/source"
 	"github.com/spvdb/spvdb/spvparse"
 )
 
@@ -27,6 +29,8 @@ type Unit struct {
 	capabilityUses lazy[[]needs.CapabilityUse]
 	needs          lazy[[]needs.Need]
 	flow           flowAnalyses
+	source         lazy[*source.Map]
+	hazards        lazy[[]lint.Hazard]
 }
 
 // Open parses a module that [Accept] has accepted before, under whatever limits.

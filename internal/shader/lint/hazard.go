@@ -51,7 +51,7 @@ func (h *Hazard) entryIndex() int {
 }
 
 // settle orders hazards, drops those that say the same of one line, and gives the rest their identities.
-func (m *Module) settle(hazards []Hazard) []Hazard {
+func (p *pass) settle(hazards []Hazard) []Hazard {
 	slices.SortStableFunc(hazards, func(a, b Hazard) int {
 		return cmp.Or(cmp.Compare(a.entryIndex(), b.entryIndex()), cmp.Compare(a.Position, b.Position))
 	})
@@ -65,7 +65,7 @@ func (m *Module) settle(hazards []Hazard) []Hazard {
 	kept := hazards[:0]
 	for _, h := range hazards {
 		// Inlining and unrolling make many instructions of one line.
-		key := statement{traits: m.traits(&h), place: h.Place.WholeLine()}
+		key := statement{traits: p.traits(&h), place: h.Place.WholeLine()}
 		if !h.Place.Known() {
 			key.position = h.Position
 		}
@@ -86,12 +86,12 @@ func (m *Module) settle(hazards []Hazard) []Hazard {
 }
 
 // traits is what an edit elsewhere leaves alone. Hazards that share them are told apart by their order.
-func (m *Module) traits(h *Hazard) string {
+func (p *pass) traits(h *Hazard) string {
 	entry := ""
 	if h.Entry != nil {
 		entry = h.Entry.Stage.String() + " " + h.Entry.Name
 	}
-	code := strings.Join(strings.Fields(m.Source.Code(h.Place).V), "")
+	code := strings.Join(strings.Fields(p.places.Code(h.Place).V), "")
 	return strings.Join([]string{h.Rule.Name, entry, unlessID(h.Function), unlessID(h.Subject), code}, "\x00")
 }
 

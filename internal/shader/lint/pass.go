@@ -6,32 +6,42 @@ import (
 	"sort"
 	"strings"
 
+	"github.com/spvdb/spvdb/internal/shader/flow"
 	"github.com/spvdb/spvdb/internal/shader/reflect"
 	"github.com/spvdb/spvdb/internal/shader/source"
 	spv "github.com/spvdb/spvdb/spvparse"
 )
 
-// Module is a module with the analyses that rules read.
-type Module struct {
-	*reflect.Module
-	Source *source.Map
+// Analyses gives what rules read, each at its first use, so that a rule with nothing to look at costs nothing.
+type Analyses interface {
+	Source() (*source.Map, error)
+	Flow() (*flow.Program, error)
+	Memory() (*flow.Memory, error)
 }
 
 // Check runs every rule. Hazards are in order of entry point, then of position.
-func Check(m *Module) []Hazard {
-	p := &pass{Module: m}
+func Check(m *reflect.Module, analyses Analyses) ([]Hazard, error) {
+	places, err := analyses.Source()
+	if err != nil {
+		return nil, err
+	}
+	p := &pass{Module: m, analyses: analyses, places: places}
 	for _, rule := range Rules {
 		p.rule = rule
-		rule.check(p)
+		if err := rule.check(p); err != nil {
+			return nil, err
+		}
 	}
-	return m.settle(p.hazards)
+	return p.settle(p.hazards), nil
 }
 
 // pass is one run of the rules over a module.
 type pass struct {
-	*Module
-	rule    *Rule
-	hazards []Hazard
+	*reflect.Module
+	analyses Analyses
+	places   *source.Map
+	rule     *Rule
+	hazards  []Hazard
 }
 
 // finding is what a rule says of a hazard. The rest follows from its instructions.
@@ -69,47 +79,47 @@ func (p *pass) report(f finding) {
 }
 
 // entriesReaching gives one nil entry for a function of a library, and none for dead code.
-func (m *Module) entriesReaching(f *reflect.Function) []*reflect.EntryPoint {
+func (p *pass) entriesReaching(f *reflect.Function) []*reflect.EntryPoint {
 	var entries []*reflect.EntryPoint
-	for _, e := range m.EntryPoints {
+	for _, e := range p.EntryPoints {
 		if f == nil || slices.Contains(e.Functions, f) {
 			entries = append(entries, e)
 		}
 	}
-	if len(entries) == 0 && slices.Contains(m.Capabilities, spv.CapabilityLinkage) {
+	if len(entries) == 0 && slices.Contains(p.Capabilities, spv.CapabilityLinkage) {
 		return []*reflect.EntryPoint{nil}
 	}
 	return entries
 }
 
-func (m *Module) site(in *spv.Instruction, place source.Place) Site {
+func (p *pass) site(in *spv.Instruction, place source.Place) Site {
 	s := Site{Position: in.Position(), Opcode: in.Opcode, Place: place}
 	if !place.Known() {
-		s.Place = m.Source.At(s.Position)
+		s.Place = p.places.At(s.Position)
 	}
 	if s.Place.Known() {
-		s.Text = m.Source.Text(s.Place)
+		s.Text = p.places.Text(s.Place)
 	}
-	if f := m.functionAt(s.Position); f != nil {
-		s.Function = m.functionName(f)
+	if f := p.functionAt(s.Position); f != nil {
+		s.Function = p.functionName(f)
 	}
 	return s
 }
 
 // functionAt returns the function that holds a position, or nil.
-func (m *Module) functionAt(position int) *reflect.Function {
-	i := sort.Search(len(m.Functions), func(i int) bool { return m.Def(m.Functions[i].ID).Position() > position })
+func (p *pass) functionAt(position int) *reflect.Function {
+	i := sort.Search(len(p.Functions), func(i int) bool { return p.Def(p.Functions[i].ID).Position() > position })
 	if i == 0 {
 		return nil
 	}
-	return m.Functions[i-1]
+	return p.Functions[i-1]
 }
 
 // functionName undoes the mangling of glslang (blur(vf2; and @main) and of DXC (src.main).
-func (m *Module) functionName(f *reflect.Function) string {
+func (p *pass) functionName(f *reflect.Function) string {
 	name, _, _ := strings.Cut(f.Name, "(")
 	name = strings.TrimPrefix(strings.TrimPrefix(name, "@"), "src.")
-	for _, e := range m.EntryPoints {
+	for _, e := range p.EntryPoints {
 		if name == "" && e.Function == f.ID {
 			name = e.Name
 		}

@@ -19,7 +19,7 @@ type Rule struct {
 	Help     string // paragraphs of Markdown
 	Example  Example
 
-	check func(*pass)
+	check func(*pass) error
 }
 
 // Example is a whole GLSL shader that a rule flags, and its nearest correct twin.

@@ -1,0 +1,28 @@
+package analysis
+
+import (
+	"github.com/spvdb/spvdb/internal/shader/lint"
+	"github.com/spvdb/spvdb/internal/shader/source"
+)
+
+// Source returns where in the source the instructions came from.
+func (u *Unit) Source() (*source.Map, error) {
+	return u.source.get("the reading of source lines", func() (*source.Map, error) {
+		m, err := u.Reflection()
+		if err != nil {
+			return nil, err
+		}
+		return source.Of(m), nil
+	})
+}
+
+// Hazards returns the findings of every lint rule.
+func (u *Unit) Hazards() ([]lint.Hazard, error) {
+	return u.hazards.get("lint", func() ([]lint.Hazard, error) {
+		m, err := u.Reflection()
+		if err != nil {
+			return nil, err
+		}
+		return lint.Check(m, u)
+	})
+}

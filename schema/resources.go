@@ -85,7 +85,8 @@ var pushConstants = rel.DefineReflected(rel.Relation{
 
 var blockMembers = rel.DefineReflected(rel.Relation{
 	Name: "block_members", Key: []string{"variable_id", "ordinal"}, Typical: 8,
-	Doc:     "One row per member of a buffer or push constant block, at any depth. Pointers are not followed: `type_members` describes what they lead to.",
+	Doc: "One row per member of a buffer, push constant block or shader record, at any depth. " +
+		"Pointers are not followed: `type_members` describes what they lead to.",
 	Example: "SELECT path, member_path, type, absolute_offset, padded_size - size AS padding FROM files JOIN block_members USING (module_id) WHERE padded_size > size",
 }, func(m module) []*pair[variable, member] {
 	return flatten(m.Variables, func(v variable) []member {
@@ -94,21 +95,37 @@ var blockMembers = rel.DefineReflected(rel.Relation{
 		}
 		return pointers(v.Members)
 	})
-}, slices.Concat(rel.Lift(func(p *pair[variable, member]) variable { return p.owner }, variableID), ofItem[variable](
+}, slices.Concat(
+	rel.Lift(func(p *pair[variable, member]) variable { return p.owner }, variableID),
+	ofItem[variable](memberNameFields...),
+	ofItem[variable](memberLayoutFields...),
+	ofItem[variable](memberAccessed, rel.Ordinal[member]()),
+)...)
+
+var memberNameFields = []rel.Field[member]{
 	rel.Text("member_path", "Dotted, as in `lights.color`; an unnamed member is its index.", func(m member) string { return m.Path }),
 	rel.Text("name", "Debug name of the member.", func(m member) string { return m.Name }),
 	rel.Int("depth", "0 for a member of the block itself.", func(m member) int { return m.Depth }),
 	rel.Text("type", "Such as `mat4x4<f32>`.", func(m member) string { return m.Type.Text }),
+}
+
+var memberLayoutFields = []rel.Field[member]{
 	rel.MaybeInt("byte_offset", "Within its parent.", func(m member) maybe.Int { return m.Offset }),
-	rel.MaybeInt("absolute_offset", "Within the block; in an array of structs, that of the first element.", func(m member) maybe.Int { return m.AbsoluteOffset }),
+	rel.MaybeInt("absolute_offset", "Within the block; in an array of structs, that of the first element.",
+		func(m member) maybe.Int { return m.AbsoluteOffset }),
 	rel.MaybeInt("size", "NULL for a runtime array.", member.Size),
-	rel.MaybeInt("padded_size", "`size` and the gap up to the next member, or to the next element of an array of structs.", func(m member) maybe.Int { return m.PaddedSize }),
-	rel.JSON("array_dims", "Array lengths, outermost first, with null for unsized; `[]` for no array.", func(m member) string { return dimsJSON(m.Type) }),
+	rel.MaybeInt("padded_size", "`size` and the gap up to the next member, or to the next element of an array of structs.",
+		func(m member) maybe.Int { return m.PaddedSize }),
+	rel.JSON("array_dims", "Array lengths, outermost first, with null for unsized; `[]` for no array.",
+		func(m member) string { return dimsJSON(m.Type) }),
 	rel.MaybeInt("array_stride", "Of the outermost array.", func(m member) maybe.Int {
 		return maybe.If(m.Type.ArrayStride.V, m.Type.IsArray() && m.Type.ArrayStride.Known)
 	}),
-	rel.MaybeInt("matrix_stride", "Of a matrix, or of an array of them.", func(m member) maybe.Int { return maybe.If(m.MatrixStride.V, m.IsMatrix() && m.MatrixStride.Known) }),
-	rel.MaybeBool("row_major", "As SPIR-V has it, which is the reverse of HLSL. NULL for anything but matrices.", func(m member) maybe.Value[bool] { return maybe.If(m.RowMajor, m.IsMatrix()) }),
-	rel.Bool("accessed", accessedDoc+" Loading or copying a whole struct reaches all of its members.", func(m member) bool { return m.Accessed }),
-	rel.Ordinal[member](),
-))...)
+	rel.MaybeInt("matrix_stride", "Of a matrix, or of an array of them.",
+		func(m member) maybe.Int { return maybe.If(m.MatrixStride.V, m.IsMatrix() && m.MatrixStride.Known) }),
+	rel.MaybeBool("row_major", "As SPIR-V has it, which is the reverse of HLSL. NULL for anything but matrices.",
+		func(m member) maybe.Value[bool] { return maybe.If(m.RowMajor, m.IsMatrix()) }),
+}
+
+var memberAccessed = rel.Bool("accessed", accessedDoc+" Loading or copying a whole struct reaches all of its members.",
+	func(m member) bool { return m.Accessed })

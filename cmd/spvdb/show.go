@@ -4,7 +4,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/spvdb/spvdb/internal/app/show"
-	"github.com/spvdb/spvdb/internal/shader/analysis"
 	"github.com/spvdb/spvdb/internal/shader/reflect"
 )
 
@@ -15,22 +14,26 @@ func newShow(a *app) *cobra.Command {
 		Use:     "show X",
 		Short:   "Describe one module: entry points, requirements, bindings, layouts and interface",
 		Long:    "Describes one module. " + moduleHelp,
-		Example: "  spvdb show lighting.frag.spv\n  spvdb show 3fa9c1 --format json",
+		Example: "  spvdb show lighting.frag.spv\n  spvdb show 3fa9c1 --format json\n  spvdb show blur.comp.spv --spec 0=64",
 		Args:    cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			found, err := a.findOne(cmd.Context(), args[0])
-			if err != nil {
-				return err
-			}
-			m, err := analysis.Accept(found.Data, limits)
-			switch {
-			case err != nil:
-				return unreadable(found, err)
-			case format == "json":
-				return show.JSON(a.stdout, found.Path, m)
-			}
-			return show.Text(a.stdout, found.Path, m)
-		},
+	}
+	settings := specFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		found, err := a.findOne(cmd.Context(), args[0])
+		if err != nil {
+			return err
+		}
+		m, err := specialized(found, limits, settings)
+		if err != nil {
+			return err
+		}
+		if err := settings.Unmatched(); err != nil {
+			return err
+		}
+		if format == "json" {
+			return show.JSON(a.stdout, found.Path, m)
+		}
+		return show.Text(a.stdout, found.Path, m)
 	}
 	formatFlag(cmd, &format, "text", "json")
 	typeLimitFlags(cmd, &limits.TypeDepth, &limits.Members)

@@ -102,7 +102,10 @@ func Text(w io.Writer, path string, m *analysis.Unit) error {
 	}
 	p.entryPoints()
 	p.requirements()
-	p.resources()
+	p.descriptorSets()
+	p.heaps()
+	p.pushConstants()
+	p.rayVariables()
 	p.interfaces()
 	p.section("Specialization constants", p.rows["spec_constants"], func(r record) {
 		p.line("  id "+r.text("spec_id"), r.text("type"), cmp.Or(r.text("name"), r.with("%%%s", "constant_id")), "= "+cmp.Or(r.text("value"), r.text("bits")))
@@ -148,40 +151,6 @@ func (p *page) requirements() {
 		name := r.text("capability") + r.text("extension")
 		p.line("  "+name, allowedBy(name), when(name != "Shader", uses[name]))
 	})
-}
-
-func (p *page) resources() {
-	members := p.by("block_members", "variable_id")
-	name := func(r record) string {
-		return cmp.Or(strings.TrimSpace(r.text("type_name")+" "+r.text("name")), r.with("%%%s", "variable_id"))
-	}
-	bindings := slices.SortedStableFunc(slices.Values(p.rows["bindings"]), func(a, b record) int {
-		return cmp.Or(cmp.Compare(a.number("descriptor_set"), b.number("descriptor_set")), cmp.Compare(a.number("binding"), b.number("binding")))
-	})
-	p.section("Descriptor sets", bindings, func(r record) {
-		dims := strings.NewReplacer("[]", "", "null", "", ",", "][").Replace(r.text("array_dims"))
-		writable := strings.HasPrefix(r.text("descriptor_type"), "STORAGE")
-		p.line(fmt.Sprintf("  set %s binding %s: %s%s: %s", cmp.Or(r.text("descriptor_set"), "?"), cmp.Or(r.text("binding"), "?"), name(r), dims, notes(
-			r.text("descriptor_type"), r.with("%s bytes", "block_size"), r.text("image_dim"), r.flag("image_arrayed", "arrayed"), r.flag("image_ms", "multisampled"),
-			when(r.text("image_format") != "Unknown", r.text("image_format")), r.with("attachment %s", "input_attachment_index"),
-			when(writable, r.flag("readonly", "readonly")), r.flag("writeonly", "writeonly"), r.flag("spec_dependent", "specializable"), r.unused())))
-		p.members(members[r.number("variable_id")])
-	})
-	p.section("Push constants", p.rows["push_constants"], func(r record) {
-		p.line("  " + name(r) + ": " + notes("bytes "+r.text("byte_offset")+" to "+r.text("end_offset"), r.unused()))
-		p.members(members[r.number("variable_id")])
-	})
-}
-
-func (p *page) members(members []record) {
-	if len(members) > 0 {
-		p.line("      offset", "size", "member", "type", "notes")
-	}
-	for _, m := range members {
-		padding, path := m.number("padded_size")-m.number("size"), m.text("member_path")
-		p.line("      "+m.text("absolute_offset"), m.text("size"), strings.Repeat("  ", int(m.number("depth")))+cmp.Or(m.text("name"), path), m.text("type"),
-			notes(m.with("stride %s", "array_stride"), m.flag("row_major", "row-major"), when(padding > 0, fmt.Sprintf("%d bytes of padding follow", padding)), m.unused()))
-	}
 }
 
 func (p *page) interfaces() {

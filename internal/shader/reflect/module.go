@@ -32,6 +32,8 @@ type Module struct {
 	EntryPoints     []*EntryPoint
 	Bindings        []*Binding
 	PushConstants   []*PushConstant
+	RayVariables    []*Variable // shader records, payloads, hit attributes and callable data
+	HeapResources   []*HeapResource
 
 	annotations byID[annotations]
 	types       byID[Type]
@@ -71,7 +73,7 @@ func build(parsed *spv.Module, allowed budget, given Specialization) *Module {
 	}
 	for _, step := range []func(){
 		m.checkReferences, m.readAnnotations, m.readDeclarations, m.describeTypes, m.readSources,
-		m.flattenVariables, m.traceUse, m.readEntryPoints, m.readResources,
+		m.flattenVariables, m.traceUse, m.readEntryPoints, m.readResources, m.readHeaps,
 	} {
 		if step(); m.refusal != nil {
 			break

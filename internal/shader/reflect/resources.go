@@ -76,6 +76,9 @@ func (m *Module) readResources() {
 		if v.IsBuffer() && !v.Size().Known {
 			m.problem("the layout of %s is not known: a member lacks an offset, a stride or a known length", v.Label())
 		}
+		if v.isRayData() || v.StorageClass == spv.StorageClassShaderRecordBufferKHR {
+			m.RayVariables = append(m.RayVariables, v)
+		}
 		switch v.StorageClass {
 		case spv.StorageClassPushConstant:
 			p := &PushConstant{Variable: v, End: v.Size()}

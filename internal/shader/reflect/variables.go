@@ -19,7 +19,7 @@ type Variable struct {
 	Type         *Type // of what it holds; has no opcode when that is not known
 	Initializer  spv.ID
 	Decorations  Decorations
-	// Members lists the members of a block or of a stage input or output, each before its own.
+	// Members lists the members of a block, a stage input or output, or ray data, each before its own.
 	Members  []Member
 	Accessed bool
 	Binding  *Binding // nil unless it is a descriptor
@@ -55,6 +55,17 @@ func (v *Variable) TypeName() string { return v.Type.Innermost().Name }
 func (v *Variable) IsBuffer() bool {
 	switch v.StorageClass {
 	case spv.StorageClassUniform, spv.StorageClassStorageBuffer, spv.StorageClassPushConstant, spv.StorageClassShaderRecordBufferKHR:
+		return true
+	}
+	return false
+}
+
+// isRayData reports whether the variable is passed between the stages of a ray tracing pipeline.
+func (v *Variable) isRayData() bool {
+	switch v.StorageClass {
+	case spv.StorageClassRayPayloadKHR, spv.StorageClassIncomingRayPayloadKHR,
+		spv.StorageClassCallableDataKHR, spv.StorageClassIncomingCallableDataKHR,
+		spv.StorageClassHitAttributeKHR, spv.StorageClassHitObjectAttributeNV, spv.StorageClassHitObjectAttributeEXT:
 		return true
 	}
 	return false
@@ -105,7 +116,8 @@ func (m *Module) declareVariable(in *spv.Instruction) {
 
 func (m *Module) flattenVariables() {
 	for _, v := range m.Variables {
-		if m.spend((len(v.Type.Text)+len(v.TypeName()))/bytesPerStep) && (v.IsBuffer() || v.isInterface()) {
+		hasMembers := v.IsBuffer() || v.isInterface() || v.isRayData()
+		if m.spend((len(v.Type.Text)+len(v.TypeName()))/bytesPerStep) && hasMembers {
 			v.top = m.flatten(v, v.Type.Innermost(), wholeVariable, maybe.Int{})
 		}
 	}

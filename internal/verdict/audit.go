@@ -62,7 +62,7 @@ func (a *Audit) Targets() []string {
 // RequireDemands is an error if there is a policy, and neither it nor the caller holds the
 // shaders to anything. Whoever wrote it meant to.
 func (a *Audit) RequireDemands() error {
-	if a.policy.path == "" || a.Runs(LintRules) || a.policy.hasOwnChecks() {
+	if a.policy.path == "" || a.Runs(LintRules) || a.policy.hasOwnChecks() || len(a.policy.Pipelines) > 0 {
 		return nil
 	}
 	sets := append([]ruleSet{a.given, a.base}, a.overrides...)

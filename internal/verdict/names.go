@@ -47,12 +47,12 @@ func slashedFrom(dir, target string) string {
 	return path.Clean(filepath.ToSlash(target))
 }
 
-// link is a symbolic link. Both paths are absolute with forward slashes, and to has no link in it.
-type link struct{ from, to string }
+// symlink is a symbolic link. Both paths are absolute with forward slashes, and to has no link in it.
+type symlink struct{ from, to string }
 
 // linksOf returns the links that the literal start of a pattern goes through. They count even if
 // the files were read by another way.
-func linksOf(dir, pattern string) (links []link) {
+func linksOf(dir, pattern string) (links []symlink) {
 	start, _ := doublestar.SplitPattern(pattern + "/*")
 	from := dir
 	for part := range strings.SplitSeq(start, "/") {
@@ -62,14 +62,14 @@ func linksOf(dir, pattern string) (links []link) {
 			break
 		}
 		if info.Mode()&os.ModeSymlink != 0 {
-			links = append(links, link{filepath.ToSlash(from), filepath.ToSlash(fspath.Real(from))})
+			links = append(links, symlink{filepath.ToSlash(from), filepath.ToSlash(fspath.Real(from))})
 		}
 	}
 	return links
 }
 
 // alias returns the path of a file through the link, if that leads to it.
-func (l link) alias(file string) (string, bool) {
+func (l symlink) alias(file string) (string, bool) {
 	rest, found := strings.CutPrefix(file, l.to)
 	if !found || rest != "" && rest[0] != '/' && !strings.HasPrefix(rest, "!/") {
 		return "", false
@@ -93,7 +93,7 @@ func (n name) matches(patterns []string) bool {
 type namer struct {
 	dir      string
 	roots    Roots
-	links    []link
+	links    []symlink
 	aliases  func(*File) []string
 	relative func(*File) string
 }

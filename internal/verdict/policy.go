@@ -29,6 +29,7 @@ type Policy struct {
 	Overrides  []Override          `toml:"override"`
 	Waivers    []Waiver            `toml:"waiver"`
 	Rules      []OwnRule           `toml:"rule"`
+	Pipelines  []PipelineTable     `toml:"pipeline"`
 
 	path string
 	own  []*Rule // for each of Rules
@@ -51,7 +52,7 @@ type OwnRule struct {
 }
 
 var policyKeys = strings.Fields(`profiles capabilities extensions allow deny baseline lint override waiver rule
-	paths subject profile reason name sql query parameters severity message`)
+	paths subject profile reason name sql query parameters severity message pipeline stages specialization`)
 
 // LoadPolicy reads a policy, and refuses one that does not say what it seems to.
 func LoadPolicy(path string) (*Policy, error) {
@@ -129,6 +130,9 @@ func (p *Policy) patterns() (patterns []string) {
 	for _, waiver := range p.Waivers {
 		patterns = append(patterns, waiver.Paths...)
 	}
+	for _, table := range p.Pipelines {
+		patterns = append(patterns, table.Stages...)
+	}
 	return patterns
 }
 
@@ -151,6 +155,11 @@ func (p *Policy) check() error {
 		}
 		if err := checkPaths(override.Paths); err != nil {
 			return fmt.Errorf("override %d: %w", i+1, err)
+		}
+	}
+	for i := range p.Pipelines {
+		if err := p.Pipelines[i].check(); err != nil {
+			return fmt.Errorf("pipeline %d: %w", i+1, err)
 		}
 	}
 	for i := range p.Waivers {

@@ -6,10 +6,11 @@ type Result struct {
 	Targets  []string
 	Modules  int // distinct
 	Files    int // that hold a module
-	// Pipelines counts those that were checked.
-	Pipelines int
-	Skipped   int // files that hold no SPIR-V
-	Findings  []Finding
+	// Pipelines counts those that are known, and UncheckedPipelines those of them that refer to something missing.
+	Pipelines, UncheckedPipelines int
+
+	Skipped  int // files that hold no SPIR-V
+	Findings []Finding
 
 	Waived, Baselined int
 	Fixed             []Accepted // entries of the baseline that no longer occur

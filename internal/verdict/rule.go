@@ -56,7 +56,7 @@ var builtInRules = slices.Concat([]*Rule{
 	&uncheckedRule,
 	&unusedWaiverRule,
 	&unusedOverrideRule,
-}, lintRules())
+}, pipelineRules(), lintRules())
 
 // Rules returns the built-in rules, in the order of the docs.
 func Rules() []*Rule { return builtInRules }

@@ -31,6 +31,8 @@ type Run struct {
 	modules      map[int64]struct{}
 	raised       map[raisedKey]struct{} // for the list of needs in hand
 	tally        *baselineTally
+
+	pipelineProblems map[pipelineProblem][]*Problem
 }
 
 type raisedKey struct {
@@ -54,6 +56,8 @@ func (a *Audit) Start(setting Setting) *Run {
 		usedWaiver:   make([]bool, len(a.policy.Waivers)),
 		modules:      map[int64]struct{}{},
 		raised:       map[raisedKey]struct{}{},
+
+		pipelineProblems: map[pipelineProblem][]*Problem{},
 	}
 	for _, pattern := range a.policy.patterns() {
 		r.namer.links = append(r.namer.links, linksOf(dir, pattern)...)

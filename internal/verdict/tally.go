@@ -42,19 +42,19 @@ func OnDisk(path string) string {
 
 func (a Accepted) key() Accepted {
 	return Accepted{
-		Path:    a.Path,
-		Label:   a.Label,
-		Rule:    strings.ToLower(a.Rule),
-		Subject: strings.ToLower(a.Subject),
-		Profile: strings.ToLower(a.Profile),
-		Entry:   a.Entry,
+		Path:     a.Path,
+		Label:    a.Label,
+		Rule:     strings.ToLower(a.Rule),
+		Subject:  strings.ToLower(a.Subject),
+		Profile:  strings.ToLower(a.Profile),
+		Entry:    a.Entry,
+		Pipeline: a.Pipeline,
 	}
 }
 
 // isAbout reports whether a line of the same key stands for a finding, better or worse.
 func (a Accepted) isAbout(found Accepted) bool {
-	sameIdentity := a.Identity == "" || a.Identity == found.Identity
-	return sameIdentity && (a.Pipeline == "" || a.Pipeline == found.Pipeline)
+	return a.Identity == "" || a.Identity == found.Identity
 }
 
 // isNoBetterThan reports whether a finding has not grown since the line was written.
@@ -93,7 +93,13 @@ func (t *baselineTally) accepts(f Finding) (accepted bool) {
 	if !canBeAccepted(f) {
 		return false
 	}
-	for _, i := range t.byKey[found.key()] {
+	key := found.key()
+	lines := t.byKey[key]
+	if key.Pipeline != "" { // a line that names no pipeline holds for all
+		key.Pipeline = ""
+		lines = slices.Concat(lines, t.byKey[key])
+	}
+	for _, i := range lines {
 		if line := t.lines[i]; line.isAbout(found) {
 			t.matched[i] = true
 			accepted = accepted || line.isNoBetterThan(found)

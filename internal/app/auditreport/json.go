@@ -67,11 +67,12 @@ type totals struct {
 	Baselined int                `json:"baselined"`
 	Skipped   int                `json:"skipped"`
 	Pipelines int                `json:"pipelines"`
+	Unchecked int                `json:"unchecked_pipelines,omitempty"`
 	Fixed     []verdict.Accepted `json:"fixed,omitempty"`
 }
 
 func totalsOf(r *verdict.Result) totals {
-	return totals{r.Passed(), r.Targets, r.Modules, r.Files, r.Waived, r.Baselined, r.Skipped, r.Pipelines, r.Fixed}
+	return totals{r.Passed(), r.Targets, r.Modules, r.Files, r.Waived, r.Baselined, r.Skipped, r.Pipelines, r.UncheckedPipelines, r.Fixed}
 }
 
 // JSON writes the result as one object.

@@ -43,6 +43,9 @@ func Checked(r *verdict.Result) string {
 	if r.Pipelines > 0 {
 		text += " and " + render.Count(r.Pipelines, "pipeline")
 	}
+	if r.UncheckedPipelines > 0 {
+		text += fmt.Sprintf(" (%d not fully checked)", r.UncheckedPipelines)
+	}
 	return text
 }
 

@@ -20,7 +20,8 @@ const (
 type Rule struct {
 	Name     string
 	Severity Severity // of its findings, unless one says otherwise
-	Help     string
+	Summary  string   // when it is raised
+	Help     string   // what to do about it
 	check    func(*checker)
 }
 

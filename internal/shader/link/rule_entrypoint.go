@@ -5,7 +5,8 @@ import "github.com/spvdb/spvdb/internal/base/render"
 var entryPointRule = &Rule{
 	Name:     "entry-point",
 	Severity: Error,
-	Help:     "A stage names an entry point that its module does not have for that stage.",
+	Summary:  "A stage names an entry point that its module does not have for that stage",
+	Help:     "Give the stage the name that `spvdb show` lists, or compile the module with the name that is asked for.",
 	check:    checkEntryPoints,
 }
 

@@ -11,8 +11,9 @@ import (
 var interfaceRule = &Rule{
 	Name:     "interface",
 	Severity: Error,
-	Help: "An input has no output in the stage before, or one of another type; the two `gl_PerVertex` blocks differ; " +
-		"or points are drawn with no `PointSize`. A longer output vector needs `maintenance4`.",
+	Summary: "An input has no output in the stage before, or one of another type; the two `gl_PerVertex` blocks differ; " +
+		"or points are drawn with no `PointSize`. A longer output vector needs `maintenance4`",
+	Help:  "Declare the varying alike in both stages.",
 	check: checkInterfaces,
 }
 

@@ -8,8 +8,9 @@ import (
 var layoutRule = &Rule{
 	Name:     "layout",
 	Severity: Error,
-	Help: "A descriptor that a stage uses is not in the layout for that stage, or has another type or a smaller count " +
-		"there. With no recorded layout: two stages use one binding as types that no descriptor serves together.",
+	Summary: "A descriptor that a stage uses is not in the layout for that stage, or has another type or a smaller count " +
+		"there. With no recorded layout: two stages use one binding as types that no descriptor serves together",
+	Help:  "Make the layout hold what `spvdb link` prints for these stages, or move the binding.",
 	check: checkLayout,
 }
 

@@ -6,12 +6,12 @@ const MissingReference = "missing-reference"
 var missingReferenceRule = &Rule{
 	Name:     MissingReference,
 	Severity: Warning,
-	Help: "A module, layout or library of the pipeline is in no archive of its root, or cannot be read. " +
-		"What rests on it is not checked.",
+	Summary: "A module, layout or library of the pipeline is in no archive of its root, or cannot be read. " +
+		"What rests on it is not checked",
+	Help: "Put the archive that has it under the same root.",
 	check: func(c *checker) {
 		for _, what := range c.Missing {
-			f := c.fault(nil, "", what, "it is missing, so the pipeline is not fully checked")
-			f.Remedy = "put the archive that has it under the same root"
+			c.fault(nil, "", what, "it is in no archive of this root, or cannot be read, so the pipeline is not fully checked")
 		}
 	},
 }

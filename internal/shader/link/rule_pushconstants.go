@@ -8,8 +8,9 @@ import (
 var pushConstantRangeRule = &Rule{
 	Name:     "push-constant-range",
 	Severity: Error,
-	Help: "A push constant block that a stage uses is not inside that stage's range, " +
-		"or a range is empty, unaligned or one of two for a stage.",
+	Summary: "A push constant block that a stage uses is not inside that stage's range, " +
+		"or a range is empty, unaligned or one of two for a stage",
+	Help:  "Give each stage one range that covers its block from the first member to the last.",
 	check: checkPushConstants,
 }
 

@@ -58,8 +58,9 @@ func (s Specialization) valuesFor(constants []specConstant) reflect.Specializati
 var specializationRule = &Rule{
 	Name:     "specialization",
 	Severity: Error,
-	Help: "A specialization entry lies outside its data, repeats an id or has the wrong size, " +
-		"or the values leave an array or a workgroup empty.",
+	Summary: "A specialization entry lies outside its data, repeats an id or has the wrong size, " +
+		"or the values leave an array or a workgroup empty",
+	Help:  "Give each constant one entry, of its own size; a Boolean takes four bytes.",
 	check: checkSpecializations,
 }
 

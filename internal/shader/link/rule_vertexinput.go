@@ -10,8 +10,9 @@ import (
 var vertexInputRule = &Rule{
 	Name:     "vertex-input",
 	Severity: Error,
-	Help: "A vertex input's attribute has another numeric type or width, or the attributes contradict each other. " +
-		"An input with no attribute needs `maintenance9` or `vertexAttributeRobustness`.",
+	Summary: "A vertex input's attribute has another numeric type or width, or the attributes contradict each other. " +
+		"An input with no attribute needs `maintenance9` or `vertexAttributeRobustness`",
+	Help:  "Give each input an attribute of its numeric type, or change the input.",
 	check: checkVertexInput,
 }
 

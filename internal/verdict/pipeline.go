@@ -1,0 +1,144 @@
+package verdict
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/spvdb/spvdb/internal/shader/link"
+	"github.com/spvdb/spvdb/internal/shader/needs"
+)
+
+func pipelineRules() (rules []*Rule) {
+	for _, rule := range link.Rules {
+		rules = append(rules, &Rule{
+			Name:     rule.Name,
+			Family:   PipelineRules,
+			Severity: Severity(rule.Severity),
+			Summary:  rule.Summary,
+			Help:     rule.Help,
+		})
+	}
+	return append(rules, &unusedPipelineRule)
+}
+
+// Pipeline raises the findings of a pipeline, and counts it. subjectOf gives the file that they
+// belong in, for a stage or, given nil, for the pipeline as a whole.
+func (r *Run) Pipeline(p *link.Pipeline, report link.Report, subjectOf func(*link.Stage) *Subject) {
+	r.Result.Pipelines++
+	if len(p.Missing) > 0 {
+		r.Result.UncheckedPipelines++
+	}
+	for i := range report.Findings {
+		f := &report.Findings[i]
+		subjectOf(f.Stage).pipelineFinding(p, f)
+	}
+	for _, n := range report.Needs {
+		if n.Stage != nil {
+			n.Reason = joinNonEmpty(", in ", n.Reason, n.Stage.String())
+			n.Cause = changeInPipeline(p, n.Stage, n.Cause)
+		}
+		subjectOf(n.Stage).Needs([]needs.Need{n.Need}, p.Name)
+	}
+}
+
+func changeInPipeline(p *link.Pipeline, stage *link.Stage, what string) string {
+	if stage == nil {
+		return p.Name + " " + what
+	}
+	return p.Name + " " + stage.Bit.Words() + " " + what
+}
+
+func (s *Subject) pipelineFinding(p *link.Pipeline, f *link.Finding) {
+	problems := s.problemsOf(f)
+	if len(problems) == 0 {
+		return
+	}
+	site := &Site{Pipeline: p.Name, Detail: f.Reason, Advice: f.Remedy}
+	// One subject may have several faults, in several stages.
+	site.Identity = f.VUID[strings.LastIndexByte(f.VUID, '-')+1:]
+	if f.Stage != nil {
+		site.Entry = f.Stage.Entry
+		site.Identity = joinNonEmpty(" ", f.Stage.Bit.Words(), site.Identity)
+	}
+	if f.Rule == RuleLimit {
+		site.Detail = f.Unless[0].Reason
+		if f.Stage != nil {
+			site.Detail = joinNonEmpty(", in ", site.Detail, f.Stage.String())
+		}
+	}
+	if f.Rule != link.MissingReference {
+		site.Change = changeInPipeline(p, f.Stage, problems[0].Subject)
+		site.Remedy = needs.Remedy{Action: needs.Rewrite}
+	}
+	for _, problem := range problems {
+		s.keep(Finding{s.file, problem, site})
+	}
+}
+
+// pipelineProblem is what decides the problems of a finding. Many pipelines share one.
+type pipelineProblem struct {
+	judge               *judge
+	rule, subject, vuid string
+	severity            link.Severity
+	// The first need that would excuse it, which the others follow from.
+	needed string
+	value  int64
+}
+
+func (s *Subject) problemsOf(f *link.Finding) []*Problem {
+	key := pipelineProblem{judge: s.judge, rule: f.Rule, subject: f.Subject, vuid: f.VUID, severity: f.Severity}
+	if len(f.Unless) > 0 {
+		key.needed, key.value = f.Unless[0].Subject, f.Unless[0].Value
+	}
+	remembered := s.run.pipelineProblems
+	problems, known := remembered[key]
+	if known {
+		return problems
+	}
+	problems = []*Problem{{}}
+	if len(f.Unless) > 0 {
+		problems = s.judge.meetingNone(f.Unless)
+	}
+	for _, p := range problems {
+		p.Rule, p.Severity, p.VUID = f.Rule, Severity(f.Severity), f.VUID
+		if f.Rule != RuleLimit {
+			p.Subject, p.Does = f.Subject, ""
+		}
+	}
+	problems = slices.DeleteFunc(problems, func(p *Problem) bool { return !s.run.applyPolicy(p) })
+	if len(remembered) == mostRemembered {
+		clear(remembered)
+	}
+	remembered[key] = problems
+	return problems
+}
+
+// meetingNone returns the problem with the first need, for each target that meets none of them.
+func (j *judge) meetingNone(alternatives []needs.Need) (problems []*Problem) {
+	unmet := func(n needs.Need) []*Problem {
+		return slices.Concat(j.check(&limitRule, n.Demand), j.check(&featureRule, n.Demand))
+	}
+	names := func(list []*Problem, target string) bool {
+		return slices.ContainsFunc(list, func(p *Problem) bool { return p.Profile == target })
+	}
+	for _, p := range unmet(alternatives[0]) {
+		if !names(problems, p.Profile) {
+			problems = append(problems, p)
+		}
+	}
+	for _, other := range alternatives[1:] {
+		failing := unmet(other)
+		problems = slices.DeleteFunc(problems, func(p *Problem) bool { return !names(failing, p.Profile) })
+	}
+	return problems
+}
+
+// WithoutDefaults takes out the needs that rest on specialization defaults. Where pipelines use a
+// module, each of them brings its own.
+func WithoutDefaults(list []needs.Need) []needs.Need {
+	isDefault := func(n needs.Need) bool { return n.IsDefault }
+	if !slices.ContainsFunc(list, isDefault) {
+		return list
+	}
+	return slices.DeleteFunc(slices.Clone(list), isDefault)
+}

@@ -204,9 +204,21 @@ func (t *PipelineTable) nameOf(key instance) string {
 	case strings.Contains(t.Name, namePlaceholder):
 		return strings.ReplaceAll(t.Name, namePlaceholder, key.name)
 	case t.Name == "" && key.name == "":
-		return strings.Join(t.Stages, " + ")
+		return PipelineName(t.Stages)
 	}
 	return joinNonEmpty(" ", t.Name, key.name)
+}
+
+// PipelineName names a pipeline by the stems of its files.
+func PipelineName(files []string) string {
+	var stems []string
+	for _, file := range files {
+		stem, _, _ := strings.Cut(path.Base(file), ".")
+		if !slices.Contains(stems, stem) {
+			stems = append(stems, stem)
+		}
+	}
+	return strings.Join(stems, "+")
 }
 
 func (m *Matcher) warnUnmatched(index int) {

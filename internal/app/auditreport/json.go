@@ -76,11 +76,14 @@ func totalsOf(r *verdict.Result) totals {
 }
 
 // JSON writes the result as one object.
-func JSON(w io.Writer, r *verdict.Result) error {
+func JSON(w io.Writer, r *verdict.Result) error { return writeJSON(w, r, nil) }
+
+func writeJSON(w io.Writer, r *verdict.Result, layout *mergedLayout) error {
 	document := struct {
 		totals
+		Layout   *mergedLayout `json:"layout,omitempty"`
 		Findings []jsonFinding `json:"findings"`
-	}{totalsOf(r), []jsonFinding{}}
+	}{totalsOf(r), layout, []jsonFinding{}}
 	fixOf := r.Fixer()
 	return streamJSON(w, document, r.Findings, func(f verdict.Finding) jsonFinding { return jsonFindingOf(f, fixOf(f)) })
 }

@@ -26,6 +26,7 @@ func writeMarkdown(w io.Writer, r *verdict.Result, o Options) error {
 		markdownGroups(&page, r)
 		markdownHazards(&page, r)
 	}
+	markdownLayout(&page, o.Linked)
 	fixed := page.Table("fixed line", "Fixed, and still in the baseline")
 	for _, line := range r.Fixed {
 		fixed.Row(comment.Code(line.String()))

@@ -26,6 +26,12 @@ func (p printer) more(indent string, count int) {
 func writeText(w io.Writer, r *verdict.Result, o Options) error {
 	buffer := bufio.NewWriter(w)
 	out := printer{buffer}
+	if err := out.layout(o.Linked); err != nil {
+		return err
+	}
+	if o.Linked != nil && len(r.Targets) == 0 {
+		out.features(o.Linked)
+	}
 	if err := out.targets(r, o.All); err != nil {
 		return err
 	}
@@ -111,8 +117,14 @@ func describe(f verdict.Finding, withLack bool) string {
 	if detail == "" && f.Own {
 		detail = f.Subject
 	}
+	if f.Pipeline != "" && !f.Actual.Known && !strings.Contains(detail, f.Subject) {
+		detail = f.Subject + ": " + detail
+	}
 	if withLack {
 		detail = strings.Trim(detail+"; "+f.Lack, "; ")
+	}
+	if f.Pipeline != "" && f.VUID != "" {
+		detail += " [" + f.VUID + "]"
 	}
 	return strings.Trim(whereIs(f)+": "+detail, ": ")
 }

@@ -4,6 +4,7 @@ package auditreport
 import (
 	"io"
 
+	"github.com/spvdb/spvdb/internal/shader/link"
 	"github.com/spvdb/spvdb/internal/verdict"
 )
 
@@ -17,13 +18,15 @@ type Options struct {
 	All     bool         // leave nothing out of text
 	Version string       // of spvdb
 	Warn    func(string) // told when a format had no room for some findings
+	// Linked is the one pipeline that was checked, whose layout goes into text, Markdown and JSON.
+	Linked *link.Pipeline
 }
 
 // Write writes a result in one of [Formats].
 func Write(w io.Writer, r *verdict.Result, o Options) error {
 	switch o.Format {
 	case "json":
-		return JSON(w, r)
+		return writeJSON(w, r, layoutOf(o.Linked))
 	case "sarif":
 		return writeSARIF(w, r, o)
 	case "junit":
@@ -38,6 +41,9 @@ func Write(w io.Writer, r *verdict.Result, o Options) error {
 func commandOf(r *verdict.Result) string {
 	if r.Families == verdict.LintRules {
 		return "spvdb lint"
+	}
+	if r.Families == verdict.DeviceRules|verdict.PipelineRules {
+		return "spvdb link"
 	}
 	return "spvdb audit"
 }

@@ -14,7 +14,8 @@ func newExport(a *app) *cobra.Command {
 		Use:   "export --out DIR",
 		Short: "Write each relation as Parquet, for DuckDB, Spark or Trino",
 		Long: `Writes DIR/<relation>/*.parquet. module_id is the module's SHA-256, so exports from many machines
-read as one dataset.`,
+read as one dataset. The largest relations about code are written only if --relations names them,
+or is "all".`,
 		Example: "  spvdb export --format parquet --out lake\n  spvdb export --out lake --relations files,modules,capabilities",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -31,7 +32,7 @@ read as one dataset.`,
 		},
 	}
 	formatFlag(cmd, &format, "parquet")
-	cmd.Flags().StringSliceVar(&options.Relations, "relations", nil, "write only these `names`")
+	cmd.Flags().StringSliceVar(&options.Relations, "relations", nil, "write only these `names`, or all")
 	cmd.Flags().StringVarP(&out, "out", "o", "", "the `folder` to write into")
 	_ = cmd.MarkFlagRequired("out")
 	return cmd

@@ -36,6 +36,13 @@ func (c *Column) Present(cell Cell) Cell {
 	return cell
 }
 
+// PresentAll is [Column.Present] for many cells, in place.
+func (c *Column) PresentAll(cells []Cell) {
+	for i := 0; i < len(cells) && c.Type == Opcode; i++ {
+		cells[i] = c.Present(cells[i])
+	}
+}
+
 // ColumnSet has a bit for each of a relation's Columns, so none for module_id.
 type ColumnSet uint64
 

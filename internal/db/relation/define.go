@@ -40,6 +40,13 @@ type itemCells[T any] struct {
 
 func (c *itemCells[T]) at(row, column int) Cell { return c.getters[column](row, c.items[row]) }
 
+func (c *itemCells[T]) read(column, firstRow int, cells []Cell) {
+	get, items := c.getters[column], c.items[firstRow:][:len(cells)]
+	for i := range cells {
+		cells[i] = get(firstRow+i, items[i])
+	}
+}
+
 func (c *itemCells[T]) need(columns ColumnSet) error {
 	for column := range c.fields {
 		if c.getters[column] != nil || !columns.Has(column) || len(c.items) == 0 {

@@ -96,11 +96,15 @@ type Rows struct {
 
 type cellSource interface {
 	at(row, column int) Cell
+	read(column, firstRow int, cells []Cell)
 	need(ColumnSet) error
 }
 
 // At returns a cell of a column that was selected or needed.
 func (r Rows) At(row, column int) Cell { return r.cells.at(row, column) }
+
+// Read fills cells from such a column, starting at a row. It is quicker than [Rows.At] for many.
+func (r Rows) Read(column, firstRow int, cells []Cell) { r.cells.read(column, firstRow, cells) }
 
 // Need makes more columns ready to be read.
 func (r Rows) Need(columns ColumnSet) error { return r.cells.need(columns) }

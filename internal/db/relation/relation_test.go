@@ -18,6 +18,22 @@ func TestCellsKeepTheDriversValues(t *testing.T) {
 	}
 }
 
+func TestATapePlaysWhatWasRecorded(t *testing.T) {
+	cells := []rel.Cell{
+		{}, rel.IntCell(0), rel.IntCell(247), rel.IntCell(248), rel.IntCell(-1), rel.RealCell(0),
+		rel.StringCell(""), rel.StringCell("text"), rel.BlobCell([]byte{0xff}),
+	}
+	var recorder rel.Recorder
+	recorder.Record(cells)
+	tape := recorder.Take()
+	recorder.Record(cells[1:])
+
+	played := make([]rel.Cell, len(cells))
+	tape.Play(played[:4])
+	tape.Play(played[4:])
+	assert.Equal(t, cells, played)
+}
+
 // scaled is the numbers 1 and 2, and in a lazy column each times what analyse returns.
 func scaled(analyse func(*analysis.Unit) (int, error)) *rel.Relation {
 	items := func(*analysis.Unit) ([]int, error) { return []int{1, 2}, nil }

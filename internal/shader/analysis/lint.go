@@ -3,6 +3,7 @@ package analysis
 import (
 	"github.com/spvdb/spvdb/internal/shader/lint"
 	"github.com/spvdb/spvdb/internal/shader/source"
+	"github.com/spvdb/spvdb/internal/shader/symbolic"
 )
 
 // Source returns where in the source the instructions came from.
@@ -13,6 +14,17 @@ func (u *Unit) Source() (*source.Map, error) {
 			return nil, err
 		}
 		return source.Of(m), nil
+	})
+}
+
+// SymbolicRun returns the undefined values that running the code on unknown inputs finds.
+func (u *Unit) SymbolicRun() (*symbolic.Results, error) {
+	return u.symbolicRun.get("the search for undefined values", func() (*symbolic.Results, error) {
+		p, err := u.Flow()
+		if err != nil {
+			return nil, err
+		}
+		return symbolic.Run(p)
 	})
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/spvdb/spvdb/internal/shader/needs"
 	"github.com/spvdb/spvdb/internal/shader/reflect"
 	"github.com/spvdb/spvdb/internal/shader/source"
+	"github.com/spvdb/spvdb/internal/shader/symbolic"
 	"github.com/spvdb/spvdb/spvparse"
 )
 
@@ -30,6 +31,7 @@ type Unit struct {
 	needs          lazy[[]needs.Need]
 	flow           flowAnalyses
 	source         lazy[*source.Map]
+	symbolicRun    lazy[*symbolic.Results]
 	hazards        lazy[[]lint.Hazard]
 }
 

@@ -1,4 +1,9 @@
 package lint
 
 // Rules lists every rule, in the order of the documents.
-var Rules = []*Rule{}
+var Rules = []*Rule{
+	uninitializedRead,
+	unwrittenOutput,
+	outOfBounds,
+	undefinedMath,
+}

@@ -9,6 +9,7 @@ import (
 	"github.com/spvdb/spvdb/internal/shader/flow"
 	"github.com/spvdb/spvdb/internal/shader/reflect"
 	"github.com/spvdb/spvdb/internal/shader/source"
+	"github.com/spvdb/spvdb/internal/shader/symbolic"
 	spv "github.com/spvdb/spvdb/spvparse"
 )
 
@@ -17,6 +18,7 @@ type Analyses interface {
 	Source() (*source.Map, error)
 	Flow() (*flow.Program, error)
 	Memory() (*flow.Memory, error)
+	SymbolicRun() (*symbolic.Results, error)
 }
 
 // Check runs every rule. Hazards are in order of entry point, then of position.

@@ -1,0 +1,86 @@
+package lint
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spvdb/spvdb/internal/shader/flow"
+	"github.com/spvdb/spvdb/internal/shader/reflect"
+	"github.com/spvdb/spvdb/internal/shader/symbolic"
+	spv "github.com/spvdb/spvdb/spvparse"
+)
+
+// faults returns what the symbolic run found of these kinds.
+func (p *pass) faults(kinds ...symbolic.Kind) ([]*symbolic.Fault, error) {
+	results, err := p.analyses.SymbolicRun()
+	if err != nil {
+		return nil, err
+	}
+	var faults []*symbolic.Fault
+	for _, f := range results.Faults {
+		if slices.Contains(kinds, f.Kind) {
+			faults = append(faults, f)
+		}
+	}
+	return faults, nil
+}
+
+// constantFinding starts the finding of a fault in a constant operand, and says how the constant gets there.
+func (p *pass) constantFinding(f *symbolic.Fault) finding {
+	found := finding{entry: f.Entry, at: f.At}
+	switch {
+	case f.Condition != nil:
+		found.cause, found.because, found.unsure = f.Condition, "it has that value on one side of this test", true
+	case f.Call != nil && p.takesArguments(f.Call):
+		found.cause, found.because = f.Call, "in this call"
+	}
+	return found
+}
+
+// takesArguments is false for the call that wraps an HLSL entry point, which is not in the source.
+func (p *pass) takesArguments(call *spv.Instruction) bool {
+	name := p.DebugName(flow.Argument(call, 0))
+	return call.Arguments().Len() > 1 && !strings.HasPrefix(name, "@") && !strings.HasPrefix(name, "src.")
+}
+
+// pointerName spells the variable and members that a pointer leads to, stopping at a value of type end.
+// It returns "" if they have no names.
+func (p *pass) pointerName(pointer spv.ID, end *reflect.Type) string {
+	root := symbolic.Root(p.Module, pointer)
+	var indices []spv.ID
+	for id := pointer; id != root; id = flow.Argument(p.Def(id), 0) {
+		indices = append(slices.Collect(flow.IDs(p.Def(id)))[1:], indices...)
+	}
+	name := p.DebugName(root)
+	if symbolic.IsTemporary(name) {
+		return ""
+	}
+	t := p.ValueType(root).Element
+	for _, index := range indices {
+		if t == nil || t == end {
+			break
+		}
+		member := p.Constant(index).Count()
+		if t.Opcode != spv.OpTypeStruct || !member.Known || member.V >= int64(len(t.Fields)) {
+			t = t.Element
+			continue
+		}
+		if field := t.Fields[member.V]; field.Name != "" {
+			name = strings.TrimPrefix(name+"."+field.Name, ".")
+		}
+		t = t.Fields[member.V].Type
+	}
+	return name
+}
+
+// formatNumber writes what is exactly a 32-bit float with no more digits than that needs.
+func formatNumber(x float64) string {
+	if x == float64(int64(x)) {
+		return strconv.FormatInt(int64(x), 10)
+	}
+	if x == float64(float32(x)) {
+		return strconv.FormatFloat(x, 'g', -1, 32)
+	}
+	return strconv.FormatFloat(x, 'g', -1, 64)
+}

@@ -1,0 +1,75 @@
+package lint
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/spvdb/spvdb/internal/shader/symbolic"
+	spv "github.com/spvdb/spvdb/spvparse"
+)
+
+var outOfBounds = &Rule{
+	Name:     "out-of-bounds",
+	Severity: Error,
+	Summary:  "An index is outside its array, vector or matrix",
+	Help: `An index below zero, or at or past the size, gives an undefined value or overwrites something else. Robust
+buffer access limits the harm only for buffers, and only to the bound range.
+
+Compilers reject a literal, so the rule follows constants through variables, arguments and loop counters. It is quiet
+about an index that comes from outside the shader, about a counter that is also compared with such a value, and about
+an array whose length is a specialization constant that has not been given. It is a warning if the index has the bad
+value only on some paths.`,
+	Example: Example{
+		Stage: "frag",
+		Bad: `#version 450
+layout(binding = 0) uniform Ramp { vec4 stops[5]; } ramp;
+layout(location = 0) in float t;
+layout(location = 0) out vec4 color;
+
+void main() {
+    color = ramp.stops[0];
+    for (int i = 0; i < 5; i++)
+        color = mix(color, ramp.stops[i + 1], step(i, t));
+}
+`,
+		Good: `#version 450
+layout(binding = 0) uniform Ramp { vec4 stops[5]; } ramp;
+layout(location = 0) in float t;
+layout(location = 0) out vec4 color;
+
+void main() {
+    color = ramp.stops[0];
+    for (int i = 0; i < 4; i++)
+        color = mix(color, ramp.stops[i + 1], step(i, t));
+}
+`,
+	},
+	check: checkBounds,
+}
+
+func checkBounds(p *pass) error {
+	faults, err := p.faults(symbolic.OutOfBounds)
+	for _, f := range faults {
+		found := p.constantFinding(f)
+		kind, parts := "an array", "element"
+		switch f.Indexed.Opcode {
+		case spv.OpTypeVector:
+			kind, parts = "a vector", "component"
+		case spv.OpTypeMatrix:
+			kind, parts = "a matrix", "column"
+		}
+		if f.Indexed.Length.V != 1 {
+			parts += "s"
+		}
+		found.subject = p.pointerName(f.At.Result, f.Indexed)
+		found.message = fmt.Sprintf("index %s is outside %s, which has %v %s",
+			formatNumber(f.Operands[0]), cmp.Or(found.subject, kind), f.Indexed.Length, parts)
+		found.advice = fmt.Sprintf("keep the index from 0 to %d", f.Indexed.Length.V-1)
+		if f.Counted {
+			found.message += ", in a later round of the loop"
+			found.advice = "end the loop sooner, or guard the access"
+		}
+		p.report(found)
+	}
+	return err
+}

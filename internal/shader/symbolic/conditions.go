@@ -1,0 +1,165 @@
+package symbolic
+
+// cond is a Boolean function of atoms, as a node of a reduced, ordered binary decision diagram.
+// Equal functions are equal conds. Later atoms are nearer the root, so a branch adds one node.
+type cond int32
+
+const (
+	never cond = iota
+	always
+)
+
+func condOf(b bool) cond {
+	if b {
+		return always
+	}
+	return never
+}
+
+type node struct {
+	atom      int32 // 0 for never and always
+	low, high cond  // where the atom is false, and true
+}
+
+type conditions struct {
+	budget   *budget
+	nodes    []node
+	doubtful []bool // by cond: it depends on a doubtful atom
+	unique   map[node]cond
+	results  map[[3]cond]cond
+
+	atoms  []atom
+	byTest map[test]cond
+}
+
+// In the keys of results, these stand for the operations other than choose.
+const (
+	simplifying cond = -1 - iota
+	quantifying
+)
+
+func (c *conditions) reset() {
+	c.nodes = append(c.nodes[:0], node{}, node{})
+	c.doubtful = append(c.doubtful[:0], false, false)
+	c.atoms = append(c.atoms[:0], atom{})
+	c.unique, c.results, c.byTest = emptied(c.unique), emptied(c.results), emptied(c.byTest)
+}
+
+// emptied replaces a large map, as clearing one takes as long as it ever was.
+func emptied[K comparable, V any](table map[K]V) map[K]V {
+	if table == nil || len(table) > 512 {
+		return map[K]V{}
+	}
+	clear(table)
+	return table
+}
+
+func (c *conditions) node(atom int32, low, high cond) cond {
+	if low == high {
+		return low
+	}
+	n := node{atom, low, high}
+	made, exists := c.unique[n]
+	if !exists {
+		made = cond(len(c.nodes))
+		c.nodes = append(c.nodes, n)
+		c.doubtful = append(c.doubtful, c.atoms[atom].doubtful || c.doubtful[low] || c.doubtful[high])
+		c.unique[n] = made
+	}
+	return made
+}
+
+func (c *conditions) split(f cond, atom int32) (low, high cond) {
+	if n := c.nodes[f]; n.atom == atom {
+		return n.low, n.high
+	}
+	return f, f
+}
+
+// choose returns "then where test holds, and otherwise elsewhere".
+func (c *conditions) choose(test, then, otherwise cond) cond {
+	if then == test {
+		then = always
+	}
+	if otherwise == test {
+		otherwise = never
+	}
+	switch {
+	case test == always || then == otherwise:
+		return then
+	case test == never:
+		return otherwise
+	case then == always && otherwise == never:
+		return test
+	}
+	key := [3]cond{test, then, otherwise}
+	if result, known := c.results[key]; known {
+		return result
+	}
+	c.budget.spend(2)
+	top := max(c.nodes[test].atom, c.nodes[then].atom, c.nodes[otherwise].atom)
+	testLow, testHigh := c.split(test, top)
+	thenLow, thenHigh := c.split(then, top)
+	otherLow, otherHigh := c.split(otherwise, top)
+	result := c.node(top, c.choose(testLow, thenLow, otherLow), c.choose(testHigh, thenHigh, otherHigh))
+	c.results[key] = result
+	return result
+}
+
+func (c *conditions) and(a, b cond) cond    { return c.choose(a, b, never) }
+func (c *conditions) or(a, b cond) cond     { return c.choose(a, always, b) }
+func (c *conditions) not(a cond) cond       { return c.choose(a, never, always) }
+func (c *conditions) andNot(a, b cond) cond { return c.choose(b, never, a) }
+
+// simplify returns a condition that agrees with f wherever given holds, and is mostly smaller.
+// It is the restrict operator of Coudert and Madre.
+func (c *conditions) simplify(f, given cond) cond {
+	switch {
+	case f <= always || given <= always:
+		return f
+	case f == given:
+		return always
+	}
+	key := [3]cond{simplifying, f, given}
+	result, known := c.results[key]
+	if known {
+		return result
+	}
+	c.budget.spend(2)
+	n := c.nodes[f]
+	low, high := c.split(given, max(n.atom, c.nodes[given].atom))
+	switch {
+	case c.nodes[given].atom > n.atom:
+		result = c.simplify(f, c.or(low, high))
+	case low == never:
+		result = c.simplify(n.high, high)
+	case high == never:
+		result = c.simplify(n.low, low)
+	default:
+		result = c.node(n.atom, c.simplify(n.low, low), c.simplify(n.high, high))
+	}
+	c.results[key] = result
+	return result
+}
+
+// beyondDoubt returns where f holds whichever way the doubtful atoms go.
+func (c *conditions) beyondDoubt(f cond) cond {
+	if !c.doubtful[f] {
+		return f
+	}
+	key := [3]cond{quantifying, f}
+	result, known := c.results[key]
+	if known {
+		return result
+	}
+	c.budget.spend(2)
+	n := c.nodes[f]
+	low, high := c.beyondDoubt(n.low), c.beyondDoubt(n.high)
+	if c.atoms[n.atom].doubtful {
+		result = c.and(low, high)
+	} else {
+		result = c.node(n.atom, low, high)
+	}
+	c.results[key] = result
+	return result
+}

@@ -1,0 +1,224 @@
+package symbolic
+
+import (
+	"math"
+
+	"github.com/spvdb/spvdb/internal/shader/flow"
+	spv "github.com/spvdb/spvdb/spvparse"
+)
+
+// execute runs an instruction that does not end a block.
+func (m *machine) execute(in *spv.Instruction) {
+	switch in.Opcode {
+	case spv.OpLine, spv.OpNoLine, spv.OpVariable, spv.OpPhi, spv.OpSelectionMerge, spv.OpLoopMerge:
+	case spv.OpLifetimeStart, spv.OpLifetimeStop:
+	case spv.OpLoad:
+		m.set(in, m.loadFrom(m.argument(in, 0)))
+	case spv.OpStore:
+		m.store(m.argument(in, 0), m.argument(in, 1))
+	case spv.OpCopyMemory:
+		m.store(m.argument(in, 0), m.loadFrom(m.argument(in, 1)))
+	case spv.OpAccessChain, spv.OpInBoundsAccessChain:
+		m.set(in, m.accessChain(in))
+	case spv.OpFunctionCall:
+		m.call(in)
+	case spv.OpUndef:
+		m.set(in, m.unsetValue(in))
+	case spv.OpCopyObject, spv.OpCopyLogical:
+		m.set(in, m.argument(in, 0))
+	case spv.OpCompositeExtract:
+		m.set(in, m.extract(in))
+	case spv.OpCompositeInsert:
+		m.set(in, m.insert(in))
+	case spv.OpCompositeConstruct:
+		m.set(in, m.construct(in))
+	case spv.OpVectorShuffle:
+		m.set(in, m.shuffle(in))
+	case spv.OpVectorExtractDynamic, spv.OpVectorInsertDynamic:
+		m.set(in, m.dynamicComponent(in))
+	case spv.OpSelect:
+		m.set(in, m.selection(in))
+	case spv.OpExtInst, spv.OpExtInstWithForwardRefsKHR:
+		m.executeExtended(in)
+	case spv.OpEmitVertex:
+		m.emit()
+	case spv.OpDemoteToHelperInvocation, spv.OpEmitStreamVertex:
+		m.dropOutputs()
+	case spv.OpArrayLength:
+		m.set(in, value{form: symbol, bits: mix(5, m.argument(in, 0).bits)})
+	case spv.OpImageWrite:
+		m.writeImage(in)
+	default:
+		m.executeByClass(in)
+	}
+}
+
+func (m *machine) executeByClass(in *spv.Instruction) {
+	switch in.Opcode.Class() {
+	case spv.ClassArithmetic, spv.ClassBit, spv.ClassRelationalAndLogical, spv.ClassConversion, spv.ClassDerivative:
+		m.set(in, m.compute(operation{Instruction: in}))
+	case spv.ClassImage, spv.ClassComposite:
+		m.set(in, m.computeWhole(operation{Instruction: in}))
+	case spv.ClassNonUniform, spv.ClassGroup:
+		m.set(in, m.acrossInvocations(in))
+	default:
+		m.useAll(in)
+		m.set(in, m.input())
+	}
+}
+
+func (m *machine) executeExtended(in *spv.Instruction) {
+	if m.IsDebug(in) {
+		return
+	}
+	ext, _ := in.ExtInst()
+	if ext.Set == "GLSL.std.450" && ext.Spec != nil {
+		m.set(in, m.compute(operation{Instruction: in, extended: ext.Spec}))
+		return
+	}
+	if !spv.IsNonSemantic(ext.Set) {
+		m.set(in, m.computeWhole(operation{Instruction: in}))
+	}
+}
+
+// useAll is for an instruction with effects that the run does not model.
+func (m *machine) useAll(in *spv.Instruction) {
+	for id := range flow.IDs(in) {
+		v := m.get(id)
+		m.report(m.use(v))
+		m.escape(v)
+	}
+}
+
+// writeImage takes only the first component as used, as the image's format may have no more.
+func (m *machine) writeImage(in *spv.Instruction) {
+	write := in.Typed().(spv.InstImageWrite)
+	texel := m.get(write.Texel)
+	m.report(m.use(m.get(write.Coordinate)))
+	m.report(m.faultsIn(texel))
+	if texel.form == composite {
+		texel = m.part(texel, 0)
+	}
+	m.report(m.use(texel))
+}
+
+// acrossInvocations lets a value be unset on some paths, as a broadcast may take it from an invocation that set it.
+func (m *machine) acrossInvocations(in *spv.Instruction) value {
+	result := m.doubt()
+	for id := range flow.IDs(in) {
+		v := m.get(id)
+		m.escape(v)
+		result.faults = m.unite(result.faults, m.faultsIn(v))
+		if v.tainted() && m.unsetIn(v).all == always {
+			result.faults = m.unite(result.faults, m.use(v))
+		}
+	}
+	return result
+}
+
+// literalPath returns the operands from the first on as constants.
+func literalPath(in *spv.Instruction, first int, path []value) []value {
+	arguments := in.Arguments()
+	for i := first; i < arguments.Len(); i++ {
+		path = append(path, value{form: constant, bits: uint64(arguments.At(i).Word())})
+	}
+	return path
+}
+
+func (m *machine) extract(in *spv.Instruction) value {
+	v := m.argument(in, 0)
+	for _, index := range literalPath(in, 1, make([]value, 0, 4)) {
+		v = m.element(v, index)
+	}
+	return v
+}
+
+func (m *machine) insert(in *spv.Instruction) value {
+	return m.replace(m.argument(in, 1), m.typeOf(in), literalPath(in, 2, make([]value, 0, 4)), m.held(in, 0))
+}
+
+// held returns an operand that goes into a composite or a selection, where no pointer is followed.
+func (m *machine) held(in *spv.Instruction, i int) value {
+	v := m.argument(in, i)
+	if v.form == tracked {
+		return m.forget(v)
+	}
+	return v
+}
+
+func (m *machine) construct(in *spv.Instruction) value {
+	t := m.typeOf(in)
+	count := m.partCount(t)
+	operands := in.Arguments().Len()
+	if count == 0 || count != int64(operands) && (!t.IsVector() || count > mostParts) {
+		return m.computeWhole(operation{Instruction: in})
+	}
+	result := m.allocate(int(count))
+	next := 0
+	for i := range operands {
+		v := m.held(in, i)
+		lanes := 0
+		if t.IsVector() {
+			lanes = int(m.ValueType(flow.Argument(in, i)).Length.V)
+		}
+		for lane := 0; lane < max(lanes, 1) && next < int(count); lane++ {
+			part := v
+			if lanes > 0 {
+				part = m.part(v, lane)
+			}
+			m.setPart(&result, next, part)
+			next++
+		}
+	}
+	return result
+}
+
+func (m *machine) shuffle(in *spv.Instruction) value {
+	first, second := m.argument(in, 0), m.argument(in, 1)
+	inFirst := uint64(m.ValueType(flow.Argument(in, 0)).Length.V)
+	lanes := literalPath(in, 2, make([]value, 0, 4))
+	result := m.allocate(len(lanes))
+	for i, lane := range lanes {
+		switch {
+		case lane.bits == math.MaxUint32:
+			m.setPart(&result, i, m.unsetValue(in))
+		case lane.bits < inFirst:
+			m.setPart(&result, i, m.element(first, lane))
+		default:
+			lane.bits -= inFirst
+			m.setPart(&result, i, m.element(second, lane))
+		}
+	}
+	return result
+}
+
+func (m *machine) dynamicComponent(in *spv.Instruction) value {
+	vector, t := m.argument(in, 0), m.ValueType(flow.Argument(in, 0))
+	id := flow.Argument(in, in.Arguments().Len()-1)
+	index := m.get(id)
+	faults := m.checkIndex(t, index, m.ValueType(id))
+	var result value
+	if in.Opcode == spv.OpVectorExtractDynamic {
+		result = m.element(vector, index)
+	} else {
+		result = m.replace(vector, t, []value{index}, m.argument(in, 1))
+	}
+	result.faults = m.unite(result.faults, faults)
+	return result
+}
+
+func (m *machine) selection(in *spv.Instruction) value {
+	choose := func(condition, a, b value) value {
+		result := m.merge(m.truthOf(condition), a, b)
+		result.faults = m.unite(result.faults, m.use(condition))
+		return result
+	}
+	condition, a, b := m.argument(in, 0), m.held(in, 1), m.held(in, 2)
+	lanes := m.ValueType(flow.Argument(in, 0)).Length.V
+	if lanes == 0 {
+		return choose(condition, a, b)
+	}
+	return m.mapParts(condition, int(min(lanes, mostParts)), func(i int, lane value) value {
+		return choose(lane, m.part(a, i), m.part(b, i))
+	})
+}

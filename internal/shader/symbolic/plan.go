@@ -1,0 +1,200 @@
+package symbolic
+
+import (
+	"github.com/spvdb/spvdb/internal/shader/flow"
+	spv "github.com/spvdb/spvdb/spvparse"
+)
+
+// plan is what the run works out about a function once.
+type plan struct {
+	// regions has the blocks of the function, then of each loop, in the order to run them.
+	// A loop within one appears as its header.
+	regions [][]*flow.Block
+	// slots counts the result, the variables, the phis and the values that outlive a loop.
+	slots     int
+	variables []*spv.Instruction
+	phis      [][]*spv.Instruction // by block; nil if there are none at all
+	runnable  bool                 // false without a body, or if a loop has two ways in
+
+	writes map[*flow.Loop][]spv.ID // the pointers that a loop stores through
+}
+
+const resultSlot = 0
+
+func (m *machine) planOf(f *flow.Function) *plan {
+	if m.plans[f.Index] == nil {
+		p := &plan{slots: resultSlot + 1, runnable: len(f.Blocks) > 0 && isReducible(f)}
+		m.plans[f.Index] = p
+		if p.runnable {
+			p.regions = regions(f)
+			m.assignSlots(f, p)
+		}
+	}
+	return m.plans[f.Index]
+}
+
+func isReducible(f *flow.Function) bool {
+	if len(f.Loops) == 0 {
+		return true
+	}
+	passed := make([]bool, len(f.Blocks))
+	for _, b := range f.Order {
+		passed[b.Index] = true
+		for _, next := range b.Successors {
+			entersAside := !next.Loop.Contains(b) && (!next.IsHeader() || !next.Loop.Parent.Contains(b))
+			if entersAside || passed[next.Index] && !b.IsBackEdge(next) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func regionOf(l *flow.Loop) int {
+	if l == nil {
+		return 0
+	}
+	return 1 + l.Index
+}
+
+func regions(f *flow.Function) [][]*flow.Block {
+	if len(f.Loops) == 0 {
+		return [][]*flow.Block{f.Order}
+	}
+	all := make([][]*flow.Block, 1+len(f.Loops))
+	for _, b := range f.Order {
+		all[regionOf(b.Loop)] = append(all[regionOf(b.Loop)], b)
+		if b.IsHeader() {
+			all[regionOf(b.Loop.Parent)] = append(all[regionOf(b.Loop.Parent)], b)
+		}
+	}
+	return all
+}
+
+func (m *machine) assignSlots(f *flow.Function, p *plan) {
+	for _, b := range f.Order {
+		for i := range b.Code {
+			switch in := &b.Code[i]; in.Opcode {
+			case spv.OpVariable:
+				p.variables = append(p.variables, in)
+			case spv.OpPhi:
+				if p.phis == nil {
+					p.phis = make([][]*spv.Instruction, len(f.Blocks))
+				}
+				p.phis[b.Index] = append(p.phis[b.Index], in)
+				m.giveSlot(p, in)
+			default:
+				if len(f.Loops) > 0 {
+					m.keepLoopValues(p, b, in)
+				}
+			}
+		}
+	}
+	for _, phis := range p.phis {
+		for _, phi := range phis {
+			m.keepPhiOperands(p, phi)
+		}
+	}
+	p.slots += len(p.variables)
+}
+
+func (m *machine) giveSlot(p *plan, def *spv.Instruction) {
+	if m.homes[def.Position()] == 0 {
+		m.homes[def.Position()] = int32(p.slots)
+		p.slots++
+	}
+}
+
+// keepLoopValues gives slots to the operands that come out of a loop, as each way out has its own value.
+func (m *machine) keepLoopValues(p *plan, user *flow.Block, in *spv.Instruction) {
+	for id := range flow.IDs(in) {
+		m.keepLoopValue(p, user, id)
+	}
+}
+
+func (m *machine) keepPhiOperands(p *plan, phi *spv.Instruction) {
+	for i := 0; i+1 < phi.Arguments().Len(); i += 2 {
+		if from := m.Block(flow.Argument(phi, i+1)); from != nil && from.Function == m.BlockAt(phi.Position()).Function {
+			m.keepLoopValue(p, from, flow.Argument(phi, i))
+		}
+	}
+}
+
+func (m *machine) keepLoopValue(p *plan, user *flow.Block, id spv.ID) {
+	def := m.Def(id)
+	if def == nil || def.Type == 0 || def.Opcode == spv.OpVariable {
+		return
+	}
+	if home := m.BlockAt(def.Position()); home != nil && home.Function == user.Function && !home.Loop.Contains(user) {
+		m.giveSlot(p, def)
+	}
+}
+
+// writesOf returns the pointers that a loop may write through, in its callees too.
+func (m *machine) writesOf(f *flow.Function, l *flow.Loop) []spv.ID {
+	p := m.planOf(f)
+	if list, known := p.writes[l]; known {
+		return list
+	}
+	w := writeSearch{machine: m, seen: map[spv.ID]bool{f.ID: true}}
+	w.search(f, l)
+	for i := 0; i < len(w.callees); i++ {
+		w.search(w.callees[i], nil)
+	}
+	if p.writes == nil {
+		p.writes = map[*flow.Loop][]spv.ID{}
+	}
+	p.writes[l] = w.pointers
+	return w.pointers
+}
+
+type writeSearch struct {
+	*machine
+	seen     map[spv.ID]bool
+	pointers []spv.ID
+	callees  []*flow.Function
+}
+
+// search looks at a loop, or for nil at what a whole callee does to globals.
+func (w *writeSearch) search(f *flow.Function, l *flow.Loop) {
+	w.spend(1 + len(f.Order)/copiesPerStep)
+	for _, b := range f.Order {
+		if !l.Contains(b) {
+			continue
+		}
+		w.spend(1 + len(b.Code)/copiesPerStep)
+		for i := range b.Code {
+			switch in := &b.Code[i]; in.Opcode {
+			case spv.OpStore, spv.OpCopyMemory:
+				w.note(flow.Argument(in, 0), l == nil)
+			case spv.OpFunctionCall:
+				w.noteCall(w.CallAt(in), l == nil)
+			}
+		}
+	}
+}
+
+func (w *writeSearch) noteCall(call *flow.Call, globalsOnly bool) {
+	for _, id := range call.Arguments {
+		if w.ValueType(id).StorageClass.Known {
+			w.note(id, globalsOnly)
+		}
+	}
+	if !w.seen[call.Callee.ID] {
+		w.seen[call.Callee.ID] = true
+		w.callees = append(w.callees, call.Callee)
+	}
+}
+
+func (w *writeSearch) note(pointer spv.ID, globalsOnly bool) {
+	if globalsOnly {
+		pointer = Root(w.Module, pointer)
+		if def := w.Def(pointer); def == nil || w.FunctionAt(def.Position()) != nil {
+			return
+		}
+	}
+	if !w.seen[pointer] {
+		w.seen[pointer] = true
+		w.pointers = append(w.pointers, pointer)
+	}
+}

@@ -17,24 +17,27 @@ import (
 // settle is how long ingest distrusts the times of a file that was just written.
 const settle = 2 * time.Second
 
-// copyCorpus copies the modules of a corpus, made distinct from those of any other variant.
-func (b *bench) copyCorpus(from, to string, variant uint16) (files []string, size int64) {
+const corpusFolder = "corpus"
+
+// copyCorpus copies the modules of the corpus, made distinct from those of any other variant.
+func (b *bench) copyCorpus(to string, variant uint16) (files []string, size int64) {
 	if b.err != nil {
 		return nil, 0
 	}
-	b.err = fs.WalkDir(os.DirFS(from), ".", func(path string, entry fs.DirEntry, err error) error {
+	b.err = fs.WalkDir(os.DirFS(b.corpus), ".", func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return cmp.Or(err, os.MkdirAll(filepath.Join(b.path(to), path), 0o777))
 		}
-		data, err := os.ReadFile(filepath.Join(from, path))
+		data, err := os.ReadFile(filepath.Join(b.corpus, path))
 		if err != nil || spvparse.ByteOrder(data) == nil {
 			return err
 		}
 		files, size = append(files, path), size+int64(len(data))
 		return os.WriteFile(filepath.Join(b.path(to), path), vary(data, variant), 0o666)
 	})
-	if syscall.Sync(); b.err == nil && len(files) == 0 {
-		b.err = errors.New(from + " holds no module")
+	syscall.Sync()
+	if b.err == nil && len(files) == 0 {
+		b.err = errors.New(b.corpus + " holds no module")
 	}
 	return files, size
 }
@@ -54,14 +57,16 @@ func vary(module []byte, variant uint16) []byte {
 }
 
 // change rewrites n files spread over the corpus.
-func (b *bench) change(files []string, n int) {
+func (b *bench) change(n int) {
 	b.changes++
 	for i := 0; i < n && b.err == nil; i++ {
-		name := filepath.Join(b.path("corpus"), files[(i*len(files)/n+int(b.changes))%len(files)])
-		var data []byte
-		if data, b.err = os.ReadFile(name); b.err == nil {
-			b.err = os.WriteFile(name, vary(data, b.changes), 0o666)
+		file := b.files[(i*len(b.files)/n+int(b.changes))%len(b.files)]
+		name := filepath.Join(b.path(corpusFolder), file)
+		data, err := os.ReadFile(name)
+		if err == nil {
+			err = os.WriteFile(name, vary(data, b.changes), 0o666)
 		}
+		b.note(err)
 	}
 	time.Sleep(settle)
 }

@@ -4,7 +4,7 @@ import (
 	"encoding/binary"
 	"iter"
 
-	"github.com/spvdb/spvdb/internal/db/store"
+	"github.com/spvdb/spvdb/internal/db/ledger"
 	"github.com/spvdb/spvdb/internal/input/walk"
 )
 
@@ -12,7 +12,7 @@ import (
 type change struct {
 	walk.Entry
 	scope *scope
-	old   store.Input
+	old   ledger.Input
 	known bool
 }
 
@@ -25,7 +25,7 @@ type changeList struct {
 	failures map[int]walk.Entry
 }
 
-func (l *changeList) add(e walk.Entry, old store.Input, known bool) {
+func (l *changeList) add(e walk.Entry, old ledger.Input, known bool) {
 	shared := 0
 	for shared < min(len(l.last), len(e.Path)) && l.last[shared] == e.Path[shared] {
 		shared++
@@ -58,7 +58,8 @@ func (s *scope) eachChange() iter.Seq[*change] {
 			c.Stamp, c.old.ID, c.old.Digest = next(), next(), next()
 			shared, added := next(), next()
 			path, data = path[:shared]+string(data[:added]), data[added:]
-			if c.Path, c.known = path, c.old.ID >= 0; !yield(c) {
+			c.Path, c.known = path, c.old.ID >= 0
+			if !yield(c) {
 				return
 			}
 		}

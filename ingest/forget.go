@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 
 	"github.com/spvdb/spvdb/internal/base/fspath"
-	"github.com/spvdb/spvdb/internal/db/store"
+	"github.com/spvdb/spvdb/internal/db/ledger"
+	"github.com/spvdb/spvdb/internal/db/load"
 )
 
 // Forget drops these roots or paths, whether or not they still exist, and returns how many rows of
@@ -24,7 +24,7 @@ func Forget(ctx context.Context, database string, paths []string, options Option
 		return 0, err
 	}
 	type place struct {
-		root store.Root
+		root ledger.Root
 		path string
 	}
 	var places []place
@@ -56,16 +56,18 @@ func Forget(ctx context.Context, database string, paths []string, options Option
 }
 
 // locate finds what of a root lies at a path. A link is meant as itself before its target is.
-func locate(w *store.Writer, root store.Root, given string) (within string, held bool, err error) {
+func locate(w *load.Writer, root ledger.Root, given string) (within string, held bool, err error) {
 	if _, covered := fspath.Within(fspath.Real(given), root.Dir); covered || given == root.Name {
 		return "", true, nil
 	}
-	given = filepath.Clean(given)
-	for _, name := range []string{filepath.Join(fspath.Real(filepath.Dir(given)), filepath.Base(given)), fspath.Real(given)} {
-		if within, inside := fspath.Within(root.Dir, name); inside {
-			if held, err := w.Holds(root, within); held || err != nil {
-				return within, held, err
-			}
+	resolved := fspath.Real(given)
+	for _, name := range append(fspath.Spellings(given, resolved), resolved) {
+		within, inside := fspath.Within(root.Dir, name)
+		if !inside {
+			continue
+		}
+		if held, err := w.Holds(root, within); held || err != nil {
+			return within, held, err
 		}
 	}
 	return "", false, nil

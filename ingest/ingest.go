@@ -8,11 +8,13 @@ import (
 	"slices"
 	"time"
 
-	"github.com/spvdb/spvdb/internal/db/store"
+	"github.com/spvdb/spvdb/internal/db/catalog"
+	"github.com/spvdb/spvdb/internal/db/load"
+	"github.com/spvdb/spvdb/internal/db/sqlite"
 	"github.com/spvdb/spvdb/internal/input/container"
 	"github.com/spvdb/spvdb/internal/input/walk"
 	"github.com/spvdb/spvdb/internal/shader/reflect"
-	"github.com/spvdb/spvdb/schema"
+	_ "github.com/spvdb/spvdb/schema" // defines the catalog
 )
 
 // Options adjusts [Run]. The zero value is what the command line does by default.
@@ -28,8 +30,10 @@ type Options struct {
 	Wait             time.Duration // for another writer; 0 for the default
 	Limits           Limits
 	Events           Events
-	// Purpose is for spvdb's own temporary databases. Other programs leave it unset.
-	Purpose store.Purpose
+	// Purpose asks for a temporary database, which gives up durability.
+	//
+	// Deprecated: Its values are internal to spvdb. Leave it unset.
+	Purpose load.Purpose
 }
 
 // Limits bounds what one file can ask for. A zero field takes its default.
@@ -78,10 +82,10 @@ type Summary struct {
 	Unreflected    int // modules with a reflection_error
 }
 
-func (o Options) open(ctx context.Context, database string, create bool) (*store.Writer, error) {
-	return store.OpenWriter(ctx, database, schema.Catalog(), store.WriteOptions{
+func (o Options) open(ctx context.Context, database string, create bool) (*load.Writer, error) {
+	return load.Open(ctx, database, catalog.Current(), load.Options{
 		Create: create, Lean: o.Lean, Rebuild: o.Rebuild, Jobs: o.Jobs, Purpose: o.Purpose,
-		Wait: cmp.Or(o.Wait, store.DefaultWait), Notify: o.Events.Notice,
+		Wait: cmp.Or(o.Wait, sqlite.DefaultWait), Notify: o.Events.Notice,
 	})
 }
 
@@ -103,7 +107,7 @@ func Run(ctx context.Context, database string, paths []string, options Options) 
 		return Summary{}, err
 	}
 	defer func() { err = errors.Join(err, w.Close()) }()
-	r := &run{writer: w, database: database, Options: options}
+	r := &run{writer: w, Options: options}
 	if err := r.plan(ctx, targets); err != nil {
 		return Summary{}, err
 	}
@@ -116,8 +120,15 @@ func Run(ctx context.Context, database string, paths []string, options Options) 
 	return r.summary, r.summary.addTotals(w)
 }
 
-func (s *Summary) addTotals(w *store.Writer) error {
+func (s *Summary) addTotals(w *load.Writer) error {
 	totals, err := w.Totals()
 	s.Files, s.Modules, s.Unknown, s.Unreflected = totals.Files, totals.Modules, totals.Unknown, totals.Unreflected
 	return err
+}
+
+func (s *Summary) addUnreadable(events Events, path, cause string) {
+	s.Unreadable++
+	if events.Unreadable != nil {
+		events.Unreadable(path, cause)
+	}
 }

@@ -4,18 +4,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"os"
 	"path"
 	"slices"
 
 	"github.com/spvdb/spvdb/internal/base/fspath"
-	"github.com/spvdb/spvdb/internal/base/parallel"
 	"github.com/spvdb/spvdb/internal/base/setting"
+	"github.com/spvdb/spvdb/internal/db/catalog"
+	"github.com/spvdb/spvdb/internal/db/ledger"
+	"github.com/spvdb/spvdb/internal/db/load"
 	"github.com/spvdb/spvdb/internal/db/store"
-	"github.com/spvdb/spvdb/internal/input/walk"
+	"github.com/spvdb/spvdb/internal/input/scan"
 	"github.com/spvdb/spvdb/internal/shader/analysis"
-	"github.com/spvdb/spvdb/schema"
 )
 
 // Source is a database to merge.
@@ -34,7 +33,8 @@ func Merge(ctx context.Context, database string, sources []Source, options Optio
 		if fspath.Real(source.Path) == fspath.Real(database) {
 			return summary, fmt.Errorf("cannot merge %s into itself; name the result with %s", source.Path, setting.Database)
 		}
-		if readers[i], err = store.OpenReader(ctx, source.Path, schema.Catalog(), store.ReadOptions{Notify: options.Events.Notice}); err != nil {
+		readers[i], err = store.OpenReader(ctx, source.Path, catalog.Current(), store.ReadOptions{Notify: options.Events.Notice})
+		if err != nil {
 			return summary, err
 		}
 		defer readers[i].Close()
@@ -42,34 +42,28 @@ func Merge(ctx context.Context, database string, sources []Source, options Optio
 			return summary, err
 		}
 	}
-	_, absent := os.Stat(database)
 	w, err := Options{Lean: options.Lean, Jobs: options.Jobs, Wait: options.Wait, Events: options.Events}.open(ctx, database, true)
 	if err != nil {
 		return summary, err
 	}
-	defer func() {
-		if err = errors.Join(err, w.Close()); err != nil && absent != nil {
-			_ = os.Remove(database) // it holds nothing
-		}
-	}()
-	if err := w.LoadModules(); err != nil {
-		return summary, err
-	}
-	for i, source := range sources {
+	err = w.LoadModules()
+	for i := 0; i < len(sources) && err == nil; i++ {
 		m := merger{Options: options, writer: w, from: readers[i], summary: &summary}
-		if err := m.merge(ctx, source.Label); err != nil {
-			return summary, err
-		}
+		err = m.merge(ctx, sources[i].Label)
 	}
-	if err := w.Finish(); err != nil {
-		return summary, err
+	if err == nil {
+		err = w.Finish()
 	}
-	return summary, summary.addTotals(w)
+	if err != nil {
+		return summary, errors.Join(err, w.Discard())
+	}
+	err = summary.addTotals(w)
+	return summary, errors.Join(err, w.Close())
 }
 
 type merger struct {
 	Options
-	writer  *store.Writer
+	writer  *load.Writer
 	from    *store.Reader
 	summary *Summary
 	hashes  map[int64]analysis.Hash // by the source's module id
@@ -80,62 +74,54 @@ func (m *merger) merge(ctx context.Context, label string) error {
 		return err
 	}
 	roots, err := m.from.Roots()
+	if err != nil {
+		return err
+	}
 	for _, root := range roots {
-		if err == nil {
-			err = m.copyRoot(root, path.Join(label, root.Label))
+		if err := m.copyRoot(root, path.Join(label, root.Label)); err != nil {
+			return err
 		}
 	}
-	return err
-}
-
-type copiedModule struct {
-	hash     analysis.Hash
-	data     []byte
-	prepared *store.Prepared
-	err      error
+	return nil
 }
 
 func (m *merger) copyModules(ctx context.Context) error {
 	m.hashes = map[int64]analysis.Hash{}
-	if err := m.from.EachHash(func(id int64, hash analysis.Hash) error { m.hashes[id] = hash; return nil }); err != nil {
-		return err
-	}
-	produce := func(_ context.Context, emit parallel.Emit[*copiedModule]) error {
-		for done, id := range slices.Sorted(maps.Keys(m.hashes)) {
-			if m.Events.Progress != nil {
-				m.Events.Progress(done+1, len(m.hashes))
-			}
-			if m.writer.Has(m.hashes[id]) != 0 {
-				continue
-			}
-			data, err := m.from.Content(id)
-			if err == nil {
-				err = emit(&copiedModule{hash: m.hashes[id], data: data}, len(data))
-			}
-			if err != nil {
-				return err
-			}
+	var missing []int64
+	err := m.from.EachHash(func(id int64, hash analysis.Hash) error {
+		m.hashes[id] = hash
+		if m.writer.Has(hash) == 0 {
+			missing = append(missing, id)
 		}
 		return nil
-	}
-	work := func(c *copiedModule) {
-		var module *analysis.Unit
-		if module, c.err = analysis.Open(c.data); c.err == nil {
-			module.KnowHash(c.hash)
-			c.prepared, c.err = m.writer.Prepare(module)
-		}
-	}
-	return parallel.Run(ctx, m.Jobs, produce, work, func(c *copiedModule) error {
-		if c.err != nil {
-			return fmt.Errorf("%s: module %x: %w", m.from.Path(), c.hash, c.err)
-		}
-		_, err := m.writer.AddModule(c.hash, c.prepared)
-		return err
 	})
+	if err != nil {
+		return err
+	}
+	slices.Sort(missing)
+	done := 0
+	preparation := scan.Scan[int64, *load.Prepared]{Jobs: m.Jobs, Work: m.writer.Prepare}
+	for module, err := range preparation.All(ctx, m.from.ModulesOf(missing)) {
+		if err != nil {
+			return err
+		}
+		hash := m.hashes[module.Key]
+		if module.Err != nil {
+			return fmt.Errorf("%s: module %x: %w", m.from.Path(), hash, module.Err)
+		}
+		if _, err := m.writer.AddModule(hash, module.Value); err != nil {
+			return err
+		}
+		done++
+		if m.Events.Progress != nil {
+			m.Events.Progress(done, len(missing))
+		}
+	}
+	return nil
 }
 
 // copyRoot keeps the root's spelling, so that one relative root from many machines stays one root.
-func (m *merger) copyRoot(from store.Root, label string) error {
+func (m *merger) copyRoot(from ledger.Root, label string) error {
 	dir := m.writer.RootDir(from.Name)
 	to, err := m.writer.ClaimRoot(label, dir, from.Name)
 	if err != nil {
@@ -143,21 +129,22 @@ func (m *merger) copyRoot(from store.Root, label string) error {
 	}
 	prefix, _ := fspath.Within(to.Dir, dir)
 	scopes, err := m.from.Scopes(from)
-	for _, s := range scopes {
-		if s.Root, s.Path = to, path.Join(prefix, s.Path); err == nil {
-			err = m.writer.AddScope(s)
+	if err != nil {
+		return err
+	}
+	for _, s := range scopes.InOrder() {
+		if err := m.writer.AddScope(s.MovedTo(to, prefix)); err != nil {
+			return err
 		}
 	}
+	known, err := m.writer.Known(to, prefix)
 	if err != nil {
 		return err
 	}
-	known, err := walk.Load(m.writer.Locations, to, prefix)
-	if err != nil {
-		return err
-	}
-	return m.from.EachInput(from, "", func(within string, input store.Input) error {
+	return m.from.EachInput(from, "", func(within string, input ledger.Input) error {
 		within = path.Join(prefix, within)
-		switch old, exists := known[within]; {
+		old, exists := known[within]
+		switch {
 		case exists && input.Digest == 0:
 			return nil
 		case exists && input.Digest == old.Digest:
@@ -165,7 +152,7 @@ func (m *merger) copyRoot(from store.Root, label string) error {
 			return nil
 		case exists && old.Digest != 0:
 			return fmt.Errorf("%s has other content in %s than what is merged so far; tell the builds apart with labels, as in: spvdb merge NAME=%[2]s",
-				path.Join(to.Name, within), m.from.Path())
+				to.Display(within), m.from.Path())
 		case exists:
 			if err := m.writer.DropInput(to, within, old); err != nil {
 				return err
@@ -175,11 +162,14 @@ func (m *merger) copyRoot(from store.Root, label string) error {
 	})
 }
 
-func (m *merger) copyInput(to store.Root, prefix, within string, input store.Input) error {
+func (m *merger) copyInput(to ledger.Root, prefix, within string, input ledger.Input) error {
 	if input.ID == 0 {
 		return m.writer.AddInput(to, within, input)
 	}
 	files, err := m.from.Files(input.ID)
+	if err != nil {
+		return err
+	}
 	input.ID = m.writer.NewInputID()
 	m.summary.Added++
 	for _, f := range files {
@@ -188,15 +178,12 @@ func (m *merger) copyInput(to store.Root, prefix, within string, input store.Inp
 		}
 		if f.ModuleID != 0 {
 			f.ModuleID = m.writer.Has(m.hashes[f.ModuleID])
-		} else if m.summary.Unreadable++; m.Events.Unreadable != nil {
-			m.Events.Unreadable(path.Join(to.Name, f.Path), f.Error)
+		} else {
+			m.summary.addUnreadable(m.Events, to.Display(f.Path), f.Error)
 		}
-		if err == nil {
-			err = m.writer.AddFile(to, input.ID, f)
+		if err := m.writer.AddFile(to, input.ID, f); err != nil {
+			return err
 		}
-	}
-	if err != nil {
-		return err
 	}
 	return m.writer.AddInput(to, within, input)
 }

@@ -1,120 +1,53 @@
 package ingest
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"maps"
-	"os"
-	"path"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/spvdb/spvdb/internal/base/fspath"
-	"github.com/spvdb/spvdb/internal/db/store"
+	"github.com/spvdb/spvdb/internal/db/ledger"
+	"github.com/spvdb/spvdb/internal/db/load"
 	"github.com/spvdb/spvdb/internal/input/container"
 	"github.com/spvdb/spvdb/internal/input/walk"
 )
 
-// target is a path that was named, without its links.
-type target struct {
-	dir  string // the directory itself, or that of the file
-	name string
-}
-
-// resolve checks every path before anything is changed, and leaves out those that others cover.
-func resolve(paths []string) (targets []target, err error) {
-	for _, given := range paths {
-		isDir, err := checkReadable(given)
-		switch {
-		case errors.Is(err, fs.ErrNotExist):
-			return nil, fmt.Errorf("%s does not exist; nothing was dropped (spvdb forget drops a path on purpose)", given)
-		case err != nil:
-			return nil, err
-		case isDir:
-			dir := fspath.Real(given)
-			targets = append(targets, target{dir, dir})
-		default:
-			parent, base := filepath.Split(given)
-			dir := fspath.Real(cmp.Or(parent, "."))
-			targets = append(targets, target{dir, filepath.Join(dir, base)})
-		}
-	}
-	slices.SortFunc(targets, func(a, b target) int { return cmp.Or(cmp.Compare(len(a.dir), len(b.dir)), cmp.Compare(a.name, b.name)) })
-	named := map[string]bool{}
-	return slices.DeleteFunc(targets, func(t target) bool {
-		for name := t.name; !named[name]; name = filepath.Dir(name) {
-			if name == filepath.Dir(name) {
-				named[t.name] = true
-				return false
-			}
-		}
-		return true
-	}), nil
-}
-
-func checkReadable(name string) (isDir bool, err error) {
-	info, err := os.Stat(name)
-	if err != nil || !info.IsDir() {
-		return false, err
-	}
-	dir, err := os.Open(name)
-	if err != nil {
-		return true, err
-	}
-	defer dir.Close()
-	if _, err := dir.ReadDir(1); !errors.Is(err, io.EOF) {
-		return true, err
-	}
-	return true, nil
-}
-
-// scope is a named path within its root.
+// scope is a named path within its root, and what has to be done in it.
 type scope struct {
-	root     store.Root
-	path     string
-	settings walk.Settings
-	deleted  walk.Known
-	changes  changeList
+	*ledger.Scope
+	target  *target
+	deleted ledger.Known
+	changes changeList
 }
 
 type run struct {
 	Options
-	writer   *store.Writer
-	database string
-	scopes   []*scope
-	toRead   int // files
-	summary  Summary
+	writer  *load.Writer
+	scopes  []*scope
+	toRead  int // files
+	summary Summary
 }
 
 // plan marks every scope as unfinished, durably, and then lists what has changed in them.
-func (r *run) plan(ctx context.Context, targets []target) error {
-	roots, remembered := map[string]store.Root{}, map[int64]map[string]store.Scope{}
-	for _, t := range targets { // outermost first, so no root is taken in after it was handed out
-		root, err := claimOnce(r.writer, roots, r.Label, t.dir)
-		if err != nil {
+func (r *run) plan(ctx context.Context, targets []*target) error {
+	superseded, err := r.supersede(targets)
+	if err != nil {
+		return err
+	}
+	if err := r.claim(targets); err != nil {
+		return err
+	}
+	remembered, err := r.recall()
+	if err != nil {
+		return err
+	}
+	for _, s := range r.scopes {
+		s.Settings = r.settingsOf(s, remembered[s.Root.ID], superseded)
+		if err := r.writer.DropScopes(s.Root, s.Path); err != nil {
 			return err
 		}
-		roots[t.dir] = root
-	}
-	for _, t := range targets {
-		s := &scope{root: roots[t.dir]}
-		s.path, _ = fspath.Within(s.root.Dir, t.name)
-		if remembered[s.root.ID] == nil {
-			scopes, err := r.writer.Scopes(s.root)
-			if err != nil {
-				return err
-			}
-			remembered[s.root.ID] = map[string]store.Scope{}
-			for _, earlier := range scopes {
-				remembered[s.root.ID][earlier.Path] = earlier
-			}
-		}
-		if err := r.begin(s, remembered[s.root.ID]); err != nil {
+		if err := r.writer.PutScope(s.Scope); err != nil {
 			return err
 		}
 	}
@@ -129,80 +62,157 @@ func (r *run) plan(ctx context.Context, targets []target) error {
 	return nil
 }
 
-func claimOnce(w *store.Writer, claimed map[string]store.Root, label, dir string) (store.Root, error) {
-	if root, ok := claimed[dir]; ok {
-		return root, nil
+// supersede drops what the named paths led to, if they lead somewhere else now.
+func (r *run) supersede(targets []*target) (map[string]*ledger.Scope, error) {
+	if len(targets) == 0 {
+		return nil, nil
 	}
-	return w.ClaimRoot(label, dir, "")
-}
-
-// begin settles a scope's settings: the options, over those of the nearest scope around it.
-func (r *run) begin(s *scope, remembered map[string]store.Scope) (err error) {
-	s.settings.Base = s.path
-	for around := s.path; ; around = strings.TrimPrefix(path.Dir("/"+around), "/") {
-		if earlier, ok := remembered[around]; ok {
-			if s.settings, err = walk.SettingsOf(earlier); err != nil {
-				return err
-			}
-			break
-		} else if around == "" {
-			break
+	names := map[string]bool{}
+	for _, t := range targets {
+		names[t.name] = true
+		for _, link := range t.links {
+			names[link.Name] = true
 		}
 	}
+	done, err := r.writer.Supersede(r.Label, names)
+	r.summary.Removed += done.Files
+	for _, notice := range done.Notices {
+		r.notice(notice)
+	}
+	return done.Scopes, err
+}
+
+// claim finds each target's root. Outer ones come first, so no root is taken in after it was handed out.
+func (r *run) claim(targets []*target) (err error) {
+	roots := map[string]ledger.Root{}
+	for _, t := range targets {
+		root, claimed := roots[t.dir]
+		if !claimed {
+			if root, err = r.writer.ClaimRoot(r.Label, t.dir, ""); err != nil {
+				return err
+			}
+			roots[t.dir] = root
+		}
+		within, _ := fspath.Within(root.Dir, t.name)
+		s := &scope{Scope: &ledger.Scope{Root: root, Path: within, Unfinished: true, OnlyNamed: t.onlyNamed}, target: t}
+		for _, link := range t.links {
+			s.addName(ledger.Link{Name: r.writer.RootName(link.Name), Target: r.writer.RootName(link.Target)})
+		}
+		r.scopes = append(r.scopes, s)
+	}
+	return nil
+}
+
+func (s *scope) addName(link ledger.Link) {
+	if !slices.Contains(s.Named, link) {
+		s.Named = append(s.Named, link)
+	}
+}
+
+// recall reads the earlier scopes of each root. The names of those that are replaced pass to what replaces them.
+func (r *run) recall() (map[int64]ledger.Scopes, error) {
+	replacing := map[ledger.Root]map[string]*scope{}
+	for _, s := range r.scopes {
+		if replacing[s.Root] == nil {
+			replacing[s.Root] = map[string]*scope{}
+		}
+		replacing[s.Root][s.Path] = s
+	}
+	remembered := map[int64]ledger.Scopes{}
+	for root, byPath := range replacing {
+		scopes, err := r.writer.Scopes(root)
+		if err != nil {
+			return nil, err
+		}
+		remembered[root.ID] = scopes
+		for _, earlier := range scopes.InOrder() {
+			for around := range fspath.Upward(earlier.Path) {
+				if s := byPath[around]; s != nil {
+					r.inheritNames(s, earlier)
+				}
+			}
+		}
+	}
+	return remembered, nil
+}
+
+func (r *run) inheritNames(s *scope, earlier *ledger.Scope) {
+	s.OnlyNamed = s.OnlyNamed && earlier.OnlyNamed
+	for _, link := range earlier.Named {
+		if !r.writer.Repointed(link) {
+			s.addName(link)
+		}
+	}
+}
+
+// settingsOf returns the options, over the settings of the nearest scope around s, or else of the
+// one that its name led to before.
+func (r *run) settingsOf(s *scope, remembered ledger.Scopes, superseded map[string]*ledger.Scope) walk.Settings {
+	var settings walk.Settings
+	for _, link := range slices.Concat(s.target.links, []ledger.Link{{Name: s.target.name, Target: s.target.name}}) {
+		if before := superseded[link.Name]; before != nil && link.Target == s.target.name {
+			settings = before.Settings
+		}
+	}
+	settings.Top, settings.Include.Base, settings.Exclude.Base = s.Path, s.Path, s.Path
+	if around := remembered.Nearest(s.Path); around != nil {
+		settings = around.Settings
+	}
 	if r.Include != nil {
-		s.settings.Include, s.settings.Base = r.Include, s.path
+		settings.Include, settings.Top = walk.Patterns{Globs: r.Include, Base: s.Path}, s.Path
 	}
 	if r.Exclude != nil {
-		s.settings.Exclude, s.settings.Base = r.Exclude, s.path
+		settings.Exclude, settings.Top = walk.Patterns{Globs: r.Exclude, Base: s.Path}, s.Path
 	}
 	if r.ScanAll != nil {
-		s.settings.ScanAll = *r.ScanAll
+		settings.ScanAll = *r.ScanAll
 	}
-	s.settings.Limits = r.Limits.container()
-	r.scopes = append(r.scopes, s)
-	if err := r.writer.DropScopes(s.root, s.path); err != nil {
-		return err
-	}
-	return r.writer.PutScope(s.settings.Scope(s.root, s.path, true))
+	settings.Limits = r.Limits.container()
+	return settings
 }
 
 func (r *run) list(ctx context.Context, s *scope) (err error) {
-	if s.deleted, err = walk.Load(r.writer.Locations, s.root, s.path); err != nil {
+	if s.deleted, err = r.writer.Known(s.Root, s.Path); err != nil {
 		return err
 	}
-	w := walk.Walker{
-		Root: s.root, Path: s.path, Settings: s.settings, Database: r.database,
-		Skip: func(within, reason string) { r.skip(s, within, container.Skip(reason)) },
-		Visit: func(e walk.Entry) error {
-			switch old, known := s.deleted.Take(e); {
-			case r.Rehash || e.Stamp == 0 || e.Stamp != old.Stamp:
-				s.changes.add(e, old, known)
-				r.toRead++
-			case old.Digest == 0:
-				r.skip(s, e.Path, container.SkipByName(e.Path))
-			default:
-				r.summary.Unchanged++
-			}
-			return nil
-		},
+	w := r.writer.Walker(s.Scope)
+	w.Named = s.target.special
+	w.Skip = func(within, reason string) { r.skip(s, within, container.Skip(reason)) }
+	w.Link = func(name, target string) { s.Met = append(s.Met, ledger.Link{Name: name, Target: target}) }
+	w.Visit = func(e walk.Entry) error {
+		old, known := s.deleted.Take(e)
+		switch {
+		case r.Rehash || e.Stamp == 0 || e.Stamp != old.Stamp:
+			s.changes.add(e, old, known)
+			r.toRead++
+		case old.Digest == 0:
+			r.skip(s, e.Path, container.SkipByName(e.Path))
+		default:
+			r.summary.Unchanged++
+		}
+		return nil
 	}
 	err = w.Run(ctx)
 	s.deleted = maps.Collect(maps.All(s.deleted)) // a map keeps the room of what was taken from it
 	return err
 }
 
-func (s *scope) display(within string) string { return path.Join(s.root.Name, within) }
+func (r *run) notice(message string) {
+	if r.Events.Notice != nil {
+		r.Events.Notice(message)
+	}
+}
 
 func (r *run) skip(s *scope, within string, reason container.Skip) {
 	r.summary.Skipped++
-	switch {
-	case reason == container.ShaderSource:
+	switch reason {
+	case container.ShaderSource:
 		r.summary.ShaderSources++
-	case reason == container.Unopened && r.Events.Notice != nil:
-		r.Events.Notice(fmt.Sprintf("%s was skipped: it is %s", s.display(within), reason))
+	case container.Unopened:
+		r.notice(fmt.Sprintf("%s was skipped: it is %s", s.Root.Display(within), reason))
 	}
 	if r.Events.Skipped != nil {
-		r.Events.Skipped(s.display(within), string(reason))
+		r.Events.Skipped(s.Root.Display(within), string(reason))
 	}
 }
 
@@ -213,11 +223,12 @@ func (r *run) finish() error {
 			if input.Digest != 0 {
 				r.summary.Removed++
 			}
-			if err := r.writer.DropInput(s.root, within, input); err != nil {
+			if err := r.writer.DropInput(s.Root, within, input); err != nil {
 				return err
 			}
 		}
-		if err := r.writer.PutScope(s.settings.Scope(s.root, s.path, false)); err != nil {
+		s.Unfinished = false
+		if err := r.writer.PutScope(s.Scope); err != nil {
 			return err
 		}
 	}

@@ -1,50 +1,27 @@
 package ingest
 
 import (
+	"cmp"
 	"context"
-	"crypto/sha256"
 	"errors"
-	"sync"
 
-	"github.com/spvdb/spvdb/internal/base/parallel"
-	"github.com/spvdb/spvdb/internal/db/store"
+	"github.com/spvdb/spvdb/internal/db/ledger"
+	"github.com/spvdb/spvdb/internal/db/load"
 	"github.com/spvdb/spvdb/internal/input/container"
+	"github.com/spvdb/spvdb/internal/input/scan"
 	"github.com/spvdb/spvdb/internal/input/walk"
 	"github.com/spvdb/spvdb/internal/shader/analysis"
-	"github.com/spvdb/spvdb/internal/shader/reflect"
 )
 
-// item is one thing found in a changed file, on its way through the workers to the writer.
+// item is one thing found in a changed file, on its way through the scan to the writer.
 type item struct {
-	container.Found
-	change *change
-	last   bool // of its file
-
-	hash     analysis.Hash
-	prepared *store.Prepared // nil for a module that is stored already
+	container.Found // without its Data, which the scan holds
+	change          *change
+	last            bool // of its file
 }
 
-// analyses lets copies of a module share one analysis while the first is on its way to the writer.
-type analyses struct {
-	sync.Mutex
-	byHash map[analysis.Hash]func() (*store.Prepared, error)
-}
-
-func (a *analyses) once(hash analysis.Hash, analyse func() (*store.Prepared, error)) (*store.Prepared, error) {
-	a.Lock()
-	if a.byHash[hash] == nil {
-		a.byHash[hash] = sync.OnceValues(analyse)
-	}
-	analyse = a.byHash[hash]
-	a.Unlock()
-	return analyse()
-}
-
-func (a *analyses) forget(hash analysis.Hash) {
-	a.Lock()
-	defer a.Unlock()
-	delete(a.byHash, hash)
-}
+// scanned is an item with its module's rows, unless the module is stored already.
+type scanned = scan.Result[*item, *load.Prepared]
 
 func (r *run) readChanged(ctx context.Context) error {
 	if r.toRead == 0 {
@@ -53,19 +30,21 @@ func (r *run) readChanged(ctx context.Context) error {
 	if err := r.writer.LoadModules(); err != nil {
 		return err
 	}
-	limits, recorder := r.Limits.reflection(), recorder{run: r}
-	pending := &analyses{byHash: map[analysis.Hash]func() (*store.Prepared, error){}}
-	err := parallel.Run(ctx, r.Jobs, r.produce, func(it *item) { r.analyse(it, limits, pending) }, func(it *item) error {
-		defer pending.forget(it.hash)
-		return recorder.record(it)
-	})
+	preparation := scan.Scan[*item, *load.Prepared]{
+		Jobs:   r.Jobs,
+		Work:   r.writer.Prepare,
+		Limits: new(r.Limits.reflection()),
+		Known:  func(hash analysis.Hash) bool { return r.writer.Has(hash) != 0 },
+	}
+	recorder := &recorder{run: r}
+	err := preparation.Run(ctx, r.readAll, recorder.record)
 	if ctx.Err() != nil && errors.Is(err, ctx.Err()) {
 		return errors.Join(err, r.writer.Commit()) // an interrupt comes between two items, so the work so far is whole
 	}
 	return err
 }
 
-func (r *run) produce(_ context.Context, emit parallel.Emit[*item]) error {
+func (r *run) readAll(emit func(scan.Item[*item]) error) error {
 	for _, s := range r.scopes {
 		for c := range s.eachChange() {
 			if err := c.read(emit); err != nil {
@@ -76,35 +55,21 @@ func (r *run) produce(_ context.Context, emit parallel.Emit[*item]) error {
 	return nil
 }
 
-func (c *change) read(emit parallel.Emit[*item]) error {
-	var held *item // until it is known whether another follows
-	err := walk.Read(c.scope.root, c.Entry, c.scope.settings, func(found container.Found) (err error) {
-		if held != nil {
-			err = emit(held, len(held.Data))
+func (c *change) read(emit func(scan.Item[*item]) error) error {
+	var held scan.Item[*item] // until it is known whether another follows
+	err := walk.Read(c.scope.Root.Dir, c.Entry, c.scope.Settings, func(found container.Found) (err error) {
+		if held.Key != nil {
+			err = emit(held)
 		}
-		held = &item{Found: found, change: c}
+		held = scan.Bytes(&item{Found: found, change: c}, found.Data)
+		held.Key.Data = nil
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	held.last = true
-	return emit(held, len(held.Data))
-}
-
-func (r *run) analyse(it *item, limits reflect.Limits, pending *analyses) {
-	data := it.Data
-	if it.hash, it.Data = sha256.Sum256(data), nil; data == nil || r.writer.Has(it.hash) != 0 {
-		return
-	}
-	it.prepared, it.Err = pending.once(it.hash, func() (*store.Prepared, error) {
-		m, err := analysis.Accept(data, limits)
-		if err != nil {
-			return nil, container.Diagnose(data, err)
-		}
-		m.KnowHash(it.hash)
-		return r.writer.Prepare(m)
-	})
+	held.Key.last = true
+	return emit(held)
 }
 
 // recorder writes the items of one file after another.
@@ -113,24 +78,21 @@ type recorder struct {
 	done int
 
 	current *change
-	input   store.Input
+	input   ledger.Input
 	digest  walk.Digest
-	rows    map[string]store.File // by member, for links to find
-	begun   bool                  // the input has a provisional record
+	rows    map[string]ledger.File // by member, for links to find
+	begun   bool                   // the input has a provisional record
 }
 
-func (r *recorder) record(it *item) error {
-	if c := it.change; r.current != c {
-		*r = recorder{run: r.run, done: r.done, current: c, input: store.Input{Stamp: c.Stamp}}
-		if c.known {
-			if err := r.writer.DropInput(c.scope.root, c.Path, c.old); err != nil {
-				return err
-			}
-		}
+func (r *recorder) record(result scanned) error {
+	it := result.Key
+	if err := r.begin(it.change); err != nil {
+		return err
 	}
 	if it.Skipped != "" {
-		r.skip(r.current.scope, r.current.Path+it.Member, it.Skipped)
-	} else if err := r.addRow(it); err != nil {
+		r.input.Skipped++
+		r.skip(it.change.scope, it.change.Path+it.Member, it.Skipped)
+	} else if err := r.addRow(result); err != nil {
 		return err
 	}
 	if it.last {
@@ -141,42 +103,69 @@ func (r *recorder) record(it *item) error {
 	return r.writer.CommitIfDue()
 }
 
-func (r *recorder) addRow(it *item) (err error) {
-	c := r.current
-	if r.input.ID == 0 {
-		r.input.ID = r.writer.NewInputID()
-		// A commit may come in the middle of an archive. With no stamp, a rerun replaces these rows.
-		if r.begun = !it.last; r.begun {
-			r.rows, err = map[string]store.File{}, r.writer.AddInput(c.scope.root, c.Path, store.Input{ID: r.input.ID})
-		}
+func (r *recorder) begin(c *change) error {
+	if r.current == c {
+		return nil
 	}
-	r.digest.Add(it.Found, it.hash)
-	row := r.rows[it.SameAs]
-	switch {
-	case err != nil:
-	case it.Err != nil:
-		row = store.File{Error: it.Err.Error()}
-	case it.SameAs == "":
-		row.ModuleID, err = r.writer.AddModule(it.hash, it.prepared)
+	*r = recorder{run: r.run, done: r.done, current: c, input: ledger.Input{Stamp: c.Stamp}}
+	if !c.known {
+		return nil
 	}
+	return r.writer.DropInput(c.scope.Root, c.Path, c.old)
+}
+
+// identify gives the input an id before its first row.
+func (r *recorder) identify(it *item) error {
+	if r.input.ID != 0 {
+		return nil
+	}
+	r.input.ID = r.writer.NewInputID()
+	if it.last {
+		return nil
+	}
+	// A commit may come in the middle of an archive. With no stamp, a rerun replaces these rows.
+	r.begun, r.rows = true, map[string]ledger.File{}
+	return r.writer.AddInput(it.change.scope.Root, it.change.Path, ledger.Input{ID: r.input.ID})
+}
+
+func (r *recorder) addRow(result scanned) error {
+	it, root := result.Key, r.current.scope.Root
+	if err := r.identify(it); err != nil {
+		return err
+	}
+	r.digest.Add(it.Found, result.Hash)
+	row, err := r.contentOf(result)
 	if err != nil {
 		return err
 	}
-	if row.Path, row.Container = c.Path+it.Member, it.Container; r.begun {
+	row.Path, row.Container = it.change.Path+it.Member, it.Container
+	if r.begun {
 		r.rows[it.Member] = row
 	}
 	if row.Error != "" {
 		r.input.Stamp = 0 // try it again next time: a permission or a limit may have changed
-		if r.summary.Unreadable++; r.Events.Unreadable != nil {
-			r.Events.Unreadable(c.scope.display(row.Path), row.Error)
-		}
+		r.summary.addUnreadable(r.Events, root.Display(row.Path), row.Error)
 	}
-	return r.writer.AddFile(c.scope.root, r.input.ID, row)
+	return r.writer.AddFile(root, r.input.ID, row)
+}
+
+// contentOf returns a row with its module, which it stores, or its error.
+func (r *recorder) contentOf(result scanned) (ledger.File, error) {
+	it := result.Key
+	if failure := cmp.Or(it.Err, result.Err); failure != nil {
+		return ledger.File{Error: failure.Error()}, nil
+	}
+	if it.SameAs != "" {
+		return r.rows[it.SameAs], nil
+	}
+	id, err := r.writer.AddModule(result.Hash, result.Value)
+	return ledger.File{ModuleID: id}, err
 }
 
 func (r *recorder) end() error {
 	c := r.current
-	switch r.input.Digest = r.digest.Sum(); {
+	r.input.Digest = r.digest.Sum()
+	switch {
 	case r.input.Digest == 0 && c.old.Digest == 0:
 	case r.input.Digest == c.old.Digest:
 		r.summary.Unchanged++
@@ -187,11 +176,12 @@ func (r *recorder) end() error {
 	default:
 		r.summary.Changed++
 	}
-	if r.done++; r.Events.Progress != nil {
+	r.done++
+	if r.Events.Progress != nil {
 		r.Events.Progress(r.done, r.toRead)
 	}
 	if r.begun {
-		return r.writer.UpdateInput(c.scope.root, c.Path, r.input)
+		return r.writer.UpdateInput(c.scope.Root, c.Path, r.input)
 	}
-	return r.writer.AddInput(c.scope.root, c.Path, r.input)
+	return r.writer.AddInput(c.scope.Root, c.Path, r.input)
 }

@@ -10,27 +10,26 @@ import (
 	"slices"
 	"strings"
 
-	"modernc.org/sqlite"
-
 	"github.com/spvdb/spvdb/internal/base/sqltext"
 	"github.com/spvdb/spvdb/internal/base/suggest"
+	"github.com/spvdb/spvdb/internal/db/sqlite"
 	"github.com/spvdb/spvdb/internal/vulkan/spelling"
 	"github.com/spvdb/spvdb/schema"
 )
 
 var (
-	driverWording = regexp.MustCompile(`^(SQL logic error: |constraint failed: )|\s\(\d+\)$`)
 	missingName   = regexp.MustCompile(`no such (table|column): "?(?:\w+\.)?([^\s"]+)`)
 	ambiguousName = regexp.MustCompile(`ambiguous column name: (\w+)`)
 )
 
 // explain words a SQL error for the person who wrote the statement.
 func explain(ctx context.Context, db Database, statement string, err error) error {
-	if cause, ok := errors.AsType[*sqlite.Error](err); !ok || cause.Error() != err.Error() {
+	message, fromSQLite := sqlite.Message(err)
+	if !fromSQLite {
 		return err
 	}
-	message := driverWording.ReplaceAllString(err.Error(), "")
-	switch missing := missingName.FindStringSubmatch(message); {
+	missing := missingName.FindStringSubmatch(message)
+	switch {
 	case missing != nil && missing[1] == "table":
 		message += suggest.Hint(missing[2], tableNames(ctx, db)) + " (spvdb schema lists the relations)"
 	case missing != nil:

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -66,4 +67,8 @@ func Named(name string) (Query, error) {
 		names = append(names, q.Name)
 	}
 	return Query{}, fmt.Errorf("no library query @%s%s (spvdb queries lists them)", name, suggest.Hint(name, names))
+}
+
+func (q Query) isFromLibrary() bool {
+	return slices.ContainsFunc(Library(), func(named Query) bool { return named.Name == q.Name && named.SQL == q.SQL })
 }

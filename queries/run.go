@@ -13,6 +13,7 @@ import (
 
 	"github.com/spvdb/spvdb/internal/base/sqltext"
 	"github.com/spvdb/spvdb/internal/base/suggest"
+	"github.com/spvdb/spvdb/internal/db/store"
 )
 
 // Database runs one statement. [github.com/spvdb/spvdb/schema.DB] is one.
@@ -40,8 +41,10 @@ func (q Query) Run(ctx context.Context, db Database, arguments map[string]string
 	if err != nil {
 		return err
 	}
+	ctx = store.WithManner(ctx, store.Manner{BuiltIn: q.isFromLibrary(), DatesAsText: true})
 	for _, statement := range statements {
-		if err := db.Query(ctx, statement.SQL, args, func(rows *sql.Rows) error { return stream(rows, sink) }); err != nil {
+		err := db.Query(ctx, statement.SQL, args, func(rows *sql.Rows) error { return stream(rows, sink) })
+		if err != nil {
 			return explain(ctx, db, statement.SQL, err)
 		}
 	}
@@ -104,7 +107,7 @@ type cell struct{ value *driver.Value }
 
 // Scan implements [sql.Scanner].
 func (c cell) Scan(value any) error {
-	if t, ok := value.(time.Time); ok { // the driver parses the text in a user's DATE column
+	if t, ok := value.(time.Time); ok { // from a Database that is not spvdb's
 		value = t.Format("2006-01-02 15:04:05.999999999")
 	}
 	*c.value = value

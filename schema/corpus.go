@@ -34,6 +34,13 @@ var meta = &rel.Relation{
 	},
 }
 
+// SQLite cannot search from the right, but it can trim from there every character that is no slash.
+const (
+	throughLastSlash = "rtrim(t.path, replace(t.path, '/', ''))"
+	fileName         = "substr(t.path, length(" + throughLastSlash + ") + 1)"
+	fileStem         = "substr(" + fileName + ", 1, instr(" + fileName + " || '.', '.') - 1)"
+)
+
 var files = &rel.Relation{
 	Name: "files", Storage: rel.Builtin, Doc: "One row per module found, or file that should have held one. The key is (label, root, path).",
 	Example: "SELECT path, module_size FROM files JOIN modules USING (module_id) ORDER BY module_size DESC LIMIT 5",
@@ -44,8 +51,8 @@ var files = &rel.Relation{
 		{Name: "container", Type: rel.Name, Doc: "What directly holds the module: zip, tar, gzip, zstd, fossilize, source or binary. NULL for a plain file."},
 		{Name: "module_id", Type: rel.Integer, Doc: "The module; NULL when there is an error. Local to the database, and never reused."},
 		{Name: "error", Type: rel.String, Doc: "Why no module could be read."},
-		{Name: "folder", Type: rel.String, Doc: "The path up to its last slash; empty at the top of the root."},
-		{Name: "stem", Type: rel.String, Doc: "The file name up to its first dot: `sky` for `sky.frag.spv`."},
+		{Name: "folder", Type: rel.String, SQL: "rtrim(" + throughLastSlash + ", '/')", Doc: "The path up to its last slash; empty at the top of the root."},
+		{Name: "stem", Type: rel.String, SQL: fileStem, Doc: "The file name up to its first dot: `sky` for `sky.frag.spv`."},
 	},
 }
 

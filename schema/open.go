@@ -20,7 +20,7 @@ type OpenOptions struct {
 // Open opens an existing database, and upgrades it if an older spvdb wrote it. It refuses another
 // program's database and a newer format, and leaves them untouched.
 func Open(ctx context.Context, path string, options OpenOptions) (*DB, error) {
-	reader, err := store.OpenReader(ctx, path, &catalog, store.ReadOptions{Writable: options.Writable})
+	reader, err := store.OpenReader(ctx, path, definitions, store.ReadOptions{Writable: options.Writable})
 	if err != nil {
 		return nil, err
 	}

@@ -5,25 +5,26 @@ package schema
 import (
 	"slices"
 
+	"github.com/spvdb/spvdb/internal/db/catalog"
 	"github.com/spvdb/spvdb/internal/db/relation"
-	"github.com/spvdb/spvdb/internal/db/store"
 	"github.com/spvdb/spvdb/internal/vulkan"
 	"github.com/spvdb/spvdb/spvparse"
 )
 
 // FormatVersion rises whenever a release stores anything differently: a table, a column, a
 // corrected value or an audit rule. Opening an older database derives its rows again.
-const FormatVersion = 1
+const FormatVersion = 2
 
-var catalog = store.Catalog{
+var definitions = catalog.Register(&catalog.Catalog{
 	FormatVersion:  FormatVersion,
 	GrammarVersion: spvparse.GrammarVersion + ".vk" + vulkan.RegistryVersion,
 	Relations:      allRelations,
-}
+})
 
-// Catalog hands the definitions to spvdb's other packages. Its result is internal, and not for
-// other programs: they use [Relations] and [Open].
-func Catalog() *store.Catalog { return &catalog }
+// Catalog returns the definitions of the relations.
+//
+// Deprecated: Its result is internal to spvdb. Use [Relations], [FormatVersion] and [Open].
+func Catalog() *catalog.Catalog { return definitions }
 
 // Relation describes a table that SQL can read.
 type Relation struct {
@@ -45,7 +46,7 @@ type Column struct {
 // Relations describes every relation.
 func Relations() []Relation {
 	var list []Relation
-	for _, r := range slices.DeleteFunc(slices.Clone(catalog.Relations), (*relation.Relation).Hidden) {
+	for _, r := range slices.DeleteFunc(slices.Clone(definitions.Relations), (*relation.Relation).Hidden) {
 		described := Relation{Name: r.Name, Description: r.Doc, Example: r.Example, Storage: "always stored"}
 		switch r.Storage {
 		case relation.UnlessLean:

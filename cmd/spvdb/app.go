@@ -11,8 +11,8 @@ import (
 	"golang.org/x/term"
 
 	"github.com/spvdb/spvdb/internal/base/safetext"
+	"github.com/spvdb/spvdb/internal/db/catalog"
 	"github.com/spvdb/spvdb/internal/db/store"
-	"github.com/spvdb/spvdb/schema"
 )
 
 // app is what every command shares: the streams and the database's name.
@@ -67,7 +67,7 @@ func (a *app) progress(done, total int) {
 }
 
 func (a *app) open(ctx context.Context, path string, writable bool) (*store.Reader, error) {
-	return store.OpenReader(ctx, path, schema.Catalog(), store.ReadOptions{Writable: writable, Notify: a.note})
+	return store.OpenReader(ctx, path, catalog.Current(), store.ReadOptions{Writable: writable, Notify: a.note})
 }
 
 // read runs use on one state of the database, with a warning if an ingest is unfinished in it.

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/spvdb/spvdb/internal/app/check"
-	"github.com/spvdb/spvdb/internal/db/store"
+	"github.com/spvdb/spvdb/internal/db/load"
 	"github.com/spvdb/spvdb/internal/verdict"
 	"github.com/spvdb/spvdb/internal/vulkan"
 )
@@ -86,7 +86,7 @@ func (s *standard) prepare(a *app) (c *check.Check, err error) {
 // run checks the shaders, and hands use the result while their database is open.
 func (s *subject) run(ctx context.Context, a *app, c *check.Check, paths []string, use func(*verdict.Result) error) error {
 	if c.RunsSQL() {
-		s.reading.Purpose = store.Temporary
+		s.use.Purpose = load.Temporary
 	}
 	if err := s.open(ctx, a, paths); err != nil {
 		return err

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spvdb/spvdb/internal/app/coverage"
 	"github.com/spvdb/spvdb/internal/base/maybe"
-	"github.com/spvdb/spvdb/internal/db/store"
+	"github.com/spvdb/spvdb/internal/db/load"
 	"github.com/spvdb/spvdb/internal/verdict"
 )
 
@@ -62,7 +62,7 @@ func (o *coverageOptions) run(cmd *cobra.Command, a *app, paths []string) error 
 	}
 	gatherer := coverage.NewGatherer(targets)
 	c.Keep = gatherer.Add
-	o.subject.reading.Purpose = store.NeedsOnly
+	o.subject.use.Purpose = load.NeedsOnly
 	o.output.All = o.subject.verbose
 	return o.subject.run(cmd.Context(), a, c, paths, func(result *verdict.Result) error {
 		reach := gatherer.Coverage(result, weights)

@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/spvdb/spvdb/internal/app/auditreport"
-	"github.com/spvdb/spvdb/internal/db/store"
+	"github.com/spvdb/spvdb/internal/db/load"
 	"github.com/spvdb/spvdb/internal/verdict"
 )
 
@@ -41,7 +41,7 @@ func (g *gate) run(cmd *cobra.Command, a *app, paths []string) error {
 	if g.failOnFixed && !c.HasBaseline() {
 		return errors.New("--fail-on-fixed needs a baseline to read, from --baseline or the policy")
 	}
-	g.subject.reading.Purpose = store.NeedsOnly
+	g.subject.use.Purpose = load.NeedsOnly
 	return g.subject.run(cmd.Context(), a, c, paths, func(result *verdict.Result) error { return g.conclude(a, result) })
 }
 

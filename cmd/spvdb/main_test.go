@@ -15,12 +15,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/spvdb/spvdb/internal/db/store"
+	"github.com/spvdb/spvdb/internal/db/load"
 	"github.com/spvdb/spvdb/internal/testkit/spvtest"
 )
 
 func TestMain(m *testing.M) {
-	store.CommitEvery = 5 * time.Millisecond // so that a small corpus has commits to be killed between
+	load.CommitEvery = 5 * time.Millisecond // so that a small corpus has commits to be killed between
 	testscript.Main(m, map[string]func(){"spvdb": main})
 }
 

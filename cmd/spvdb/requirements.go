@@ -5,13 +5,13 @@ import (
 
 	"github.com/spvdb/spvdb/internal/app/requirements"
 	"github.com/spvdb/spvdb/internal/base/render"
-	"github.com/spvdb/spvdb/internal/db/store"
+	"github.com/spvdb/spvdb/internal/db/load"
 )
 
 func newRequirements(a *app) *cobra.Command {
 	var s subject
 	var format string
-	s.reading.Purpose = store.NeedsOnly
+	s.use.Purpose = load.NeedsOnly
 	cmd := &cobra.Command{
 		Use:   "requirements [PATH...]",
 		Short: "Show what the shaders need of a device",

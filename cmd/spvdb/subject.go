@@ -8,12 +8,14 @@ import (
 
 	"github.com/spvdb/spvdb/ingest"
 	"github.com/spvdb/spvdb/internal/app/corpus"
+	"github.com/spvdb/spvdb/internal/db/load"
 	"github.com/spvdb/spvdb/internal/db/store"
 )
 
 // subject is the shaders that a check is about: the database, or else the paths that were given.
 type subject struct {
 	reading    ingest.Options
+	use        load.Use
 	allowStale bool
 	verbose    bool
 
@@ -40,7 +42,7 @@ func (s *subject) open(ctx context.Context, a *app, paths []string) (err error) 
 	s.reading.Events = a.events(s.verbose)
 	s.reading.Events.Unreadable = nil // the command reports those
 	var summary ingest.Summary
-	if s.db, summary, err = corpus.Open(ctx, paths, s.reading); err == nil {
+	if s.db, summary, err = corpus.OpenFor(ctx, paths, s.reading, s.use); err == nil {
 		s.skipped = summary.Skipped
 		a.adviseCompiling(summary)
 	}

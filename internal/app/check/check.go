@@ -66,7 +66,7 @@ func (c *Check) RunsSQL() bool { return len(c.own) > 0 }
 // Run checks a corpus.
 func (c *Check) Run(ctx context.Context, corpus Corpus) (*verdict.Result, error) {
 	db := corpus.DB
-	run := c.Start(verdict.Setting{Roots: db.Locations, Baseline: c.baseline, Keep: c.Keep})
+	run := c.Start(verdict.Setting{Roots: db.Ledger, Baseline: c.baseline, Keep: c.Keep})
 	run.Result.Skipped = corpus.Skipped
 	if err := Guarded(ctx, db, corpus.Fresh, func() error { return c.checkModules(corpus, run) }); err != nil {
 		return nil, err

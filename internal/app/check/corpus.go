@@ -10,8 +10,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/spvdb/spvdb/internal/base/setting"
+	"github.com/spvdb/spvdb/internal/db/ledger"
 	"github.com/spvdb/spvdb/internal/db/store"
-	"github.com/spvdb/spvdb/internal/input/walk"
 	"github.com/spvdb/spvdb/internal/verdict"
 )
 
@@ -30,11 +30,17 @@ func Guarded(ctx context.Context, db *store.Reader, fresh bool, work func() erro
 	}
 	var group errgroup.Group
 	if fresh {
-		group.Go(func() error { return walk.CheckFresh(ctx, db) }) // mostly waits on the file system
+		group.Go(func() error { // mostly waits on the file system
+			notices, err := db.CheckFresh(ctx)
+			for _, notice := range notices {
+				db.Notify(notice)
+			}
+			return err
+		})
 	}
 	workErr := work()
 	err := group.Wait()
-	if _, stale := errors.AsType[*walk.StaleError](err); stale {
+	if _, stale := errors.AsType[*ledger.StaleError](err); stale {
 		return fmt.Errorf("%s is stale: %w; run spvdb ingest again, or pass %s", db.Path(), err, setting.AllowStale)
 	}
 	return cmp.Or(err, workErr)

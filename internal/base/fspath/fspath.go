@@ -2,8 +2,10 @@
 package fspath
 
 import (
+	"iter"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -17,10 +19,62 @@ func Real(path string) string {
 		// Not filepath.Join, which would cancel ".." against a link before following it.
 		return Real(dir + string(filepath.Separator) + path)
 	}
-	if path = filepath.Clean(path); filepath.Dir(path) == path {
-		return path
+	const separators = "/" + string(filepath.Separator)
+	parent, last := filepath.Split(strings.TrimRight(path, separators))
+	if parent == "" || last == "" {
+		return filepath.Clean(path)
 	}
-	return filepath.Join(Real(filepath.Dir(path)), filepath.Base(path))
+	return filepath.Join(Real(parent), last)
+}
+
+// Spellings returns the absolute names, other than resolved, that a path has as the links on its way
+// are followed one after another.
+func Spellings(path, resolved string) (names []string) {
+	if absolute, err := filepath.Abs(path); err == nil && absolute == resolved {
+		return nil
+	}
+	volume := filepath.VolumeName(path)
+	start, parts := ".", strings.Split(filepath.ToSlash(path[len(volume):]), "/")
+	if parts[0] == "" {
+		start = volume + string(filepath.Separator)
+	}
+	dir := Real(start)
+	for i, part := range parts {
+		name := filepath.Join(dir, filepath.Join(parts[i:]...))
+		if name != resolved && !slices.Contains(parts[i:], "..") && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+		dir = Real(filepath.Join(dir, part))
+	}
+	return names
+}
+
+// Ancestry yields an absolute name, and then each folder above it.
+func Ancestry(name string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for at := name; yield(at) && at != filepath.Dir(at); {
+			at = filepath.Dir(at)
+		}
+	}
+}
+
+// AnyCovers reports whether an absolute name is one of these, or lies below one.
+func AnyCovers(outer map[string]bool, name string) bool {
+	for around := range Ancestry(name) {
+		if outer[around] {
+			return true
+		}
+	}
+	return false
+}
+
+// Upward yields a path with forward slashes, then each folder above it, and last the empty path.
+func Upward(within string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for at := within; yield(at) && at != ""; {
+			at = at[:max(strings.LastIndexByte(at, '/'), 0)]
+		}
+	}
 }
 
 // Within returns target relative to dir, with forward slashes, if it is dir or lies below it.

@@ -1,3 +1,4 @@
+// Package store opens a database for SQL over every relation, whether it is stored or decoded on demand.
 package store
 
 import (
@@ -7,209 +8,147 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 
-	"github.com/jmoiron/sqlx"
-	"modernc.org/sqlite"
-	sqlite3 "modernc.org/sqlite/lib"
-
+	"github.com/spvdb/spvdb/internal/db/catalog"
+	"github.com/spvdb/spvdb/internal/db/content"
+	"github.com/spvdb/spvdb/internal/db/ledger"
+	"github.com/spvdb/spvdb/internal/db/load"
+	"github.com/spvdb/spvdb/internal/db/sqlite"
+	"github.com/spvdb/spvdb/internal/db/virtual"
+	"github.com/spvdb/spvdb/internal/input/scan"
 	"github.com/spvdb/spvdb/internal/shader/analysis"
 )
 
 // ReadOptions says how to open a database for SQL.
 type ReadOptions struct {
 	Writable  bool
-	Temporary bool         // it was written as a temporary database
-	Notify    func(string) // told of an upgrade before it starts
+	Temporary bool // it was written as a temporary database
+	// Notify is told of an upgrade before it starts, and of a relation whose name the user has taken.
+	Notify func(string)
 }
 
-// Reader answers SQL over every relation, stored or not.
+// Reader is an open database.
 type Reader struct {
-	*conn
-	Locations
+	*ledger.Ledger
 	Lean bool
 
-	catalog  *Catalog
-	onDemand *onDemand
-	writable bool
-	mirrors  []string // the user's views, which have TEMP twins
-	scratch  string   // a folder to remove on closing
+	conn    *sqlite.Conn
+	catalog *catalog.Catalog
+	layout  *catalog.Layout
+	options ReadOptions
+	source  virtual.Source
+	names   namespace
+	scratch string // a folder to remove on closing
 }
 
 // OpenReader opens an existing database, upgrading it first if it is of an older format or grammar.
-func OpenReader(ctx context.Context, path string, catalog *Catalog, options ReadOptions) (*Reader, error) {
-	r := &Reader{catalog: catalog, onDemand: &onDemand{catalog: catalog}, writable: options.Writable}
-	d := &sqlite.Driver{}
-	if err := d.RegisterModule(onDemandModule, r.onDemand); err != nil {
-		return nil, err
+func OpenReader(ctx context.Context, path string, c *catalog.Catalog, options ReadOptions) (*Reader, error) {
+	if options.Notify == nil {
+		options.Notify = func(string) {}
 	}
-	mode := "ro"
-	if options.Writable {
-		mode = "rw"
-	}
-	c, s, err := openExisting(ctx, path, mode, catalog, d)
-	if err != nil {
-		return nil, err
-	}
-	r.conn, r.Locations, r.Lean = c, newLocations(c, options.Temporary), s.lean
-	r.onDemand.raw, r.onDemand.lean = c.raw, s.lean
-	switch {
-	case s.empty:
-		err = fmt.Errorf("%s is empty: its first ingest is unfinished; run spvdb ingest", path)
-	case s.outdated:
-		return r.upgrade(ctx, options)
-	default:
-		err = r.setUp()
-	}
-	if err != nil {
+	r := &Reader{catalog: c, options: options}
+	if err := r.open(ctx, path); err != nil {
 		return nil, errors.Join(err, r.Close())
 	}
 	return r, nil
 }
 
+func (r *Reader) open(ctx context.Context, path string) error {
+	s, err := r.connect(ctx, path)
+	switch {
+	case err != nil:
+		return err
+	case s.Empty:
+		return fmt.Errorf("%s is empty: its first ingest is unfinished; run spvdb ingest", path)
+	case s.Outdated:
+		if err := r.upgrade(ctx, path); err != nil {
+			return err
+		}
+	}
+	r.Ledger = ledger.New(r.conn, ledger.Home(path, r.options.Temporary))
+	if err := r.arrange(); err != nil || r.options.Writable {
+		return err
+	}
+	return r.conn.Guard()
+}
+
+func (r *Reader) connect(ctx context.Context, file string) (s catalog.State, err error) {
+	options := sqlite.Options{Mode: sqlite.ReadOnly, Modules: r.source.Modules()}
+	if r.options.Writable {
+		options.Mode = sqlite.ReadWrite
+	}
+	r.conn, s, err = r.catalog.OpenExisting(ctx, file, options)
+	return s, err
+}
+
 // upgrade rebuilds the database where it is or, when that is read-only, in a copy.
-func (r *Reader) upgrade(ctx context.Context, options ReadOptions) (upgraded *Reader, err error) {
-	rebuild := func(path string) error {
-		w, err := OpenWriter(ctx, path, r.catalog, WriteOptions{Wait: DefaultWait, Notify: options.Notify})
-		if err != nil {
-			return err
-		}
-		return w.Close()
-	}
-	if err := r.Close(); err != nil {
-		return nil, err
-	}
-	err = rebuild(r.path)
-	if err == nil {
-		return OpenReader(ctx, r.path, r.catalog, options)
-	}
-	if _, cannotCreate := errors.AsType[*os.PathError](err); options.Writable || !cannotCreate && primaryCode(err) != sqlite3.SQLITE_READONLY {
-		return nil, err
-	}
-	scratch, err := os.MkdirTemp("", "spvdb-")
-	if err != nil {
-		return nil, err
-	}
-	duplicate := filepath.Join(scratch, filepath.Base(r.path))
-	if err = copyDatabase(ctx, r.path, duplicate); err == nil {
-		upgraded, err = OpenReader(ctx, duplicate, r.catalog, options)
-	}
-	if err != nil {
-		return nil, errors.Join(err, os.RemoveAll(scratch))
-	}
-	upgraded.scratch, upgraded.home, upgraded.path = scratch, r.home, r.path
-	return upgraded, nil
-}
-
-func copyDatabase(ctx context.Context, from, to string) error {
-	c, err := connect(ctx, from, "ro", DefaultWait, &sqlite.Driver{})
+func (r *Reader) upgrade(ctx context.Context, path string) error {
+	err := r.conn.Close()
+	r.conn = nil
 	if err != nil {
 		return err
 	}
-	return errors.Join(c.exec("VACUUM INTO ?", to), c.close())
-}
-
-func (r *Reader) setUp() error {
-	for _, rel := range r.catalog.Relations {
-		if rel.PerModule() && !rel.Stored(r.Lean) || isFronted(rel) {
-			if err := r.exec(fmt.Sprintf("CREATE VIRTUAL TABLE temp.%s USING %s", rel.Name, onDemandModule)); err != nil {
-				return err
-			}
+	file := path
+	err = r.rebuild(ctx, file)
+	_, cannotCreate := errors.AsType[*os.PathError](err)
+	if !r.options.Writable && (cannotCreate || sqlite.IsReadOnly(err)) {
+		if file, err = r.copyToScratch(ctx, path); err == nil {
+			err = r.rebuild(ctx, file)
 		}
 	}
-	if err := r.mirrorViews(); err != nil || r.writable {
-		return err
-	}
-	return r.guard()
-}
-
-// mirrorViews gives each of the user's views a TEMP twin, since a stored view cannot see the
-// relations that are decoded on demand. A twin that the user has dropped takes its original along.
-func (r *Reader) mirrorViews() error {
-	twins, err := list[string](r.conn, `SELECT name FROM sqlite_temp_schema WHERE type = 'view'`)
 	if err != nil {
 		return err
 	}
-	for _, name := range r.mirrors {
-		schema := "main."
-		if slices.Contains(twins, name) {
-			schema = "temp."
-		}
-		if err := r.exec("DROP VIEW IF EXISTS " + schema + quote(name)); err != nil {
-			return err
-		}
+	if _, err := r.connect(ctx, file); err != nil {
+		return err
 	}
-	objects, err := r.objects()
-	own := r.catalog.ownNames(r.Lean)
-	r.mirrors = nil
-	for _, object := range objects {
-		if err == nil && object.Type == "view" && !slices.Contains(own, object.Name) {
-			r.mirrors = append(r.mirrors, object.Name)
-			err = r.exec("CREATE TEMP VIEW IF NOT EXISTS" + strings.TrimPrefix(object.SQL, "CREATE VIEW"))
-		}
-	}
-	if err == nil && r.writable {
-		err = r.exec("PRAGMA legacy_alter_table = 1") // else such a view makes every rename fail
-	}
-	return err
+	r.conn.Path = path
+	return nil
 }
 
-// SQL returns the connection, for spvdb's own queries.
-func (r *Reader) SQL() *sqlx.Conn { return r.Conn }
+func (r *Reader) rebuild(ctx context.Context, file string) error {
+	w, err := load.Open(ctx, file, r.catalog, load.Options{Wait: sqlite.DefaultWait, Notify: r.options.Notify})
+	if err != nil {
+		return err
+	}
+	return w.Close()
+}
+
+func (r *Reader) copyToScratch(ctx context.Context, path string) (duplicate string, err error) {
+	if r.scratch, err = os.MkdirTemp("", "spvdb-"); err != nil {
+		return "", err
+	}
+	original, err := sqlite.Open(ctx, path, sqlite.Options{Mode: sqlite.ReadOnly, Wait: sqlite.DefaultWait})
+	if err != nil {
+		return "", err
+	}
+	duplicate = filepath.Join(r.scratch, filepath.Base(path))
+	return duplicate, errors.Join(original.Exec("VACUUM INTO ?", duplicate), original.Close())
+}
+
+// Notify passes a remark about the database to whoever opened it.
+func (r *Reader) Notify(message string) { r.options.Notify(message) }
 
 // Path returns the database's path as it was given.
-func (r *Reader) Path() string { return r.path }
-
-// Query runs one statement from a user and hands its rows to read.
-func (r *Reader) Query(ctx context.Context, statement string, args []sql.NamedArg, read func(*sql.Rows) error) error {
-	named := make([]any, len(args))
-	for i, arg := range args {
-		named[i] = arg
-	}
-	r.onDemand.ctx, r.onDemand.failure = ctx, nil
-	err := func() error {
-		rows, err := r.QueryContext(ctx, statement, named...)
-		if err != nil {
-			return err
-		}
-		defer rows.Close()
-		if err := read(rows); err != nil {
-			return err
-		}
-		return rows.Err()
-	}()
-	r.onDemand.ctx = nil
-	switch code := primaryCode(err); {
-	case err == nil && r.writable:
-		return r.mirrorViews()
-	case err != nil && r.onDemand.failure != nil:
-		return explain(r.path, r.onDemand.failure)
-	case !r.writable && (code == sqlite3.SQLITE_AUTH || code == sqlite3.SQLITE_READONLY):
-		return ErrReadOnly
-	case code == sqlite3.SQLITE_ERROR || code == sqlite3.SQLITE_CONSTRAINT:
-		return err
-	}
-	return explain(r.path, err)
-}
+func (r *Reader) Path() string { return r.conn.Path }
 
 // Snapshot makes every later read see one state of the database, and reports whether every
 // ingest had finished in it.
 func (r *Reader) Snapshot() (complete bool, err error) {
-	if err := r.exec("BEGIN"); err != nil {
+	if err := r.conn.Exec("BEGIN"); err != nil {
+		return false, err
+	}
+	if err := r.arrange(); err != nil {
 		return false, err
 	}
 	return r.Complete()
 }
 
-// Complete reports whether every ingest has finished.
-func (r *Reader) Complete() (bool, error) { return get[bool](r.conn, `SELECT complete FROM meta`) }
-
 // RequireComplete is [Reader.Snapshot] for work that must not use a partial corpus.
 func (r *Reader) RequireComplete() error {
 	complete, err := r.Snapshot()
 	if err == nil && !complete {
-		return fmt.Errorf("%s: an ingest is unfinished, so files may be missing; run spvdb ingest again", r.path)
+		return fmt.Errorf("%s: an ingest is unfinished, so files may be missing; run spvdb ingest again", r.Path())
 	}
 	return err
 }
@@ -219,29 +158,50 @@ const Unfinished = "an ingest is running or was left unfinished, so files may be
 
 // RequireCommitted is an error if the user's SQL left a transaction open, which closing would undo.
 func (r *Reader) RequireCommitted() error {
-	if r.exec("ROLLBACK") == nil {
+	if r.conn.Exec("ROLLBACK") == nil {
 		return errors.New("a transaction was left open, so its changes were undone; end it with COMMIT")
 	}
 	return nil
 }
 
+func (r *Reader) shelf() content.Shelf { return content.NewShelf(r.conn.Values, r.layout.Modules()) }
+
+// Modules returns every module for a scan, in order of id.
+func (r *Reader) Modules() scan.Pages[int64] { return r.shelf().All() }
+
+// ModulesOf returns these modules for a scan, in this order.
+func (r *Reader) ModulesOf(ids []int64) scan.Pages[int64] { return r.shelf().Of(ids) }
+
 // Content returns a module's original bytes.
-func (r *Reader) Content(moduleID int64) ([]byte, error) { return r.content(moduleID) }
+func (r *Reader) Content(moduleID int64) ([]byte, error) {
+	item, err := content.NewShelf(r.conn.Values, content.Table).Item(moduleID)
+	if err != nil {
+		return nil, err
+	}
+	return item.Load()
+}
 
 // EachHash visits every module.
 func (r *Reader) EachHash(visit func(moduleID int64, hash analysis.Hash) error) error {
-	return r.eachHash(visit)
+	return content.EachHash(r.conn, r.layout.Modules(), visit)
 }
 
+// Decodes returns how many times SQL has had a module decoded. Any goroutine may ask.
+func (r *Reader) Decodes() int64 { return r.source.Decodes() }
+
 // Each streams the rows of one of spvdb's own queries.
-func (r *Reader) Each(query string, visit func(*sql.Rows) error) error { return r.each(query, visit) }
+func (r *Reader) Each(query string, visit func(*sql.Rows) error) error {
+	return r.conn.Each(r.names.own(query), visit)
+}
 
 // RemoveOnClose makes Close delete dir, which holds a temporary database.
 func (r *Reader) RemoveOnClose(dir string) { r.scratch = dir }
 
 // Close closes the database.
-func (r *Reader) Close() error {
-	err := errors.Join(r.onDemand.close(), r.close())
+func (r *Reader) Close() (err error) {
+	if r.conn != nil {
+		err = r.conn.Close()
+	}
 	if r.scratch != "" {
 		err = errors.Join(err, os.RemoveAll(r.scratch))
 	}

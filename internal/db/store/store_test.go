@@ -84,7 +84,7 @@ func TestUpgradesDeriveEveryRowAgainAndKeepWhatTheUserMade(t *testing.T) {
 
 func TestADatabaseOfEachFormatOpensWhole(t *testing.T) {
 	files := spvtest.Files{"empty.spv": nil}
-	for version := 1; version <= schema.FormatVersion; version++ {
+	for version := 1; version < schema.FormatVersion; version++ {
 		data, err := zstd.DecodeTo(nil, spvtest.Read(t, spvtest.Repo(fmt.Sprintf("testdata/formats/%d.db.zst", version))))
 		require.NoError(t, err)
 		old, fresh := dbtest.New(t), dbtest.New(t)

@@ -1,48 +1,28 @@
 package walk
 
 import (
-	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/spvdb/spvdb/internal/db/store"
 	"github.com/spvdb/spvdb/internal/input/container"
 )
 
-// Settings is what a database remembers of how a scope was ingested.
+// Settings is how a scope is ingested.
 type Settings struct {
-	Include, Exclude []string
-	// Above is how many folders above the scope the patterns start, for a scope that inherits them.
-	Above int
+	Include, Exclude Patterns
+	// Top is the outermost folder within the root that is read with these patterns. It lies above
+	// a scope that inherits them.
+	Top string
 	container.Options
-	// Base is where the patterns start, within the root.
-	Base string `json:"-"`
 }
 
-func depth(within string) int {
-	if within == "" {
-		return 0
-	}
-	return strings.Count(within, "/") + 1
-}
-
-// SettingsOf returns a scope's remembered settings.
-func SettingsOf(scope store.Scope) (s Settings, err error) {
-	if err := json.Unmarshal([]byte(scope.Settings), &s); err != nil {
-		return s, fmt.Errorf("the settings of %s are damaged: %w", scope.Root.Name, err)
-	}
-	s.Base = strings.Join(strings.Split(scope.Path, "/")[:max(0, depth(scope.Path)-max(0, s.Above))], "/")
-	return s, nil
-}
-
-// Scope returns the record of a scope with these settings. It holds no path within the root, as
-// an outer root may take this one in.
-func (s Settings) Scope(root store.Root, within string, unfinished bool) store.Scope {
-	s.Above = depth(within) - depth(s.Base)
-	text, _ := json.Marshal(s) // strings and numbers always encode
-	return store.Scope{Root: root, Path: within, Settings: string(text), Unfinished: unfinished}
+// Patterns is globs, and the folder within the root that they start from.
+type Patterns struct {
+	Globs []string
+	Base  string
 }
 
 // CheckPattern reports a malformed glob.
@@ -70,17 +50,17 @@ func Match(pattern, relative string) bool {
 	return false
 }
 
-func (s Settings) matches(patterns []string, within string) bool {
-	for _, pattern := range patterns {
-		if Match(pattern, strings.TrimPrefix(strings.TrimPrefix(within, s.Base), "/")) {
-			return true
-		}
-	}
-	return false
+func (p Patterns) match(within string) bool {
+	relative := strings.TrimPrefix(strings.TrimPrefix(within, p.Base), "/")
+	return slices.ContainsFunc(p.Globs, func(glob string) bool { return Match(glob, relative) })
 }
 
-func (s Settings) excludes(within string) bool { return s.matches(s.Exclude, within) }
+// Excludes reports whether a file or folder is left out.
+func (s Settings) Excludes(within string) bool { return s.Exclude.match(within) }
 
 func (s Settings) includes(within string) bool {
-	return len(s.Include) == 0 || s.matches(s.Include, within)
+	return len(s.Include.Globs) == 0 || s.Include.match(within)
 }
+
+// Admits reports whether the patterns let a file in.
+func (s Settings) Admits(within string) bool { return s.includes(within) && !s.Excludes(within) }

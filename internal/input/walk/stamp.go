@@ -16,8 +16,8 @@ import (
 // this could change again and keep its times, so its stamp is not trusted.
 const clockTick = 2 * time.Second
 
-// readerVersion rises when a container reader finds more than it did, so that skipped files are read again.
-const readerVersion = 1
+// ReaderVersion rises when a container reader finds more than it did, so that skipped files are read again.
+const ReaderVersion = 2
 
 // stamp stands for a file's size and times, and for how it is read.
 func stamp(info fs.FileInfo, s Settings) int64 {
@@ -25,7 +25,7 @@ func stamp(info fs.FileInfo, s Settings) int64 {
 	if time.Since(changed) < clockTick {
 		return 0
 	}
-	how := int64(readerVersion)
+	how := int64(ReaderVersion)
 	if s.ScanAll {
 		how = -how
 	}
@@ -41,8 +41,11 @@ func stamp(info fs.FileInfo, s Settings) int64 {
 // Digest stands for the modules and errors found in one file, whatever its times are.
 type Digest struct{ state hash.Hash }
 
-// Add takes in a module, link or error. content is the hash of its data.
+// Add takes in a module, link or error. content is the hash of its data, or zero if it has none.
 func (d *Digest) Add(found container.Found, content analysis.Hash) {
+	if content == (analysis.Hash{}) {
+		content = sha256.Sum256(nil)
+	}
 	if d.state == nil {
 		d.state = sha256.New()
 	}

@@ -1,4 +1,4 @@
-// Package walk lists the files of a scope and tells which differ from what a database knows.
+// Package walk lists the files of a scope, each with a stamp that tells whether it has changed.
 package walk
 
 import (
@@ -11,8 +11,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/spvdb/spvdb/internal/base/fspath"
-	"github.com/spvdb/spvdb/internal/db/store"
 	"github.com/spvdb/spvdb/internal/input/container"
 )
 
@@ -26,34 +24,34 @@ type Entry struct {
 
 // Walker lists one scope.
 type Walker struct {
-	Root     store.Root
+	Dir      string // the root, with no links in it
 	Path     string // of the scope, within the root
 	Settings Settings
-	Database string                    // is never opened: closing it would drop SQLite's locks
-	Prune    func(path string) bool    // leaves out what another scope covers; may be nil
-	Visit    func(Entry) error         // in order of name
-	Skip     func(path, reason string) // may be nil
+	Ignore   []string // real names of files that are never opened: closing a database would drop SQLite's locks
+	Named    []string // files in the scope that were asked for by name, and so are never passed over for their kind
 
-	ctx       context.Context
-	sideFiles []string
-	sideInfos []fs.FileInfo
-	visited   map[string]bool // real paths of the directories outside the root
+	Visit func(Entry) error         // in order of name
+	Prune func(path string) bool    // leaves out what another scope covers; may be nil
+	Skip  func(path, reason string) // may be nil
+	Link  func(path, target string) // told of a second name of a folder; may be nil
+
+	ctx     context.Context
+	ignored []fs.FileInfo
+	visited map[string]string // the paths of directories that were reached through links, by their real names
 }
 
-// OnDisk returns the file name of a path within the root.
-func OnDisk(root store.Root, within string) string {
-	return filepath.Join(root.Dir, filepath.FromSlash(within))
-}
+// OnDisk returns the file name of a path within the root dir.
+func OnDisk(dir, within string) string { return filepath.Join(dir, filepath.FromSlash(within)) }
 
 // Run walks the scope. It is an error if the scope itself is missing or cannot be listed.
 func (w *Walker) Run(ctx context.Context) error {
-	w.ctx, w.visited, w.sideFiles = ctx, map[string]bool{}, store.SideFiles(fspath.Real(w.Database))
-	for _, name := range w.sideFiles {
+	w.ctx, w.visited = ctx, map[string]string{OnDisk(w.Dir, w.Path): w.Path}
+	for _, name := range w.Ignore {
 		if info, err := os.Stat(name); err == nil {
-			w.sideInfos = append(w.sideInfos, info)
+			w.ignored = append(w.ignored, info)
 		}
 	}
-	name := OnDisk(w.Root, w.Path)
+	name := OnDisk(w.Dir, w.Path)
 	info, err := os.Stat(name)
 	if err != nil {
 		return err
@@ -92,10 +90,10 @@ func (w *Walker) entries(dir, realDir string, entries []fs.DirEntry) error {
 }
 
 func (w *Walker) entry(within, name string, entry fs.DirEntry) error {
-	if w.Settings.excludes(within) {
+	if w.Settings.Excludes(within) {
 		return w.skip(within, "excluded")
 	}
-	if slices.Contains(w.sideFiles, name) {
+	if slices.Contains(w.Ignore, name) {
 		return nil
 	}
 	info, err := os.Stat(name)
@@ -115,30 +113,22 @@ func (w *Walker) entry(within, name string, entry fs.DirEntry) error {
 	return w.Visit(Entry{Path: within, Err: errors.Unwrap(err), IsDir: entry.IsDir()})
 }
 
+var errSpecial = errors.New("this is a pipe, socket or device, and spvdb reads only files; save it to a file first")
+
 func (w *Walker) file(within string, info fs.FileInfo) error {
+	special := !info.Mode().IsRegular()
 	switch {
-	case !info.Mode().IsRegular():
+	case special && (within == w.Path || slices.Contains(w.Named, OnDisk(w.Dir, within))):
+		return w.Visit(Entry{Path: within, Err: errSpecial})
+	case special:
 		return w.skip(within, "a pipe, socket or device")
-	case slices.ContainsFunc(w.sideInfos, func(side fs.FileInfo) bool { return os.SameFile(side, info) }):
+	case slices.ContainsFunc(w.ignored, func(side fs.FileInfo) bool { return os.SameFile(side, info) }):
 		return nil
 	}
 	return w.Visit(Entry{Path: within, Stamp: stamp(info, w.Settings)})
 }
 
-// directory lists each real directory once, under its own name if the scope has it.
-func (w *Walker) directory(within, name string, link bool) error {
-	if link {
-		name = fspath.Real(name)
-		if target, inside := fspath.Within(w.Root.Dir, name); inside && w.reaches(target) {
-			return w.skip(within, "a link to a folder that is read under its own name")
-		}
-	}
-	if name != OnDisk(w.Root, within) {
-		if w.visited[name] || name == OnDisk(w.Root, w.Path) {
-			return w.skip(within, "a link to a folder that was read already")
-		}
-		w.visited[name] = true
-	}
+func (w *Walker) list(within, name string) error {
 	entries, err := os.ReadDir(name)
 	if err != nil {
 		return w.Visit(Entry{Path: within, IsDir: true, Err: fmt.Errorf("cannot list the folder: %w", errors.Unwrap(err))})
@@ -146,15 +136,10 @@ func (w *Walker) directory(within, name string, link bool) error {
 	return w.entries(within, name, entries)
 }
 
-// reaches reports whether the walk comes to a directory of the root by itself.
-func (w *Walker) reaches(dir string) bool {
-	if !fspath.Covers(w.Settings.Base, dir) {
-		return false
+// Read reports what a walked entry of the root dir holds.
+func Read(dir string, e Entry, s Settings, deliver func(container.Found) error) error {
+	if e.Err != nil {
+		return deliver(container.Found{Err: e.Err})
 	}
-	for ; dir != w.Settings.Base && dir != "."; dir = path.Dir(dir) {
-		if path.Base(dir) == ".git" || w.Settings.excludes(dir) {
-			return false
-		}
-	}
-	return true
+	return container.Read(OnDisk(dir, e.Path), s.Options, deliver)
 }

@@ -1,28 +1,54 @@
-package store
+// Package virtual is the virtual tables through which SQL reads the relations that are decoded on demand.
+package virtual
 
 import (
 	"context"
-	"database/sql/driver"
-	"errors"
 	"fmt"
-	"io"
 	"slices"
+	"sync/atomic"
 
+	"github.com/spvdb/spvdb/internal/db/catalog"
+	"github.com/spvdb/spvdb/internal/db/content"
 	"github.com/spvdb/spvdb/internal/db/relation"
+	"github.com/spvdb/spvdb/internal/db/sqlite"
 	"github.com/spvdb/spvdb/internal/shader/analysis"
 )
 
-// onDemand decodes stored modules for the relations that have no table. It reads through the
+// Source decodes stored modules for the relations that have no table. It reads through the
 // connection that is running the query, so it sees the same snapshot.
-type onDemand struct {
-	catalog *Catalog
-	lean    bool
-	raw     driver.Conn
-	ctx     context.Context // of the running query, if it can be cancelled
+type Source struct {
+	conn    *sqlite.Conn
+	layout  *catalog.Layout
+	shelf   content.Shelf
+	ctx     context.Context // of the running statement
 	failure error
-	first   driver.Stmt
 	recent  []*decoded // most recently used first
+	decodes atomic.Int64
 }
+
+// Attach names the database, before any table is created and whenever its layout has changed.
+func (o *Source) Attach(conn *sqlite.Conn, layout *catalog.Layout) {
+	o.conn, o.layout = conn, layout
+	o.shelf = content.NewShelf(conn.NestedValues, layout.Modules())
+	o.reset(context.Background())
+}
+
+// During runs one statement, which ctx can cancel. If a table failed, it returns that error, whose
+// message SQLite drops. Nothing decoded outlives the statement, as the next may see other modules.
+func (o *Source) During(ctx context.Context, run func() error) error {
+	o.reset(ctx)
+	defer o.reset(context.Background())
+	err := run()
+	if err != nil && o.failure != nil {
+		return o.conn.Explain(o.failure)
+	}
+	return err
+}
+
+func (o *Source) reset(ctx context.Context) { o.ctx, o.failure, o.recent = ctx, nil, nil }
+
+// Decodes returns how many times a module has been decoded. Any goroutine may ask.
+func (o *Source) Decodes() int64 { return o.decodes.Load() }
 
 // A join comes back to the same few modules row after row.
 const (
@@ -67,14 +93,14 @@ func (d *decodedRows) matching(column int, value int64) []int {
 }
 
 // note keeps a cursor's error, whose message SQLite drops.
-func (o *onDemand) note(err error) {
+func (o *Source) note(err error) {
 	if err != nil {
 		o.failure = err
 	}
 }
 
 // load returns the first module with an id from low to high, or nil.
-func (o *onDemand) load(low, high int64) (*decoded, error) {
+func (o *Source) load(low, high int64) (*decoded, error) {
 	d, err := o.find(low, high)
 	if err != nil || d == nil {
 		o.note(err)
@@ -93,18 +119,19 @@ func (o *onDemand) load(low, high int64) (*decoded, error) {
 	return d, nil
 }
 
-func (o *onDemand) find(low, high int64) (*decoded, error) {
-	if o.ctx != nil && o.ctx.Err() != nil {
+func (o *Source) find(low, high int64) (*decoded, error) {
+	if o.ctx.Err() != nil {
 		return nil, o.ctx.Err()
 	}
 	if i := slices.IndexFunc(o.recent, func(d *decoded) bool { return d.id == low }); i >= 0 {
 		return o.recent[i], nil
 	}
-	id, stored, err := o.fetch(low, high)
-	if err != nil || stored == nil {
+	page, err := o.shelf.Page(low, high, 1)
+	if err != nil || len(page) == 0 {
 		return nil, err
 	}
-	data, err := decompress(id, stored)
+	id := page[0].Key
+	data, err := page[0].Load()
 	if err != nil {
 		return nil, err
 	}
@@ -112,38 +139,6 @@ func (o *onDemand) find(low, high int64) (*decoded, error) {
 	if err != nil {
 		return nil, fmt.Errorf("stored module %d: %w", id, err)
 	}
+	o.decodes.Add(1)
 	return &decoded{id, module, map[*relation.Relation]*decodedRows{}}, nil
-}
-
-func (o *onDemand) fetch(low, high int64) (id int64, stored []byte, err error) {
-	if o.first == nil {
-		o.first, err = o.raw.Prepare(`SELECT module_id, packed FROM main.modules CROSS JOIN main._content USING (module_id)
-			WHERE module_id BETWEEN ? AND ? ORDER BY module_id LIMIT 1`)
-		if err != nil {
-			return 0, nil, err
-		}
-	}
-	rows, err := o.first.(driver.StmtQueryContext).QueryContext(context.Background(), []driver.NamedValue{{Ordinal: 1, Value: low}, {Ordinal: 2, Value: high}})
-	if err != nil {
-		return 0, nil, err
-	}
-	defer rows.Close()
-	row := make([]driver.Value, 2)
-	if err := rows.Next(row); errors.Is(err, io.EOF) {
-		return 0, nil, nil
-	} else if err != nil {
-		return 0, nil, err
-	}
-	id, _ = row[0].(int64)
-	if stored, _ = row[1].([]byte); stored == nil {
-		return 0, nil, fmt.Errorf("the stored bytes of module %d are missing", id)
-	}
-	return id, stored, nil
-}
-
-func (o *onDemand) close() error {
-	if o.first == nil {
-		return nil
-	}
-	return o.first.Close()
 }

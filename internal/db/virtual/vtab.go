@@ -1,42 +1,50 @@
-package store
+package virtual
 
 import (
 	"database/sql/driver"
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"modernc.org/sqlite/vtab"
 
+	"github.com/spvdb/spvdb/internal/db/catalog"
 	"github.com/spvdb/spvdb/internal/db/relation"
 	"github.com/spvdb/spvdb/spvparse"
 )
 
-const onDemandModule = "spvdb"
+const moduleName = "spvdb"
+
+// Modules returns what a connection must be opened with.
+func (o *Source) Modules() map[string]vtab.Module { return map[string]vtab.Module{moduleName: o} }
+
+// Serves reports whether SQL reads a relation through a virtual table in a database of this mode.
+func Serves(r *relation.Relation, lean bool) bool {
+	return r.PerModule() && !r.Stored(lean) || isFronted(r)
+}
+
+// CreateStatement makes a relation's virtual table, under any name.
+func CreateStatement(r *relation.Relation, name string) string {
+	return fmt.Sprintf("CREATE VIRTUAL TABLE temp.%s USING %s(%s)", name, moduleName, r.Name)
+}
 
 // Create implements [vtab.Module].
-func (o *onDemand) Create(ctx vtab.Context, args []string) (vtab.Table, error) {
+func (o *Source) Create(ctx vtab.Context, args []string) (vtab.Table, error) {
 	return o.Connect(ctx, args)
 }
 
-// Connect implements [vtab.Module]. The table's name says which relation it is.
-func (o *onDemand) Connect(ctx vtab.Context, args []string) (vtab.Table, error) {
-	const tableName = 2 // after the names of the module and the schema
-	i := slices.IndexFunc(o.catalog.Relations, func(r *relation.Relation) bool { return r.PerModule() && r.Name == args[tableName] })
-	if i < 0 {
-		return nil, fmt.Errorf("%s is not a relation", args[tableName])
+// Connect implements [vtab.Module]. The last argument names the relation.
+func (o *Source) Connect(ctx vtab.Context, args []string) (vtab.Table, error) {
+	name := args[len(args)-1]
+	r := o.layout.Find(name)
+	if r == nil || !r.PerModule() {
+		return nil, fmt.Errorf("%s is not a relation", name)
 	}
-	t := &virtualTable{o, o.catalog.Relations[i]}
-	var columns []string
-	for _, c := range t.relation.AllColumns() {
-		columns = append(columns, declaration(c))
-	}
-	return t, ctx.Declare("CREATE TABLE x (" + strings.Join(columns, ", ") + ")")
+	return &virtualTable{o, r}, ctx.Declare("CREATE TABLE x (" + catalog.Declarations(r.AllColumns()) + ")")
 }
 
 type virtualTable struct {
-	source   *onDemand
+	source   *Source
 	relation *relation.Relation
 }
 
@@ -63,8 +71,12 @@ func (t *virtualTable) BestIndex(info *vtab.IndexInfo) error {
 			return nil
 		}
 	}
-	info.IdxNum, info.EstimatedRows, info.EstimatedCost = planScan, typicalModules*perModule, float64(typicalModules*decodeCost*perModule)
-	if isStored := t.relation.Stored(t.source.lean); (!isStored || !t.planStored(info)) && module >= 0 {
+	info.IdxNum, info.EstimatedRows = planScan, catalog.TypicalModules*perModule
+	info.EstimatedCost = float64(decodeCost * info.EstimatedRows)
+	if t.relation.Stored(t.source.layout.Lean) && t.planStored(info) {
+		return nil
+	}
+	if module >= 0 {
 		info.Constraints[module].ArgIndex = 0
 		info.IdxNum, info.EstimatedRows, info.EstimatedCost = planModule, perModule, float64(decodeCost*perModule)
 	}
@@ -77,7 +89,7 @@ func equality(info *vtab.IndexInfo, column int) int {
 }
 
 func (t *virtualTable) Open() (vtab.Cursor, error) {
-	c := &eitherCursor{stored: storedCursor{source: t.source}, decoded: cursor{virtualTable: t}}
+	c := &eitherCursor{stored: storedCursor{virtualTable: t}, decoded: cursor{virtualTable: t}}
 	c.Cursor = &c.decoded
 	return c, nil
 }
@@ -175,5 +187,9 @@ func Present(column *relation.Column, cell driver.Value) driver.Value {
 	return cell
 }
 
-func (c *cursor) Rowid() (int64, error) { return c.module.id<<32 | int64(c.row()), nil }
+// rowid names a row. Every plan must give it the same one: SQLite goes by it to merge the terms of
+// an OR, and to find the rows that a RIGHT or FULL JOIN has not matched.
+func rowid(moduleID, row int64) int64 { return moduleID<<32 | row }
+
+func (c *cursor) Rowid() (int64, error) { return rowid(c.module.id, int64(c.row())), nil }
 func (c *cursor) Close() error          { return nil }

@@ -1,4 +1,4 @@
-package store
+package sqlite
 
 import (
 	"context"
@@ -7,22 +7,23 @@ import (
 	"os"
 	"time"
 
-	"modernc.org/sqlite"
+	"github.com/spvdb/spvdb/internal/base/fspath"
 )
 
 const lockSuffix = "-lock"
 
-// writeLock keeps other writers out between one writer's transactions too. It is SQLite's own
+// Lock keeps other writers out between one writer's transactions too. It is SQLite's own
 // lock on an empty file beside the database, so it is portable and ends with the process.
-type writeLock struct {
-	conn *conn
+type Lock struct {
+	conn *Conn
 	path string
 }
 
-func acquireLock(ctx context.Context, database string, wait time.Duration) (*writeLock, error) {
+// AcquireLock waits for the lock of a database, which need not exist.
+func AcquireLock(ctx context.Context, database string, wait time.Duration) (*Lock, error) {
 	const poll = 20 * time.Millisecond
 	for deadline := time.Now().Add(wait); ; time.Sleep(poll) {
-		lock, err := tryLock(ctx, database+lockSuffix)
+		lock, err := tryLock(ctx, fspath.Real(database)+lockSuffix)
 		switch {
 		case err != nil:
 			return nil, fmt.Errorf("cannot write %s: %w", database, err)
@@ -37,7 +38,7 @@ func acquireLock(ctx context.Context, database string, wait time.Duration) (*wri
 }
 
 // tryLock returns nil when another process holds the lock.
-func tryLock(ctx context.Context, path string) (*writeLock, error) {
+func tryLock(ctx context.Context, path string) (*Lock, error) {
 	before, statErr := os.Stat(path)
 	if errors.Is(statErr, os.ErrNotExist) {
 		if err := os.WriteFile(path, nil, 0o666); err != nil {
@@ -45,26 +46,27 @@ func tryLock(ctx context.Context, path string) (*writeLock, error) {
 		}
 		before, statErr = os.Stat(path)
 	}
-	c, err := connect(ctx, path, "rwc", 0, &sqlite.Driver{})
+	c, err := Open(ctx, path, Options{Mode: Create})
 	if err != nil {
 		return nil, err
 	}
-	err = c.execAll("PRAGMA journal_mode = OFF", "BEGIN EXCLUSIVE")
+	err = c.ExecAll("PRAGMA journal_mode = OFF", "BEGIN EXCLUSIVE")
 	// The last holder removes the file, so a lock counts only if it is on the file that is there now.
 	after, afterErr := os.Stat(path)
 	same := statErr == nil && afterErr == nil && os.SameFile(before, after)
 	if err == nil && same {
-		return &writeLock{c, path}, nil
+		return &Lock{c, path}, nil
 	}
-	if isBusy(err) || !same {
+	if IsBusy(err) || !same {
 		err = nil
 	}
-	return nil, errors.Join(err, c.close())
+	return nil, errors.Join(err, c.Close())
 }
 
-func (l *writeLock) release() error {
+// Release lets the next writer in.
+func (l *Lock) Release() error {
 	stillOpen := os.Remove(l.path) != nil // Windows removes only what is closed
-	err := l.conn.close()
+	err := l.conn.Close()
 	if stillOpen {
 		_ = os.Remove(l.path) // fails only when the next writer has it open
 	}

@@ -1,0 +1,41 @@
+// Package catalog knows which objects a spvdb database holds: how relations are laid out, which
+// objects spvdb made and which are the user's, and how an older file's base tables are migrated.
+package catalog
+
+import (
+	"slices"
+
+	"github.com/spvdb/spvdb/internal/db/relation"
+)
+
+// Catalog is everything that a database of today's format holds.
+type Catalog struct {
+	Relations      []*relation.Relation
+	FormatVersion  int
+	GrammarVersion string
+}
+
+var current *Catalog
+
+// Register is how package schema, which defines the relations, hands them down without exporting them.
+func Register(c *Catalog) *Catalog {
+	current = c
+	return c
+}
+
+// Current returns this program's catalog. The program must import package schema.
+func Current() *Catalog {
+	if current == nil {
+		panic("catalog: package schema is not imported")
+	}
+	return current
+}
+
+// Find returns the relation of this name, or nil.
+func (c *Catalog) Find(name string) *relation.Relation {
+	i := slices.IndexFunc(c.Relations, func(r *relation.Relation) bool { return r.Name == name })
+	if i < 0 {
+		return nil
+	}
+	return c.Relations[i]
+}

@@ -1,0 +1,70 @@
+// Package content keeps the bytes of each module, from which every other row derives.
+package content
+
+import (
+	"encoding/binary"
+	"fmt"
+	"io"
+	"runtime"
+	"sync"
+
+	"github.com/klauspost/compress/zstd"
+)
+
+// Options that the library accepts cannot make these fail.
+var (
+	encoder = sync.OnceValue(func() *zstd.Encoder {
+		e, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithNoEntropyCompression(true),
+			zstd.WithEncoderConcurrency(runtime.GOMAXPROCS(0)))
+		return e
+	})
+	decoder = sync.OnceValue(func() *zstd.Decoder {
+		d, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(0))
+		return d
+	})
+)
+
+// bytesPerNumberByte is about how much larger a module is than its numbers.
+const bytesPerNumberByte = 3
+
+// Pack returns a module's stored form: its little-endian words as LEB128 numbers, in one zstd
+// frame with a checksum. Most words are small, so this is both smaller and quicker than zstd alone.
+func Pack(module []byte) []byte {
+	const headroom = 32
+	numbers := make([]byte, 0, len(module)/2+len(module)/8)
+	for ; len(module) >= 4; module = module[4:] {
+		numbers = binary.AppendUvarint(numbers, uint64(binary.LittleEndian.Uint32(module)))
+	}
+	return encoder().EncodeAll(numbers, make([]byte, 0, len(numbers)+headroom))
+}
+
+func unpack(moduleID int64, packed []byte) ([]byte, error) {
+	if len(packed) == 0 {
+		return nil, fmt.Errorf("the stored bytes of module %d are missing", moduleID)
+	}
+	damaged := func(cause error) error {
+		return fmt.Errorf("the stored bytes of module %d are damaged: %w", moduleID, cause)
+	}
+	numbers, err := decoder().DecodeAll(packed, nil)
+	if err != nil {
+		return nil, damaged(err)
+	}
+	module := make([]byte, 0, bytesPerNumberByte*len(numbers))
+	for len(numbers) > 0 {
+		word, n := binary.Uvarint(numbers)
+		if n <= 0 {
+			return nil, damaged(io.ErrUnexpectedEOF)
+		}
+		module = binary.LittleEndian.AppendUint32(module, uint32(word))
+		numbers = numbers[n:]
+	}
+	return module, nil
+}
+
+// unpackedSize estimates a module's size without unpacking it.
+func unpackedSize(packed []byte) int {
+	const largest = 1 << 28
+	var frame zstd.Header
+	_ = frame.Decode(packed) // unpack reports the damage
+	return bytesPerNumberByte * max(len(packed), int(min(frame.FrameContentSize, largest)))
+}

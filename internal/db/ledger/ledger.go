@@ -1,0 +1,165 @@
+// Package ledger records where a database's modules came from: the roots, the paths that were
+// ingested in them, the files seen there and the links that led to them. It also tells whether
+// all that still matches the disk.
+package ledger
+
+import (
+	"bytes"
+	"database/sql"
+	"database/sql/driver"
+	"maps"
+	"path"
+	"path/filepath"
+
+	"github.com/spvdb/spvdb/internal/base/fspath"
+	"github.com/spvdb/spvdb/internal/db/sqlite"
+	"github.com/spvdb/spvdb/internal/input/walk"
+)
+
+// Root is an ingested directory under one label. Roots of one label never nest.
+type Root struct {
+	ID    int64
+	Label string
+	Name  string // as stored: relative to the database when it lies below it
+	Dir   string // absolute
+}
+
+// OnDisk returns the file name of a path within the root.
+func (r Root) OnDisk(within string) string { return walk.OnDisk(r.Dir, within) }
+
+// Display returns a path within the root as messages show it.
+func (r Root) Display(within string) string { return path.Join(r.Name, within) }
+
+// Input is a file on disk that ingest has looked at, whether or not it held a module.
+type Input struct {
+	ID int64 // shared by its rows in files; 0 when it has none
+	// Stamp stands for its size and times. It is 0 when those cannot be trusted.
+	Stamp int64
+	// Digest stands for the modules and errors found in it. It is 0 when there were none.
+	Digest int64
+	// Skipped counts what holds no module: itself, or members of it.
+	Skipped int64
+}
+
+// File is a row of the files relation, within its root.
+type File struct {
+	Path      string
+	Container string
+	ModuleID  int64
+	Error     string
+}
+
+// Ledger reads the record.
+type Ledger struct {
+	conn *sqlite.Conn
+	home string
+}
+
+// Home returns the directory that a database's roots are relative to.
+func Home(database string, temporary bool) string {
+	if temporary {
+		return fspath.Real(".")
+	}
+	return filepath.Dir(fspath.Real(database))
+}
+
+// New returns the ledger of a database.
+func New(conn *sqlite.Conn, home string) *Ledger { return &Ledger{conn, home} }
+
+// RootDir returns the directory that a root's stored name stands for.
+func (l *Ledger) RootDir(name string) string {
+	// A root from another kind of machine is absolute too, and must not be taken for one here.
+	if path.IsAbs(name) || filepath.IsAbs(name) || len(name) > 2 && name[1:3] == ":/" {
+		return filepath.FromSlash(name)
+	}
+	return filepath.Join(l.home, name)
+}
+
+// RootName reverses [Ledger.RootDir].
+func (l *Ledger) RootName(dir string) string {
+	if relative, ok := fspath.Within(l.home, dir); ok {
+		return path.Clean(relative)
+	}
+	return filepath.ToSlash(dir)
+}
+
+// Roots lists the roots.
+func (l *Ledger) Roots() ([]Root, error) {
+	roots, err := sqlite.List[Root](l.conn, `SELECT root_id AS id, coalesce(label, '') AS label, root AS name FROM _roots ORDER BY 2, 3`)
+	for i := range roots {
+		roots[i].Dir = l.RootDir(roots[i].Name)
+	}
+	return roots, err
+}
+
+// blob makes an empty path an empty blob, not NULL.
+func blob(s string) []byte { return append([]byte{}, s...) }
+
+// under is a condition on a blob column named path, for the arguments of [underArgs].
+// The range is for the index, and the rest leaves out siblings such as "dir.bak".
+const under = `root_id = ?1 AND path >= ?2 AND path < ?4 AND (path = ?2 OR path >= ?3)`
+
+func underArgs(root Root, dir string) []driver.Value {
+	if dir == "" {
+		return []driver.Value{root.ID, blob(""), blob(""), bytes.Repeat([]byte{0xff}, 1024)}
+	}
+	return []driver.Value{root.ID, blob(dir), blob(dir + "/"), blob(dir + string('/'+1))}
+}
+
+// EachInput visits the inputs at or below dir.
+func (l *Ledger) EachInput(root Root, dir string, visit func(path string, input Input) error) error {
+	var path string
+	var input Input
+	return l.conn.Each(`SELECT path, input_id, stamp, digest, skipped FROM _inputs WHERE `+under, func(rows *sql.Rows) error {
+		if err := rows.Scan(&path, &input.ID, &input.Stamp, &input.Digest, &input.Skipped); err != nil {
+			return err
+		}
+		return visit(path, input)
+	}, underArgs(root, dir)...)
+}
+
+// Known is what a database knows of the files in a scope, by path.
+type Known map[string]Input
+
+// Known reads the inputs at or below dir.
+func (l *Ledger) Known(root Root, dir string) (Known, error) {
+	known := Known{}
+	err := l.EachInput(root, dir, func(path string, input Input) error {
+		known[path] = input
+		return nil
+	})
+	return known, err
+}
+
+// Take removes a walked entry from what is known, so that what remains has been deleted. What lies
+// in a folder that cannot be listed has not.
+func (k Known) Take(e walk.Entry) (input Input, known bool) {
+	input, known = k[e.Path]
+	delete(k, e.Path)
+	if e.IsDir {
+		maps.DeleteFunc(k, func(path string, _ Input) bool { return fspath.Covers(e.Path, path) })
+	}
+	return input, known
+}
+
+// Holds reports whether anything is recorded at or below dir.
+func (l *Ledger) Holds(root Root, dir string) (bool, error) {
+	const query = `SELECT EXISTS (SELECT 1 FROM _inputs WHERE ` + under + `) OR EXISTS (SELECT 1 FROM _scopes WHERE ` + under + `)`
+	return sqlite.Get[bool](l.conn, query, underArgs(root, dir)...)
+}
+
+// Files lists the rows of one input.
+func (l *Ledger) Files(inputID int64) ([]File, error) {
+	return sqlite.List[File](l.conn, `SELECT path, coalesce(container, '') AS container, coalesce(module_id, 0) AS moduleid,
+		coalesce(error, '') AS error FROM _files WHERE input_id = ? ORDER BY rowid`, inputID)
+}
+
+// Skipped counts the files, and members of archives, that were read and hold no SPIR-V.
+func (l *Ledger) Skipped() (int, error) {
+	return sqlite.Get[int](l.conn, `SELECT coalesce(sum(skipped), 0) FROM _inputs`)
+}
+
+// Complete reports whether every ingest has finished.
+func (l *Ledger) Complete() (bool, error) {
+	return sqlite.Get[bool](l.conn, `SELECT complete FROM main.meta`)
+}

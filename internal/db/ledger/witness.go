@@ -1,0 +1,62 @@
+package ledger
+
+import (
+	"slices"
+
+	"github.com/spvdb/spvdb/internal/base/fspath"
+	"github.com/spvdb/spvdb/internal/db/sqlite"
+)
+
+// witnesses are the snapshots that match the disk. They speak only for the files that they read.
+type witnesses []*snapshot
+
+// sighting is a file or folder as a witness has it.
+type sighting struct {
+	*Ledger
+	scope  *Scope
+	within string
+}
+
+// covering finds a file name in the witnesses whose scopes hold it.
+func (all witnesses) covering(name string) (found []sighting) {
+	for _, s := range all {
+		within, inside := fspath.Within(s.root.Dir, name)
+		if !inside {
+			continue
+		}
+		scope := s.scopes.Nearest(within)
+		if scope != nil && !scope.Settings.Excludes(within) {
+			found = append(found, sighting{s.Ledger, scope, within})
+		}
+	}
+	return found
+}
+
+// admitting finds a file in the witnesses whose patterns let it in too.
+func (all witnesses) admitting(name string) []sighting {
+	return slices.DeleteFunc(all.covering(name), func(s sighting) bool {
+		return s.within != s.scope.Path && !s.scope.Settings.Admits(s.within)
+	})
+}
+
+// inputs returns the witnesses' records of a file.
+func (all witnesses) inputs(name string) (inputs []Input, err error) {
+	const query = `SELECT input_id AS id, stamp, digest, skipped FROM _inputs WHERE root_id = ? AND path = ?`
+	for _, s := range all.admitting(name) {
+		found, err := sqlite.List[Input](s.conn, query, s.scope.Root.ID, blob(s.within))
+		if err != nil {
+			return nil, err
+		}
+		inputs = append(inputs, found...)
+	}
+	return inputs, nil
+}
+
+// readLike reports whether a witness has read a file or folder, and left out no more than this scope would.
+func (all witnesses) readLike(scope *Scope, name string) bool {
+	noStricter := func(theirs, ours []string) bool { return len(theirs) == 0 || slices.Equal(theirs, ours) }
+	return slices.ContainsFunc(all.covering(name), func(s sighting) bool {
+		theirs, ours := s.scope.Settings, scope.Settings
+		return noStricter(theirs.Include.Globs, ours.Include.Globs) && noStricter(theirs.Exclude.Globs, ours.Exclude.Globs)
+	})
+}

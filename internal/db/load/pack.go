@@ -1,0 +1,104 @@
+package load
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"sync"
+
+	"github.com/spvdb/spvdb/internal/db/catalog"
+	"github.com/spvdb/spvdb/internal/db/relation"
+	"github.com/spvdb/spvdb/internal/db/sqlite"
+	"github.com/spvdb/spvdb/spvparse"
+)
+
+// packer turns rows into their stored form. It is pooled for its buffers.
+type packer struct {
+	rows  sqlite.Block
+	order []keyedRow
+}
+
+var packers = sync.Pool{New: func() any { return &packer{} }}
+
+// pack appends a module's rows of one relation, without module_id.
+func (p *packer) pack(r *relation.Relation, rows relation.Rows) {
+	p.sort(r, rows)
+	p.rows.Grow(rows.Len * len(r.Columns))
+	for _, row := range p.order {
+		for i := range r.Columns {
+			column := &r.Columns[i]
+			if column.SQL != "" {
+				continue
+			}
+			switch value := rows.Cell(row.index, i); {
+			case r.Packed && column.Type == relation.Array:
+				text, _ := value.(string)
+				p.rows.AppendText(text[1 : len(text)-1])
+			case r.Packed && value == nil && column.Name == catalog.NullableKey:
+				p.rows.Append(int64(0))
+			default:
+				p.rows.Append(value)
+			}
+		}
+	}
+}
+
+type keyedRow struct {
+	key   uint64
+	index int
+}
+
+// sort orders rows by the first two columns of an integer key, so that the writer only ever
+// appends to a table.
+func (p *packer) sort(r *relation.Relation, rows relation.Rows) {
+	p.order = slices.Grow(p.order[:0], rows.Len)
+	for row := range rows.Len {
+		p.order = append(p.order, keyedRow{index: row})
+	}
+	for _, name := range r.Key[:min(len(r.Key), 2)] {
+		column := slices.IndexFunc(r.Columns, func(c relation.Column) bool { return c.Name == name })
+		for row := 0; row < rows.Len && r.Columns[column].Type != relation.Name; row++ {
+			part, _ := rows.Cell(row, column).(int64)
+			p.order[row].key = p.order[row].key<<32 | uint64(part)
+		}
+	}
+	slices.SortFunc(p.order, func(a, b keyedRow) int {
+		if a.key != b.key {
+			return cmp.Compare(a.key, b.key)
+		}
+		return a.index - b.index
+	})
+}
+
+// lookups is what a module needs in the lookup tables beyond what they start with.
+type lookups struct {
+	opcodes []spvparse.Opcode
+	ids     []spvparse.ID
+}
+
+func lookupsOf(m *spvparse.Module) (l lookups) {
+	for i := range m.Instructions {
+		in := &m.Instructions[i]
+		if in.Result > catalog.CommonIDs {
+			l.ids = append(l.ids, in.Result)
+		} else if in.Opcode.Spec() == nil {
+			l.opcodes = append(l.opcodes, in.Opcode)
+		}
+	}
+	slices.Sort(l.opcodes)
+	l.opcodes = slices.Compact(l.opcodes)
+	return l
+}
+
+func (w *Writer) addLookups(l lookups) error {
+	for _, op := range l.opcodes {
+		if err := w.conn.Exec(`INSERT OR IGNORE INTO _opcodes VALUES (?, ?)`, int64(op), op.String()); err != nil {
+			return err
+		}
+	}
+	if len(l.ids) == 0 {
+		return nil
+	}
+	ids, _ := json.Marshal(l.ids) // numbers always encode
+	return w.conn.Exec(`INSERT OR IGNORE INTO _ids SELECT value FROM json_each(?)`, string(ids))
+}

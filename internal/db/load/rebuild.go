@@ -1,0 +1,75 @@
+package load
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spvdb/spvdb/internal/db/catalog"
+	"github.com/spvdb/spvdb/internal/db/content"
+	"github.com/spvdb/spvdb/internal/db/ledger"
+	"github.com/spvdb/spvdb/internal/input/scan"
+	"github.com/spvdb/spvdb/spvparse"
+)
+
+// rebuild migrates the base tables and derives every row again from the stored bytes, in one
+// transaction. Module ids stay, and so does everything that the user made.
+func (w *Writer) rebuild(ctx context.Context, c *catalog.Catalog, before catalog.State, lean bool) error {
+	if err := w.begin(); err != nil {
+		return err
+	}
+	if err := catalog.Migrate(w.conn, before); err != nil {
+		return err
+	}
+	attached, err := catalog.DropDerived(w.conn)
+	if err != nil {
+		return err
+	}
+	if w.layout, err = c.CreateDerived(w.conn, lean, w.options.Notify); err != nil {
+		return err
+	}
+	if err := w.deriveAll(ctx); err != nil {
+		return err
+	}
+	if err := w.createScattered(); err != nil {
+		return err
+	}
+	if err := catalog.Reattach(w.conn, attached); err != nil {
+		return err
+	}
+	if err := w.conn.Exec("COMMIT"); err != nil {
+		return err
+	}
+	if lean && !before.Lean {
+		return w.conn.Exec("VACUUM")
+	}
+	return nil
+}
+
+func (w *Writer) deriveAll(ctx context.Context) error {
+	if err := w.prepareInserters(); err != nil {
+		return err
+	}
+	derivation := scan.Scan[int64, *Prepared]{Jobs: w.options.Jobs, Work: w.derive}
+	for module, err := range derivation.All(ctx, content.NewShelf(w.conn.Values, content.Table).All()) {
+		if err != nil {
+			return err
+		}
+		if err := w.addDerived(module); err != nil {
+			return err
+		}
+	}
+	return w.inserters.Flush()
+}
+
+func (w *Writer) addDerived(module scan.Result[int64, *Prepared]) error {
+	// Newer tables can show that words which older ones kept raw are malformed. The bytes stay, so
+	// that nothing is lost.
+	if malformed, ok := errors.AsType[*spvparse.Error](module.Err); ok {
+		return ledger.Demote(w.conn, module.Key, malformed)
+	}
+	if module.Err != nil {
+		return fmt.Errorf("%s: %w", w.conn.Path, module.Err)
+	}
+	return w.addRows(module.Key, module.Value)
+}

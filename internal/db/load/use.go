@@ -1,0 +1,43 @@
+// Package load writes a database: it creates, upgrades and rebuilds one, and adds modules' rows in bulk.
+package load
+
+import (
+	"context"
+
+	"github.com/spvdb/spvdb/internal/shader/analysis"
+)
+
+// Purpose is what a database is written for.
+type Purpose int
+
+// The purposes.
+const (
+	Lasting Purpose = iota
+	// Temporary gives up durability, and makes roots relative to the working directory.
+	Temporary
+	// NeedsOnly is Temporary, and fills only files and what an audit reads of each module.
+	NeedsOnly
+)
+
+// Inspector looks at each distinct module as it is read, on any core. What it returns, unless nil,
+// is called with the module's id, in order and on one goroutine. Its error makes the module unreadable.
+type Inspector func(*analysis.Unit) (keep func(moduleID int64), err error)
+
+// Use is what spvdb's own commands ask of an ingest. It travels in the context, which keeps it
+// out of the public API.
+type Use struct {
+	Purpose Purpose
+	Inspect Inspector // may be nil
+}
+
+type useKey struct{}
+
+// WithUse returns a context under which databases are written for this use.
+func WithUse(ctx context.Context, use Use) context.Context {
+	return context.WithValue(ctx, useKey{}, use)
+}
+
+func useOf(ctx context.Context) Use {
+	use, _ := ctx.Value(useKey{}).(Use)
+	return use
+}

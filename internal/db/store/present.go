@@ -1,0 +1,6 @@
+package store
+
+import "github.com/spvdb/spvdb/internal/db/virtual"
+
+// Present returns a cell as users see it.
+var Present = virtual.Present

@@ -1,55 +1,76 @@
 package container
 
 import (
-	"compress/gzip"
 	"io"
 	"path"
 	"strings"
-
-	"github.com/klauspost/compress/zstd"
 )
 
-type gzipStream struct{}
-
-func (gzipStream) name() string { return "gzip" }
-
-func (gzipStream) matches(e *entry) bool { return e.startsWith("\x1f\x8b\x08") }
-
-func (g gzipStream) read(f *finder, e *entry) error {
-	content, err := gzip.NewReader(e.reader())
-	if err != nil {
-		return err
-	}
-	return f.decompressed(e, g, content)
+// compressor is a format that holds one file, as a stream.
+type compressor struct {
+	label  string
+	starts func(*entry) bool
+	open   codec
 }
 
-type zstdStream struct{}
+const zstdMagic = "\x28\xb5\x2f\xfd"
 
-func (zstdStream) name() string { return "zstd" }
+func startingWith(magics ...string) func(*entry) bool {
+	return func(e *entry) bool { return e.startsWith(magics...) }
+}
 
-// matches also takes the skippable frame that pzstd starts with.
-func (zstdStream) matches(e *entry) bool { return e.startsWith("\x28\xb5\x2f\xfd", "\x50\x2a\x4d\x18") }
+var (
+	gzipStream = &compressor{"gzip", startingWith("\x1f\x8b\x08"), openGzip}
+	// pzstd starts with a skippable frame.
+	zstdStream = &compressor{"zstd", startingWith(zstdMagic, "\x50\x2a\x4d\x18"), openZstd}
+	xzStream   = &compressor{"xz", startingWith("\xfd7zXZ\x00"), openXZ}
+	// The second is the legacy frame.
+	lz4Stream   = &compressor{"lz4", startingWith("\x04\x22\x4d\x18", "\x02\x21\x4c\x18"), openLZ4}
+	bzip2Stream = &compressor{"bzip2", startsAsBzip2, openBzip2}
+	lzmaStream  = &compressor{"lzma", startsAsLZMA, openLZMA}
+)
 
-func (z zstdStream) read(f *finder, e *entry) error {
-	const largestWindow = 128 << 20 // as the zstd tool allows by default
-	content, err := zstd.NewReader(e.reader(), zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(largestWindow))
+func startsAsBzip2(e *entry) bool {
+	const block, end = "1AY&SY", "\x17rE8P\x90"
+	return e.startsWith("BZh") && len(e.head) > 4 && (hasPrefix(e.head[4:], block) || hasPrefix(e.head[4:], end))
+}
+
+// startsAsLZMA needs the name too, as the format has no magic number.
+func startsAsLZMA(e *entry) bool {
+	return e.startsWith("\x5d\x00\x00") && e.hasExtension(".lzma", ".tlz")
+}
+
+func (c *compressor) name() string { return c.label }
+
+func (c *compressor) matches(e *entry) bool { return c.starts(e) }
+
+func (c *compressor) read(f *finder, parent *entry) error {
+	content, err := c.open(parent.reader())
 	if err != nil {
 		return err
 	}
 	defer content.Close()
-	return f.decompressed(e, z, content)
-}
-
-// decompressed examines the one file in a compressed stream.
-func (f *finder) decompressed(parent *entry, holder format, content io.Reader) error {
-	e := f.child(parent, holder, strings.TrimSuffix(parent.name, path.Ext(parent.name)))
-	e.rest = expanding{content, f}
-	// A decompressor repeats its error, so a tar archive meets it again after its first members.
-	if err := e.readHead(); (tarArchive{}).matches(e) { // people think of a .tar.gz as one archive
+	e := f.child(parent, c, strings.TrimSuffix(parent.name, path.Ext(parent.name)))
+	e.setStream(expanding{&sticky{Reader: content}, f}, -1)
+	err = e.readHead()
+	if (tarArchive{}).matches(e) { // people think of a .tar.gz as one archive
 		e.member, e.container = parent.member, parent.container
 	} else if err != nil {
 		return err
 	}
 	f.examine(e)
 	return nil
+}
+
+// sticky repeats its error, so that a tar archive meets it again after its first members.
+type sticky struct {
+	io.Reader
+	err error
+}
+
+func (s *sticky) Read(p []byte) (n int, err error) {
+	if s.err == nil {
+		n, s.err = s.Reader.Read(p)
+	}
+	return n, s.err
 }

@@ -187,7 +187,6 @@ func TestNearMissesNameTheirCause(t *testing.T) {
 		"assembly text": []byte("OpCapability Shader\n"),
 		"is DXBC":       []byte("DXBC\x00\x01SHEX"),
 		"is DXIL":       []byte("DXBC\x00\x01DXIL"),
-		"SMOL-V":        []byte("LOMS\x00\x00\x01\x00"),
 		"line-ending":   bytes.ReplaceAll(fragment, []byte("\n"), []byte("\r\n")),
 		"89 50 4e 47":   []byte("\x89PNG\x00"),
 	} {

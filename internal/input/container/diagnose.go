@@ -18,6 +18,7 @@ const (
 	NoModule     Skip = "holds no SPIR-V"
 	ShaderSource Skip = "shader source"
 	Link         Skip = "a link inside an archive"
+	Excluded     Skip = "excluded"
 	Unopened     Skip = "an archive of a kind that spvdb does not open; unpack it first"
 )
 
@@ -26,17 +27,26 @@ func namedAsModule(name string) bool { return hasExtension(name, ".spv", ".spirv
 // ShouldHoldModules reports whether a file's name promises modules, so that failing to read any
 // is an error and not a skip.
 func ShouldHoldModules(name string) bool {
-	return namedAsModule(name) || hasExtension(name, ".foz", ".zip", ".apk", ".aab", ".jar", ".pk3", ".tar", ".tgz", ".gz", ".zst")
+	return namedAsModule(name) || namedAsZip(name) || hasExtension(name,
+		".tar", ".tgz", ".gz", ".zst", ".xz", ".txz", ".bz2", ".tbz2", ".lz4", ".7z", ".rar",
+		".foz", ".smolv", ".qsb", ".rcc", ".gfxr", ".filamat")
 }
+
+// mayHoldModules is for names that other kinds of file have too.
+func mayHoldModules(name string) bool {
+	return hasExtension(name, ".cso", ".so", ".dll", ".dylib", ".exe", ".pck")
+}
+
+// appleDouble starts the ._a.spv that macOS writes beside a.spv.
+const appleDouble = "\x00\x05\x16\x07"
+
+var errMisnamed = unreadablef("named like an archive or shader package, but it does not start like one")
 
 // SkipByName is the reason for passing over a file that is known to hold no module.
 func SkipByName(name string) Skip {
-	switch {
-	case hasExtension(name, ".vert", ".frag", ".comp", ".geom", ".tesc", ".tese", ".mesh", ".task", ".rgen", ".rchit", ".rahit", ".rmiss", ".rint", ".rcall",
-		".glsl", ".hlsl", ".slang", ".wgsl", ".spvasm"):
+	if hasExtension(name, ".vert", ".frag", ".comp", ".geom", ".tesc", ".tese", ".mesh", ".task",
+		".rgen", ".rchit", ".rahit", ".rmiss", ".rint", ".rcall", ".glsl", ".hlsl", ".slang", ".wgsl", ".spvasm") {
 		return ShaderSource
-	case hasExtension(name, ".xz", ".txz", ".bz2", ".7z", ".rar", ".lz4"):
-		return Unopened
 	}
 	return NoModule
 }
@@ -44,28 +54,27 @@ func SkipByName(name string) Skip {
 // nearMiss names the cause when an entry that yielded nothing should have held a module.
 // opened says that it was read as some format.
 func nearMiss(e *entry, opened bool) error {
-	const appleDouble = "\x00\x05\x16\x07" // macOS writes ._a.spv beside a.spv
 	switch {
-	case e.startsWith("LOMS"):
-		return errors.New("this is SMOL-V, a compressed form of SPIR-V; decode it first")
-	case e.startsWith("version https://git-lfs.") && (ShouldHoldModules(e.name) || e.hasExtension(".cso", ".so", ".dll", ".dylib", ".exe")):
+	case e.startsWith("version https://git-lfs.") && (ShouldHoldModules(e.name) || mayHoldModules(e.name)):
 		return errors.New("this is a Git LFS pointer, not the file itself; run git lfs pull")
 	case !ShouldHoldModules(e.name) || e.startsWith(appleDouble) || opened && !namedAsModule(e.name):
 		return nil
+	case e.hasExtension(".foz") && strings.HasPrefix(fozMagic, string(e.head)):
+		return nil // the game was killed before its first entry
 	case len(e.head) == 0:
 		return errors.New("the file is empty")
 	case !namedAsModule(e.name):
-		return errors.New("named like an archive, but it does not start like one")
+		return errMisnamed
 	case len(e.head) < 4:
 		return fmt.Errorf("cut off: only %d bytes", len(e.head))
 	case e.startsWith("DXBC") && bytes.Contains(e.head, []byte("DXIL")), e.startsWith("BC\xc0\xde"):
 		return errors.New("this is DXIL, not SPIR-V; compile with dxc -spirv")
 	case e.startsWith("DXBC"):
 		return errors.New("this is DXBC, not SPIR-V; compile with dxc -spirv")
-	case !isText(e):
+	case !e.isText():
 		return fmt.Errorf("not SPIR-V: it starts with % x, not the magic number", e.head[:4])
 	}
-	if text := string(headText(e)); strings.Contains(text, "OpCapability") || strings.Contains(text, "; SPIR-V") {
+	if text := string(e.text()); strings.Contains(text, "OpCapability") || strings.Contains(text, "; SPIR-V") {
 		return errors.New("this is SPIR-V assembly text, not a binary module; assemble it with spirv-as")
 	}
 	return errors.New("this is text, probably shader source, not a binary module; compile it with glslang -V, dxc -spirv or slangc")

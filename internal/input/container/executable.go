@@ -2,90 +2,68 @@ package container
 
 import (
 	"bytes"
-	"encoding/binary"
-	"errors"
-	"fmt"
 	"io"
-	"slices"
-
-	"github.com/spvdb/spvdb/spvparse"
+	"sync"
 )
 
-// executable is any file in which modules lie uncompressed at some byte offset.
+// executable is any file in which modules, or the formats that hold them, lie at some byte offset.
 type executable struct{}
 
 func (executable) name() string { return "binary" }
 
 func (executable) matches(e *entry) bool {
-	return e.startsWith("\x7fELF", "MZ", "!<arch>\n", "\x00asm",
-		"\xfe\xed\xfa\xce", "\xfe\xed\xfa\xcf", "\xce\xfa\xed\xfe", "\xcf\xfa\xed\xfe", "\xca\xfe\xba\xbe", "\xca\xfe\xba\xbf") // Mach-O
+	const godotResource = "RSRC"
+	return e.startsWith("\x7fELF", "MZ", "!<arch>\n", "\x00asm") ||
+		e.startsWith("\xfe\xed\xfa\xce", "\xfe\xed\xfa\xcf", "\xce\xfa\xed\xfe", "\xcf\xfa\xed\xfe") || // Mach-O
+		e.startsWith("\xca\xfe\xba\xbe", "\xca\xfe\xba\xbf") || // several of those in one
+		e.startsWith(godotResource) && bytes.Contains(e.head, []byte("RDShader"))
 }
 
-var magics = [][]byte{binary.LittleEndian.AppendUint32(nil, spvparse.Magic), binary.BigEndian.AppendUint32(nil, spvparse.Magic)}
-
-func (x executable) read(f *finder, e *entry) error {
+func (executable) read(f *finder, e *entry) error {
 	return withRandomAccess(e, func(file *io.SectionReader) error {
-		const chunkBytes, overlap = 256 << 10, 3
-		chunk := make([]byte, min(chunkBytes+overlap, file.Size()))
-		c := carver{finder: f, parent: e, file: file}
-		for start := int64(0); start < file.Size() && f.halted() == nil; start += chunkBytes {
-			n, err := file.ReadAt(chunk, start)
-			if err != nil && !errors.Is(err, io.EOF) {
-				return err
-			}
-			for _, at := range magicOffsets(chunk[:n]) {
-				if err := c.carve(x, start+int64(at)); err != nil {
-					return err
-				}
-			}
+		s, err := newSearch(file)
+		if err != nil {
+			return err
 		}
-		return f.halted()
+		return s.read(f, e)
 	})
 }
 
-func magicOffsets(chunk []byte) (offsets []int) {
-	for _, magic := range magics {
-		for at := 0; ; at++ {
-			i := bytes.Index(chunk[at:], magic)
-			if i < 0 {
-				break
-			}
-			at += i
-			offsets = append(offsets, at)
-		}
+// appendedArchive is a file of no known form, such as a launcher script, with signs of an archive further in.
+type appendedArchive struct{}
+
+var tails = sync.Pool{New: func() any { return new([headBytes]byte) }}
+
+func (appendedArchive) name() string { return executable{}.name() }
+
+func (appendedArchive) matches(e *entry) bool {
+	switch {
+	case bytes.Contains(e.head, []byte(zipMember)) && !e.isText():
+		return true
+	case len(e.head) < headBytes || e.size == headBytes:
+		return bytes.HasSuffix(e.head, []byte(packMagic))
+	case namedAsZip(e.name):
+		return !e.startsWith(appleDouble)
+	case e.random == nil: // its end cannot be had cheaply
+		return e.startsWith("#!") && !(sourceCode{}).matches(e)
 	}
-	slices.Sort(offsets)
-	return offsets
+	tail := tails.Get().(*[headBytes]byte)
+	defer tails.Put(tail)
+	n, _ := e.random.ReadAt(tail[:], e.size-headBytes) // a file that has shrunk gets a new stamp
+	return bytes.Contains(tail[:n], []byte(zipEnd+"\x00")) || bytes.HasSuffix(tail[:n], []byte(packMagic)) && !e.isText()
 }
 
-type carver struct {
-	*finder
-	parent *entry
-	file   *io.SectionReader
-	end    int64 // of the last whole module
-	wasted int64 // read for what turned out not to be one
-}
-
-func (c *carver) carve(holder format, offset int64) error {
-	if offset < c.end {
+func (appendedArchive) read(f *finder, e *entry) error {
+	return withRandomAccess(e, func(file *io.SectionReader) error {
+		s, err := newSearch(file)
+		switch {
+		case err != nil:
+			return err
+		case len(s.places) > 0:
+			return s.read(f, e)
+		case ShouldHoldModules(e.name) && !namedAsModule(e.name):
+			return errMisnamed
+		}
 		return nil
-	}
-	source := &counting{Reader: io.NewSectionReader(c.file, offset, c.ModuleSize+headBytes)}
-	data, err := spvparse.ReadEmbedded(source)
-	if err != nil && !errors.Is(err, spvparse.ErrNotModule) {
-		return err
-	}
-	if err == nil {
-		c.found(c.child(c.parent, holder, fmt.Sprintf("%#x", offset)), data, nil)
-		if _, err = spvparse.Parse(data); err == nil {
-			c.end = offset + int64(len(data))
-			return nil
-		}
-	}
-	// A whole module may lie within the reach of a broken one, so the search goes on from here.
-	const slack = 64 << 20
-	if c.wasted += max(0, source.position-headBytes); c.wasted > 4*c.file.Size()+slack {
-		return errors.New("it holds too many broken modules to search")
-	}
-	return nil
+	})
 }

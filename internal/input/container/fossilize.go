@@ -3,7 +3,6 @@ package container
 import (
 	"bufio"
 	"bytes"
-	"compress/zlib"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
@@ -75,7 +74,7 @@ func (fossilize) read(f *finder, e *entry) error {
 		return nil
 	}
 	if version != 5 && version != 6 {
-		return fmt.Errorf("it is of version %d, and spvdb reads 5 and 6", version)
+		return unknownVersion("a Fossilize archive", uint32(version), "5 and 6")
 	}
 	a := fozArchive{finder: f, entry: e, in: bufio.NewReader(e.reader()), seen: map[fozKey]bool{}}
 	err := a.skip(int64(len(fozMagic) + 1))
@@ -197,18 +196,7 @@ func (a *fozArchive) payload(h fozHeader, stored []byte) ([]byte, error) {
 	if h.format == fozStored {
 		return stored, nil
 	}
-	content, err := zlib.NewReader(bytes.NewReader(stored))
-	if err != nil {
-		return nil, err
-	}
-	payload, err := io.ReadAll(io.LimitReader(expanding{content, a.finder}, int64(h.size)+1))
-	if err != nil {
-		return nil, err
-	}
-	if len(payload) != int(h.size) {
-		return nil, errors.New("the entry does not expand to its stated size")
-	}
-	return payload, nil
+	return a.expand(openZlib, stored, int64(h.size))
 }
 
 func fozModule(payload []byte) ([]byte, error) {

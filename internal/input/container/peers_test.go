@@ -3,6 +3,7 @@ package container
 import (
 	"crypto/sha256"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -78,5 +79,32 @@ func TestArchivesFromFossilizeItself(t *testing.T) {
 	}
 	for _, name := range []string{"plain", "compressed"} {
 		assert.ElementsMatch(t, want, hashesIn(t, spvtest.Shared(t, "foz/"+name+".foz")), name)
+	}
+}
+
+func TestSamplesOfEveryEngineFormat(t *testing.T) {
+	dir := spvtest.Shared(t, "formats/public")
+	want := map[string][]string{}
+	for _, row := range spvtest.Table(t, filepath.Join(dir, "expected.tsv")) {
+		cells := strings.Split(row, "|")
+		want[cells[0]] = append(want[cells[0]], cells[2])
+	}
+	samples, err := fs.Glob(os.DirFS(dir), "*/*")
+	require.NoError(t, err)
+	require.Greater(t, len(samples), len(want))
+	for _, name := range samples {
+		path := filepath.Join(dir, name)
+		assert.Equal(t, want[name], hashesIn(t, path), name)
+
+		// The same again as a stream, and as a source array.
+		data := spvtest.Read(t, path)
+		wrapped := spvtest.Files{"a.tar.gz": gzipped(tarred(spvtest.Files{name: data}))}
+		if !strings.HasSuffix(name, ".h") {
+			wrapped["a.h"] = []byte("const unsigned char data[] = {" + listed(data, 1, "%d,") + "};")
+		}
+		scratch := wrapped.Write(t, t.TempDir())
+		for outer := range wrapped {
+			assert.Equal(t, want[name], hashesIn(t, filepath.Join(scratch, outer)), "%s in %s", name, outer)
+		}
 	}
 }

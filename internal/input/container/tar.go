@@ -2,10 +2,10 @@ package container
 
 import (
 	"archive/tar"
+	"bufio"
 	"errors"
 	"io"
 	"path"
-	"strings"
 
 	"github.com/spvdb/spvdb/spvparse"
 )
@@ -20,7 +20,7 @@ const (
 func (tarArchive) name() string { return "tar" }
 
 func (tarArchive) matches(e *entry) bool {
-	return len(e.head) >= tarBlock && (strings.HasPrefix(string(e.head[tarMagicOffset:tarBlock]), "ustar") || e.hasExtension(".tar"))
+	return len(e.head) >= tarBlock && (hasPrefix(e.head[tarMagicOffset:], "ustar") || e.hasExtension(".tar"))
 }
 
 // counting tracks the position in a stream. It seeks only on a real file, which skips large assets.
@@ -56,17 +56,41 @@ func (t tarArchive) read(f *finder, e *entry) error {
 			if source.position < dataEnd+tarBlock { // the library takes a cut between two members for the end
 				return errors.New("cut off before its end marker")
 			}
-			_, err = io.Copy(io.Discard, source) // a compressor checks its checksum at the very end
-			return err
+			return t.readRemainder(f, e, source)
 		} else if err != nil && !errors.Is(err, tar.ErrInsecurePath) {
 			return err
 		}
-		if dataEnd = source.position; header.Typeflag == tar.TypeReg && header.PAXRecords["GNU.sparse.major"] == "" {
+		dataEnd = source.position
+		if header.Typeflag == tar.TypeReg && header.PAXRecords["GNU.sparse.major"] == "" {
 			dataEnd += header.Size
 		}
 		t.readMember(f, e, header, archive, modules)
 	}
 	return f.halted()
+}
+
+// readRemainder reads past the end marker. A compressor checks its checksum at the very end, and
+// another archive may have been appended.
+func (t tarArchive) readRemainder(f *finder, parent *entry, source *counting) error {
+	in := bufio.NewReader(source)
+	for {
+		c, err := in.ReadByte()
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if c != 0 {
+			break
+		}
+	}
+	_ = in.UnreadByte() // cannot fail after a read
+	e := f.child(parent, t, offsetName(source.position-int64(in.Buffered())))
+	e.incidental = true
+	e.setStream(in, -1)
+	f.examine(e)
+	_, err := io.Copy(io.Discard, in)
+	return err
 }
 
 // readMember notes in modules the members that are modules, for the links that may follow.
@@ -75,10 +99,12 @@ func (t tarArchive) readMember(f *finder, parent *entry, header *tar.Header, con
 	switch header.Typeflag {
 	case tar.TypeReg, tar.TypeGNUSparse:
 		e := f.child(parent, t, name)
-		if e.rest, e.size = content, header.Size; header.Typeflag != tar.TypeReg || len(header.PAXRecords) > 0 {
+		e.setStream(content, header.Size)
+		if header.Typeflag != tar.TypeReg || len(header.PAXRecords) > 0 {
 			e.rest = expanding{content, f} // a sparse member can be far larger than the archive
 		}
-		if f.examine(e); spvparse.ByteOrder(e.head) != nil {
+		f.examine(e)
+		if spvparse.ByteOrder(e.head) != nil {
 			modules[name] = e.member
 		}
 	case tar.TypeLink, tar.TypeSymlink:

@@ -11,7 +11,7 @@ func newAudit(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "audit [PATH...]",
 		Short: "Fail if some shader will not run on a target",
-		Long: `Checks capabilities, extensions, SPIR-V versions, limits and features against each target, with no GPU.
+		Long: `Checks capabilities, extensions, SPIR-V versions, limits, features and known pipelines against each target, with no GPU.
 It checks the database or, given paths, those files, leaving no database behind.
 Unreadable files are errors. No modules, an unfinished ingest or a stale database is exit status 2.`,
 		Example: `  spvdb audit build/shaders --profile android-2022 --profile devices/
@@ -24,6 +24,7 @@ Unreadable files are errors. No modules, an unfinished ingest or a stale databas
 		},
 	}
 	g.addFlags(cmd)
+	g.addLintFlag(cmd)
 	g.addGateFlags(cmd)
 	return cmd
 }

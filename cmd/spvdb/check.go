@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/spvdb/spvdb/internal/app/check"
-	"github.com/spvdb/spvdb/internal/db/load"
 	"github.com/spvdb/spvdb/internal/verdict"
 	"github.com/spvdb/spvdb/internal/vulkan"
 )
@@ -21,6 +20,7 @@ type standard struct {
 	check.Request
 	policy   string
 	noPolicy bool
+	lint     bool
 }
 
 func (s *standard) addPolicyFlags(cmd *cobra.Command) {
@@ -51,6 +51,10 @@ func (s *standard) addFlags(cmd *cobra.Command) {
 	cmd.Flags().StringSliceVar(&lists.Allow, "allow", nil, "the only `capabilities` that shaders may have, with those that they imply")
 }
 
+func (s *standard) addLintFlag(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&s.lint, "lint", false, "look for hazards in the code too")
+}
+
 func (s *standard) addBaselineFlag(cmd *cobra.Command) {
 	onceFlag(cmd, &s.Baseline, "baseline", "pass the findings that this `file` lists")
 }
@@ -71,6 +75,9 @@ func (s *standard) prepare(a *app) (c *check.Check, err error) {
 	if s.Policy, err = s.loadPolicy(); err != nil {
 		return nil, err
 	}
+	if s.lint {
+		s.Families |= verdict.LintRules
+	}
 	s.Reword = inFlags
 	if c, err = check.Prepare(s.Request); err != nil {
 		return nil, err
@@ -85,14 +92,14 @@ func (s *standard) prepare(a *app) (c *check.Check, err error) {
 
 // run checks the shaders, and hands use the result while their database is open.
 func (s *subject) run(ctx context.Context, a *app, c *check.Check, paths []string, use func(*verdict.Result) error) error {
-	if c.RunsSQL() {
-		s.use.Purpose = load.Temporary
+	if len(paths) > 0 {
+		s.use = c.Use(s.use.Purpose)
 	}
 	if err := s.open(ctx, a, paths); err != nil {
 		return err
 	}
 	defer s.db.Close()
-	result, err := c.Run(ctx, check.Corpus{DB: s.db, Fresh: s.fresh, Skipped: s.skipped})
+	result, err := c.Run(ctx, check.Corpus{DB: s.db, Fresh: s.fresh})
 	if err != nil {
 		return err
 	}

@@ -32,6 +32,7 @@ It exits 1 under --at-least, or if a file could not be read.`,
 	}
 	o.addFlags(cmd)
 	o.subject.addFlags(cmd)
+	o.Spec = specFlag(cmd)
 	formatFlag(cmd, &o.output.Format, coverage.Formats...)
 	fileFlag(cmd, &o.weights, "weights", "a CSV `file` with each target's name and share of players")
 	cmd.Flags().Var(&parsed{"percent", "", o.setAtLeast}, "at-least", "fail if a smaller share runs everything, as in 90%")

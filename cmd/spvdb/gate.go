@@ -23,6 +23,7 @@ type gate struct {
 func (g *gate) addGateFlags(cmd *cobra.Command) {
 	g.subject.addFlags(cmd)
 	g.addBaselineFlag(cmd)
+	g.Spec = specFlag(cmd)
 	formatFlag(cmd, &g.output.Format, auditreport.Formats...)
 	choiceFlag(cmd, &g.by, "by", "group text and Markdown by: ", "problem", "file")
 	onceFlag(cmd, &g.writeBaseline, "write-baseline", "accept today's findings by listing them in this `file`")
@@ -38,7 +39,7 @@ func (g *gate) run(cmd *cobra.Command, a *app, paths []string) error {
 	if err := c.RequireDemands(); err != nil {
 		return err
 	}
-	if g.failOnFixed && !c.HasBaseline() {
+	if g.failOnFixed && c.Baseline == nil {
 		return errors.New("--fail-on-fixed needs a baseline to read, from --baseline or the policy")
 	}
 	g.subject.use.Purpose = load.NeedsOnly

@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/spvdb/spvdb/internal/app/auditreport"
-	"github.com/spvdb/spvdb/internal/app/check"
 	"github.com/spvdb/spvdb/internal/app/locate"
 	"github.com/spvdb/spvdb/internal/shader/reflect"
 	"github.com/spvdb/spvdb/internal/shader/specialize"
@@ -50,7 +49,7 @@ func (o *linkOptions) link(ctx context.Context, a *app, args []string) error {
 	if err != nil {
 		return err
 	}
-	modules := make([]check.Linked, len(args))
+	modules := make([]verdict.Linked, len(args))
 	err = a.find(ctx, func(finder locate.Finder) (err error) {
 		for i := 0; i < len(args) && err == nil; i++ {
 			modules[i], err = o.open(ctx, finder, args[i])
@@ -60,7 +59,7 @@ func (o *linkOptions) link(ctx context.Context, a *app, args []string) error {
 	if err != nil {
 		return err
 	}
-	result, pipeline, err := c.Link(modules, o.settings)
+	result, pipeline, err := c.Link(modules, o.settings, c.Baseline)
 	if err != nil {
 		return err
 	}
@@ -69,17 +68,17 @@ func (o *linkOptions) link(ctx context.Context, a *app, args []string) error {
 	return o.conclude(a, result)
 }
 
-func (o *linkOptions) open(ctx context.Context, finder locate.Finder, arg string) (check.Linked, error) {
+func (o *linkOptions) open(ctx context.Context, finder locate.Finder, arg string) (verdict.Linked, error) {
 	x, entry := verdict.SplitEntry(arg)
 	if _, err := os.Stat(arg); err == nil {
 		x, entry = arg, ""
 	}
 	found, err := finder.Find(ctx, x)
 	if err != nil {
-		return check.Linked{}, err
+		return verdict.Linked{}, err
 	}
 	u, err := specialized(found, o.limits, nil) // the pipeline specializes it
 	folder, _ := path.Split(verdict.OnDisk(found.Path))
 	file := verdict.File{Root: path.Clean(folder), Path: strings.TrimPrefix(found.Path, folder)}
-	return check.Linked{File: file, Entry: entry, Unit: u}, err
+	return verdict.Linked{File: file, Entry: entry, Unit: u}, err
 }

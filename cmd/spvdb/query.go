@@ -18,6 +18,7 @@ type queryOptions struct {
 	file, format string
 	pairs        []string
 	write        bool
+	findings     findingsOptions
 }
 
 func newQuery(a *app) *cobra.Command {
@@ -29,6 +30,7 @@ func newQuery(a *app) *cobra.Command {
 and spvdb queries lists the library. A table is cut to fit a terminal; piped output never is.`,
 		Example: `  spvdb query "SELECT path FROM files JOIN capabilities USING (module_id) WHERE capability = 'Float64'"
   spvdb query @push-constants -p over=64 --format csv
+  spvdb query --profile android-2022 "SELECT remedy, count(DISTINCT cause) FROM findings GROUP BY 1"
   spvdb query -f question.sql -p stage=Fragment`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) > 1 || (len(args) == 1) == (o.file != "") {
@@ -43,6 +45,7 @@ and spvdb queries lists the library. A table is cut to fit a terminal; piped out
 	cmd.Flags().StringVarP(&o.file, "file", "f", "", "read the SQL from a `file`")
 	cmd.Flags().StringArrayVarP(&o.pairs, "param", "p", nil, "give :key a value, as `key=value`; repeatable")
 	cmd.Flags().BoolVar(&o.write, "write", false, "let the SQL change the database")
+	o.findings.addFlags(cmd)
 	return cmd
 }
 
@@ -74,7 +77,14 @@ func (o *queryOptions) run(ctx context.Context, a *app, arg string) error {
 	for _, warning := range q.Warnings(arguments) {
 		a.warn(warning)
 	}
+	supply, err := o.findings.audit(ctx, a)
+	if err != nil {
+		return err
+	}
 	answer := func(db *store.Reader) error {
+		if err := supply(db); err != nil {
+			return err
+		}
 		return q.Run(ctx, db, arguments, render.New(o.format, a.stdout, a.width()))
 	}
 	if o.write {

@@ -19,5 +19,6 @@ var inFlags = strings.NewReplacer(
 	setting.Exclude, "--exclude",
 	setting.AllowStale, "--allow-stale",
 	setting.WriteBaseline, "--write-baseline",
+	"no such table: findings", "no such table: findings (it needs --profile, --policy or --lint)",
 	"pass "+setting.Argument, "pass -p",
 ).Replace

@@ -10,16 +10,25 @@ import (
 func newShell(a *app) *cobra.Command {
 	s := shell.Shell{In: a.stdin, Out: a.stdout, Width: a.width, Warn: a.warn, Fail: a.fail}
 	var write bool
+	var findings findingsOptions
 	cmd := &cobra.Command{
 		Use:     "shell",
 		Short:   "Open a SQL prompt with history and completion",
+		Long:    "Opens a SQL prompt with history and completion.",
 		Example: "  spvdb shell\n  spvdb shell --format csv < questions.sql",
 		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			supply, err := findings.audit(cmd.Context(), a)
+			if err != nil {
+				return err
+			}
 			if s.DB, err = a.open(cmd.Context(), a.database, write); err != nil {
 				return err
 			}
 			defer s.DB.Close()
+			if err := supply(s.DB); err != nil {
+				return err
+			}
 			s.Interactive = isTerminal(a.stdin) && isTerminal(a.stdout)
 			if err := s.Run(cmd.Context()); err != nil || !write {
 				return err
@@ -29,5 +38,6 @@ func newShell(a *app) *cobra.Command {
 	}
 	formatFlag(cmd, &s.Format, render.Formats...)
 	cmd.Flags().BoolVar(&write, "write", false, "let the SQL change the database")
+	findings.addFlags(cmd)
 	return cmd
 }

@@ -19,15 +19,18 @@ type subject struct {
 	allowStale bool
 	verbose    bool
 
-	db      *store.Reader
-	fresh   bool // the database has to match the files
-	skipped int
+	db    *store.Reader
+	fresh bool // the database has to match the files
 }
 
 func (s *subject) addFlags(cmd *cobra.Command) {
 	readingFlags(cmd, &s.reading)
-	cmd.Flags().BoolVar(&s.allowStale, "allow-stale", false, "use the database even if its files have changed since the ingest")
+	s.addStaleFlag(cmd)
 	cmd.Flags().BoolVarP(&s.verbose, "verbose", "v", false, "list everything, and the files that are skipped")
+}
+
+func (s *subject) addStaleFlag(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&s.allowStale, "allow-stale", false, "use the database even if its files have changed since the ingest")
 }
 
 func (s *subject) open(ctx context.Context, a *app, paths []string) (err error) {
@@ -43,7 +46,6 @@ func (s *subject) open(ctx context.Context, a *app, paths []string) (err error) 
 	s.reading.Events.Unreadable = nil // the command reports those
 	var summary ingest.Summary
 	if s.db, summary, err = corpus.OpenFor(ctx, paths, s.reading, s.use); err == nil {
-		s.skipped = summary.Skipped
 		a.adviseCompiling(summary)
 	}
 	return err

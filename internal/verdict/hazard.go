@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/spvdb/spvdb/internal/base/maybe"
+	"github.com/spvdb/spvdb/internal/shader/analysis"
 	"github.com/spvdb/spvdb/internal/shader/lint"
 	"github.com/spvdb/spvdb/internal/shader/needs"
 )
@@ -70,4 +71,14 @@ func (s *Subject) Hazards(hazards []Hazard) {
 	for _, h := range hazards {
 		s.Add(h.problem, h.site)
 	}
+}
+
+// Lint finds a module's hazards and raises them, if the audit runs those rules.
+func (s *Subject) Lint(u *analysis.Unit) error {
+	if !s.run.Runs(LintRules) {
+		return nil
+	}
+	hazards, err := u.Hazards()
+	s.Hazards(HazardsOf(hazards))
+	return err
 }

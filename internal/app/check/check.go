@@ -6,7 +6,10 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/spvdb/spvdb/internal/db/load"
+	"github.com/spvdb/spvdb/internal/db/store"
 	"github.com/spvdb/spvdb/internal/shader/needs"
+	"github.com/spvdb/spvdb/internal/shader/specialize"
 	"github.com/spvdb/spvdb/internal/verdict"
 )
 
@@ -14,7 +17,8 @@ import (
 type Request struct {
 	Families verdict.Family
 	Demands  verdict.Demands
-	Policy   *verdict.Policy // may be nil
+	Policy   *verdict.Policy      // may be nil
+	Spec     *specialize.Settings // may be nil
 	// Baseline takes the place of the policy's.
 	Baseline   string
 	NoBaseline bool
@@ -28,9 +32,11 @@ type Check struct {
 	// Keep, if set, takes each finding as it is made, in place of the result.
 	Keep func(verdict.Finding)
 
-	request  Request
-	baseline *verdict.Baseline
-	own      []sqlRule
+	Baseline *verdict.Baseline // may be nil
+
+	request   Request
+	inspector Inspector
+	own       []sqlRule
 }
 
 // Prepare reads the targets, rules and baseline of a request.
@@ -40,6 +46,7 @@ func Prepare(request Request) (*Check, error) {
 		return nil, err
 	}
 	c := &Check{Audit: audit, request: request}
+	c.inspector = Inspector{Spec: request.Spec, Lint: audit.Runs(verdict.LintRules)}
 	policy := audit.Policy()
 	for i, own := range policy.Rules {
 		rule, err := compileRule(own)
@@ -52,23 +59,36 @@ func Prepare(request Request) (*Check, error) {
 	}
 	baseline := cmp.Or(request.Baseline, policy.BaselinePath())
 	if baseline != "" && !request.NoBaseline {
-		c.baseline, err = verdict.LoadBaseline(baseline)
+		c.Baseline, err = verdict.LoadBaseline(baseline)
 	}
 	return c, err
 }
 
-// HasBaseline reports whether findings are held against a baseline.
-func (c *Check) HasBaseline() bool { return c.baseline != nil }
+// Use returns what an ingest of paths has to do for the check, given the least that the caller needs.
+func (c *Check) Use(least load.Purpose) load.Use {
+	use := load.Use{Purpose: least, Inspect: c.inspector.Hook()}
+	if len(c.own) > 0 {
+		use.Purpose = load.Temporary // its SQL may read any relation
+	}
+	return use
+}
 
-// RunsSQL reports whether the check may read any relation, and not only the modules' needs.
-func (c *Check) RunsSQL() bool { return len(c.own) > 0 }
+// Run checks a corpus, on one snapshot that stays open.
+func (c *Check) Run(ctx context.Context, corpus Corpus) (result *verdict.Result, err error) {
+	err = Guarded(ctx, corpus.DB, corpus.Fresh, func() error {
+		result, err = c.RunAgain(ctx, corpus.DB)
+		return err
+	})
+	return result, err
+}
 
-// Run checks a corpus.
-func (c *Check) Run(ctx context.Context, corpus Corpus) (*verdict.Result, error) {
-	db := corpus.DB
-	run := c.Start(verdict.Setting{Roots: db.Ledger, Baseline: c.baseline, Keep: c.Keep})
-	run.Result.Skipped = corpus.Skipped
-	if err := Guarded(ctx, db, corpus.Fresh, func() error { return c.checkModules(corpus, run) }); err != nil {
+// RunAgain checks a database within the snapshot that an earlier check left open.
+func (c *Check) RunAgain(ctx context.Context, db *store.Reader) (*verdict.Result, error) {
+	run, err := c.start(db)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.checkModules(ctx, db, run); err != nil {
 		return nil, err
 	}
 	for _, rule := range c.own {
@@ -79,19 +99,37 @@ func (c *Check) Run(ctx context.Context, corpus Corpus) (*verdict.Result, error)
 	return run.Finish(), nil
 }
 
-func (c *Check) checkModules(corpus Corpus, run *verdict.Run) error {
-	return EachFile(corpus.DB, func(f verdict.File, moduleID int64, stored []byte, failure string) {
-		if moduleID == 0 {
-			run.File(f).Unreadable(c.reword(failure))
+func (c *Check) start(db *store.Reader) (*verdict.Run, error) {
+	aliases, err := db.Aliases()
+	if err != nil {
+		return nil, err
+	}
+	run := c.Start(verdict.Setting{
+		Roots:    db.Ledger,
+		Aliases:  func(f *verdict.File) []string { return aliases.Of(f.Label, f.Root, f.Path) },
+		Baseline: c.Baseline,
+		Keep:     c.Keep,
+	})
+	run.Result.Skipped, err = db.Skipped()
+	return run, err
+}
+
+func (c *Check) checkModules(ctx context.Context, db *store.Reader, run *verdict.Run) error {
+	return c.inspector.EachFile(ctx, db, func(f verdict.File, m Module) {
+		if m.ID == 0 {
+			run.File(f).Unreadable(c.reword(m.Failure))
 			return
 		}
-		subject := run.Module(f, moduleID)
-		list, err := needs.Decode(stored)
+		subject := run.Module(f, m.ID)
+		list, err := needs.Decode(m.Needs)
 		if err != nil {
 			subject.Unreadable(c.reword(err.Error()))
-			return
+		}
+		if m.Failure != "" {
+			subject.Unreadable("cannot be fully checked: " + c.reword(m.Failure))
 		}
 		subject.Needs(list, "")
+		subject.Hazards(m.Hazards)
 	})
 }
 

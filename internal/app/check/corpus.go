@@ -17,9 +17,8 @@ import (
 
 // Corpus is the shaders that a check is about.
 type Corpus struct {
-	DB      *store.Reader
-	Fresh   bool // the database has to match the files
-	Skipped int
+	DB    *store.Reader
+	Fresh bool // the database has to match the files
 }
 
 // Guarded runs work on one snapshot of a corpus. It refuses an unfinished ingest and, when fresh

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -48,14 +49,31 @@ type weightTable struct {
 	targets []string
 	weights []float64
 	given   []bool
-	columns int
+
+	columns      int
+	rows         int // with a weight
+	percentages  int
+	decimalComma bool
+}
+
+// separatorOf goes by the last line, as the first may be a title. Spreadsheets write semicolons
+// where the comma is the decimal mark.
+func separatorOf(data []byte) rune {
+	data = bytes.TrimRight(data, "\r\n")
+	lastLine := data[bytes.LastIndexByte(data, '\n')+1:]
+	if i := bytes.IndexAny(lastLine, ";\t"); i >= 0 {
+		return rune(lastLine[i])
+	}
+	return ','
 }
 
 func (t *weightTable) read(data []byte) error {
 	reader := csv.NewReader(bytes.NewReader(data))
+	reader.Comma = separatorOf(data)
 	reader.FieldsPerRecord = -1
-	reader.TrimLeadingSpace = true
-	for first := true; ; {
+	reader.TrimLeadingSpace = reader.Comma != '\t'
+	t.decimalComma = reader.Comma != ','
+	for {
 		row, err := reader.Read()
 		if errors.Is(err, io.EOF) {
 			return nil
@@ -66,24 +84,21 @@ func (t *weightTable) read(data []byte) error {
 		if strings.TrimSpace(strings.Join(row, "")) == "" {
 			continue
 		}
-		if err := t.add(row, first); err != nil {
+		if err := t.add(row); err != nil {
 			line, _ := reader.FieldPos(0)
 			return fmt.Errorf("line %d: %w", line, err)
 		}
-		first = false
 	}
 }
 
-func (t *weightTable) add(row []string, mayBeHeader bool) error {
-	if len(row) < 2 {
-		return errors.New("it needs a target and a weight, with a comma between them")
-	}
+func (t *weightTable) add(row []string) error {
+	row = append(row, "")
 	name := strings.TrimSpace(row[0])
 	target := slices.IndexFunc(t.targets, func(target string) bool { return verdict.IsSameTarget(target, name) })
-	weight, err := parseAmount(row[1])
+	weight, err := t.parse(row[1])
 	switch {
-	case mayBeHeader && target < 0 && err != nil:
-		t.columns = len(row)
+	case t.rows == 0 && target < 0 && err != nil: // a title, or the header
+		t.columns = max(t.columns, len(row)-1)
 		return nil
 	case target < 0:
 		return fmt.Errorf("no target is named %q%s", name, suggest.Hint(name, t.targets))
@@ -95,7 +110,25 @@ func (t *weightTable) add(row []string, mayBeHeader bool) error {
 		return fmt.Errorf("%s has a weight already", name)
 	}
 	t.weights[target], t.given[target] = weight, true
+	t.rows++
+	t.percentages += strings.Count(row[1], "%")
+	if t.percentages != 0 && t.percentages != t.rows {
+		return errors.New("some weights are percentages and some are not")
+	}
 	return nil
+}
+
+var thousands = regexp.MustCompile(`^[1-9]\d{0,2}[.,]\d{3}$`)
+
+func (t *weightTable) parse(cell string) (float64, error) {
+	cell = strings.TrimSpace(cell)
+	if !t.decimalComma {
+		return parseAmount(cell)
+	}
+	if thousands.MatchString(cell) {
+		return 0, fmt.Errorf("%s could be read in two ways; write no mark for thousands, or another decimal", cell)
+	}
+	return parseAmount(strings.Replace(cell, ",", ".", 1))
 }
 
 // parseAmount reads a number that is not negative. A percent sign makes it a fraction.

@@ -1,4 +1,4 @@
-package check
+package verdict
 
 import (
 	"fmt"
@@ -7,25 +7,24 @@ import (
 	"github.com/spvdb/spvdb/internal/shader/analysis"
 	"github.com/spvdb/spvdb/internal/shader/link"
 	"github.com/spvdb/spvdb/internal/shader/specialize"
-	"github.com/spvdb/spvdb/internal/verdict"
 )
 
 // Linked is a module that is named as a stage.
 type Linked struct {
-	verdict.File
+	File
 	Entry string // empty for all of its entry points
 	Unit  *analysis.Unit
 }
 
 // Link checks modules as one pipeline, and each of them as an audit would.
-func (c *Check) Link(modules []Linked, settings *specialize.Settings) (*verdict.Result, *link.Pipeline, error) {
-	run := c.Start(verdict.Setting{Baseline: c.baseline})
-	var declared verdict.DeclaredPipeline
+func (a *Audit) Link(modules []Linked, settings *specialize.Settings, baseline *Baseline) (*Result, *link.Pipeline, error) {
+	run := a.Start(Setting{Baseline: baseline})
+	var declared DeclaredPipeline
 	var analysed [][]*link.Stage
 	var names []string
 	for i, m := range modules {
 		first := slices.IndexFunc(modules, func(other Linked) bool { return other.File == m.File })
-		stage := verdict.DeclaredStage{File: m.File, ModuleID: int64(first + 1), Entry: m.Entry}
+		stage := DeclaredStage{File: m.File, ModuleID: int64(first + 1), Entry: m.Entry}
 		stages, err := stage.Analyse(m.Unit, settings)
 		if err != nil {
 			return nil, nil, fmt.Errorf("%s: %w", m.String(), err)
@@ -36,24 +35,39 @@ func (c *Check) Link(modules []Linked, settings *specialize.Settings) (*verdict.
 			continue
 		}
 		names = append(names, m.Path)
-		list, err := m.Unit.Needs()
-		if err != nil {
+		if err := run.Module(m.File, stage.ModuleID).checkStage(m.Unit, settings); err != nil {
 			return nil, nil, fmt.Errorf("%s: %w", m.String(), err)
 		}
-		run.Module(m.File, stage.ModuleID).Needs(verdict.WithoutDefaults(list), "")
 	}
 	if err := settings.Unmatched(); err != nil {
 		return nil, nil, err
 	}
-	declared.Name = verdict.PipelineName(names)
+	declared.Name = PipelineName(names)
 	p, err := run.Declared(declared, analysed)
 	if err != nil {
 		return nil, nil, err
 	}
 	result := run.Finish()
 	// A policy is written for all of a project's shaders, and these are only a few.
-	result.Findings = slices.DeleteFunc(result.Findings, func(f verdict.Finding) bool {
-		return f.Rule == verdict.RuleUnusedWaiver || f.Rule == verdict.RuleUnusedOverride
+	result.Findings = slices.DeleteFunc(result.Findings, func(f Finding) bool {
+		return f.Rule == RuleUnusedWaiver || f.Rule == RuleUnusedOverride
 	})
 	return result, p, nil
+}
+
+// checkStage leaves what rests on specialization defaults to the pipeline.
+func (s *Subject) checkStage(u *analysis.Unit, settings *specialize.Settings) error {
+	list, err := u.Needs()
+	if err != nil {
+		return err
+	}
+	s.Needs(WithoutDefaults(list), "")
+	if !s.run.Runs(LintRules) {
+		return nil
+	}
+	specialized, err := settings.Apply(u)
+	if err != nil {
+		return err
+	}
+	return s.Lint(specialized)
 }

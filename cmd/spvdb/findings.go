@@ -1,0 +1,44 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/spvdb/spvdb/internal/app/check"
+	"github.com/spvdb/spvdb/internal/db/store"
+	"github.com/spvdb/spvdb/internal/verdict"
+)
+
+// findingsOptions is what gives query and shell the relation findings.
+type findingsOptions struct {
+	standard
+	subject subject
+}
+
+func (o *findingsOptions) addFlags(cmd *cobra.Command) {
+	o.addProfileFlag(cmd)
+	o.addPolicyFlags(cmd)
+	o.addLintFlag(cmd)
+	o.subject.addStaleFlag(cmd)
+	cmd.Long += "\nWith --profile, --policy or --lint, the relation findings holds what spvdb audit finds with those flags."
+}
+
+// audit checks the database, if the flags ask for that, and returns what supplies the findings to a
+// connection. It has one of its own, as the user's must not be left in its snapshot.
+func (o *findingsOptions) audit(ctx context.Context, a *app) (supply func(*store.Reader) error, err error) {
+	if o.Demands.Profiles == nil && o.policy == "" && !o.lint {
+		return func(*store.Reader) error { return nil }, nil
+	}
+	o.Families = verdict.AuditRules
+	c, err := o.prepare(a)
+	if err != nil {
+		return nil, err
+	}
+	err = o.subject.run(ctx, a, c, nil, func(result *verdict.Result) error {
+		findings, err := check.FindingsOf(o.subject.db, result)
+		supply = findings.Supply
+		return err
+	})
+	return supply, err
+}

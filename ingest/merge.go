@@ -170,7 +170,12 @@ func (m *merger) copyInput(to ledger.Root, prefix, within string, input ledger.I
 	if err != nil {
 		return err
 	}
+	from := input.ID
 	input.ID = m.writer.NewInputID()
+	err = m.from.EachRecord(from, func(r ledger.Record) error { return m.writer.AddRecord(input.ID, r) })
+	if err != nil {
+		return err
+	}
 	m.summary.Added++
 	for _, f := range files {
 		if prefix != "" {

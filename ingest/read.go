@@ -8,6 +8,7 @@ import (
 	"github.com/spvdb/spvdb/internal/db/ledger"
 	"github.com/spvdb/spvdb/internal/db/load"
 	"github.com/spvdb/spvdb/internal/input/container"
+	"github.com/spvdb/spvdb/internal/input/recorded"
 	"github.com/spvdb/spvdb/internal/input/scan"
 	"github.com/spvdb/spvdb/internal/input/walk"
 	"github.com/spvdb/spvdb/internal/shader/analysis"
@@ -18,6 +19,8 @@ type item struct {
 	container.Found // without its Data, which the scan holds
 	change          *change
 	last            bool // of its file
+	record          recorded.Record
+	unpacked        []byte // a recorded module, whose bytes its pipelines need
 }
 
 // scanned is an item with its module's rows, unless the module is stored already.
@@ -61,8 +64,7 @@ func (c *change) read(emit func(scan.Item[*item]) error) error {
 		if held.Key != nil {
 			err = emit(held)
 		}
-		held = scan.Bytes(&item{Found: found, change: c}, found.Data)
-		held.Key.Data = nil
+		held = c.itemOf(found)
 		return err
 	})
 	if err != nil {
@@ -89,10 +91,7 @@ func (r *recorder) record(result scanned) error {
 	if err := r.begin(it.change); err != nil {
 		return err
 	}
-	if it.Skipped != "" {
-		r.input.Skipped++
-		r.skip(it.change.scope, it.change.Path+it.Member, it.Skipped)
-	} else if err := r.addRow(result); err != nil {
+	if err := r.add(result); err != nil {
 		return err
 	}
 	if it.last {
@@ -101,6 +100,19 @@ func (r *recorder) record(result scanned) error {
 		}
 	}
 	return r.writer.CommitIfDue()
+}
+
+func (r *recorder) add(result scanned) error {
+	it := result.Key
+	switch {
+	case it.Skipped != "":
+		r.input.Skipped++
+		r.skip(it.change.scope, it.change.Path+it.Member, it.Skipped)
+		return nil
+	case it.Record != nil:
+		return r.addRecord(it)
+	}
+	return r.addRow(result)
 }
 
 func (r *recorder) begin(c *change) error {
@@ -159,6 +171,9 @@ func (r *recorder) contentOf(result scanned) (ledger.File, error) {
 		return r.rows[it.SameAs], nil
 	}
 	id, err := r.writer.AddModule(result.Hash, result.Value)
+	if err == nil && it.unpacked != nil {
+		err = r.writer.KeepBytes(id, it.unpacked)
+	}
 	return ledger.File{ModuleID: id}, err
 }
 

@@ -37,7 +37,7 @@ func (c *Catalog) CreateDerived(conn *sqlite.Conn, lean bool, notify func(string
 		return nil, err
 	}
 	l := c.planLayout(objects, lean, notify)
-	derivations := slices.Clone(lookupTables)
+	derivations := slices.Concat(lookupTables, pipelineTables)
 	for _, r := range c.Relations {
 		derivations = append(derivations, l.derivationsOf(r)...)
 	}
@@ -143,13 +143,13 @@ func (l *Layout) derivationsOf(r *relation.Relation) []derivation {
 	return append([]derivation{table, l.unpackingView(r)}, l.indexes(r, false)...)
 }
 
-// baseView shows the base table t, whose name is the relation's after an underscore.
+// baseView shows the base table t, whose name is the relation's after an underscore, or else its From.
 func (l *Layout) baseView(r *relation.Relation) derivation {
 	values := make([]string, len(r.Columns))
 	for i, c := range r.Columns {
 		values[i] = cmp.Or(c.SQL, "t."+c.Name)
 	}
-	return l.view(r, values, "_"+r.Name+" t")
+	return l.view(r, values, cmp.Or(r.From, "_"+r.Name)+" t")
 }
 
 func (l *Layout) view(r *relation.Relation, values []string, from string) derivation {

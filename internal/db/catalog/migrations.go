@@ -15,7 +15,7 @@ import (
 // they need not be UTF-8.
 var migrations = [][]string{
 	slices.Concat([]string{fmt.Sprint("PRAGMA application_id = ", applicationID)}, firstTables),
-	slices.Concat(ownership, skippedFiles),
+	slices.Concat(ownership, skippedFiles, pipelineRecords),
 }
 
 var firstTables = []string{
@@ -54,6 +54,13 @@ var ownership = []string{
 var skippedFiles = []string{
 	`ALTER TABLE _inputs ADD COLUMN skipped INTEGER NOT NULL DEFAULT 0`,
 	`UPDATE _inputs SET skipped = 1 WHERE digest = 0`,
+}
+
+// pipelineRecords holds what Fossilize archives say of pipelines and their layouts.
+var pipelineRecords = []string{
+	`CREATE TABLE _records (input_id INTEGER NOT NULL, member TEXT NOT NULL, tag INTEGER NOT NULL, hash TEXT NOT NULL,
+		library INTEGER NOT NULL, body TEXT NOT NULL)`,
+	`CREATE INDEX _records_by_input ON _records (input_id)`,
 }
 
 // Migrate gives a database, which may be empty, the migrations that it lacks. The caller holds a transaction.

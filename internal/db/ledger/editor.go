@@ -15,12 +15,13 @@ type Editor struct {
 	*Ledger
 	inserters     *sqlite.Inserters // the writer's, which flushes and closes them
 	inputs, files *sqlite.Inserter
+	records       *sqlite.Inserter
 	lastInput     int64
 	orphans       bool
 }
 
 // inputTables hold what was found in the inputs, by input_id. Their rows go when their input does.
-var inputTables = []string{"_files"}
+var inputTables = []string{"_files", "_records"}
 
 // Edit prepares to change the record.
 func (l *Ledger) Edit(inserters *sqlite.Inserters) (e *Editor, err error) {
@@ -33,6 +34,9 @@ func (l *Ledger) Edit(inserters *sqlite.Inserters) (e *Editor, err error) {
 		e.lastInput = max(e.lastInput, last)
 	}
 	if e.inputs, err = inserters.New(l.conn, "_inputs", 6); err != nil {
+		return nil, err
+	}
+	if e.records, err = inserters.New(l.conn, "_records", 6); err != nil {
 		return nil, err
 	}
 	e.files, err = inserters.New(l.conn, "_files", 7)

@@ -151,7 +151,9 @@ func (s *snapshot) compareFile(scope *Scope, e walk.Entry, input Input, current 
 	}
 	var digest walk.Digest
 	err = walk.Read(s.root.Dir, e, scope.Settings, func(found container.Found) error {
-		if found.Skipped == "" {
+		if found.Record != nil {
+			digest.AddRecord(found)
+		} else if found.Skipped == "" {
 			digest.Add(found, sha256.Sum256(found.Data))
 		}
 		return nil
@@ -160,6 +162,9 @@ func (s *snapshot) compareFile(scope *Scope, e walk.Entry, input Input, current 
 	switch {
 	case err != nil || isCurrent(input) || slices.ContainsFunc(others, isCurrent):
 		return err
+	case scope.predatesLinks && input.Digest == digest.SumWithoutRecords():
+		s.notice = fmt.Sprintf("the pipelines of %s are not in the database; run spvdb ingest again", s.root.Display(e.Path))
+		return nil
 	case input.Digest == 0:
 		return &StaleError{s.root.Display(e.Path), "added"}
 	}

@@ -108,6 +108,17 @@ func (w *Writer) AddModule(hash analysis.Hash, p *Prepared) (int64, error) {
 	return id, w.addRows(id, p)
 }
 
+// KeepBytes stores the bytes of a module even if the database is written for its needs only.
+func (w *Writer) KeepBytes(moduleID int64, data []byte) error {
+	if w.options.Purpose != NeedsOnly {
+		return nil
+	}
+	if err := w.contents.Flush(); err != nil {
+		return err
+	}
+	return w.conn.Exec("UPDATE "+content.Table+" SET packed = ? WHERE module_id = ?", content.Pack(data), moduleID)
+}
+
 func (w *Writer) addRows(moduleID int64, p *Prepared) error {
 	for i, table := range w.tables {
 		if err := table.AddRows(moduleID, p.rows.Take(p.cells[i])); err != nil {

@@ -8,6 +8,7 @@ import (
 	"github.com/spvdb/spvdb/internal/db/catalog"
 	"github.com/spvdb/spvdb/internal/db/content"
 	"github.com/spvdb/spvdb/internal/db/ledger"
+	"github.com/spvdb/spvdb/internal/db/pipelines"
 	"github.com/spvdb/spvdb/internal/input/scan"
 	"github.com/spvdb/spvdb/spvparse"
 )
@@ -29,6 +30,9 @@ func (w *Writer) rebuild(ctx context.Context, c *catalog.Catalog, before catalog
 		return err
 	}
 	if err := w.deriveAll(ctx); err != nil {
+		return err
+	}
+	if err := pipelines.Derive(ctx, w.conn, w.options.Jobs); err != nil {
 		return err
 	}
 	if err := w.createScattered(); err != nil {

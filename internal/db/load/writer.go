@@ -11,6 +11,7 @@ import (
 	"github.com/spvdb/spvdb/internal/db/catalog"
 	"github.com/spvdb/spvdb/internal/db/content"
 	"github.com/spvdb/spvdb/internal/db/ledger"
+	"github.com/spvdb/spvdb/internal/db/pipelines"
 	"github.com/spvdb/spvdb/internal/db/relation"
 	"github.com/spvdb/spvdb/internal/db/sqlite"
 )
@@ -204,8 +205,8 @@ func (w *Writer) CommitIfDue() error {
 	return w.Commit()
 }
 
-// Finish drops the modules that no file holds any more, records whether every ingest has
-// finished, and commits.
+// Finish drops the modules that no file holds any more, joins up the pipelines, records whether
+// every ingest has finished, and commits.
 func (w *Writer) Finish() error {
 	if err := w.inserters.Flush(); err != nil {
 		return err
@@ -217,6 +218,12 @@ func (w *Writer) Finish() error {
 	}
 	if err := w.createScattered(); err != nil {
 		return err
+	}
+	if w.options.Purpose != NeedsOnly {
+		// The work is not interrupted, so that what has been read is not lost.
+		if err := pipelines.Derive(context.Background(), w.conn, w.options.Jobs); err != nil {
+			return err
+		}
 	}
 	if err := w.Settle(); err != nil {
 		return err

@@ -38,6 +38,8 @@ type Relation struct {
 	Columns []Column // without module_id
 	// Bulky relations have about a row for each instruction, and are exported only on request.
 	Bulky bool
+	// From is the subquery that a built-in relation shows, if it has no table of its own.
+	From string
 
 	derive func(*analysis.Unit) (Rows, error)
 }

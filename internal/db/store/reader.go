@@ -170,7 +170,9 @@ func (r *Reader) shelf() content.Shelf { return content.NewShelf(r.conn.Values, 
 func (r *Reader) Modules() scan.Pages[int64] { return r.shelf().All() }
 
 // ModulesOf returns these modules for a scan, in this order.
-func (r *Reader) ModulesOf(ids []int64) scan.Pages[int64] { return r.shelf().Of(ids) }
+func (r *Reader) ModulesOf(ids []int64) scan.Pages[int64] {
+	return content.NewShelf(r.conn.Values, content.Table).Of(ids)
+}
 
 // Content returns a module's original bytes.
 func (r *Reader) Content(moduleID int64) ([]byte, error) {

@@ -15,7 +15,7 @@ import (
 // Index holds what the pipelines of one root can refer to. A reference is looked for in its own
 // archive, and then in the others. It is not safe for concurrent use.
 type Index struct {
-	modules directory[int64]
+	modules directory[storedModule]
 	records map[container.RecordTag]directory[[]byte]
 	sets    map[place]*link.SetLayout
 	layouts map[place]resolvedLayout
@@ -51,6 +51,11 @@ func (d directory[T]) find(archive string, hash reference) (held[T], bool) {
 	return slices.MinFunc(candidates, func(a, b held[T]) int { return cmp.Compare(a.archive, b.archive) }), true
 }
 
+type storedModule struct {
+	id   int64
+	name string // its hash, as its archive spells it
+}
+
 type resolvedLayout struct {
 	*link.Layout
 	missing []string
@@ -59,7 +64,7 @@ type resolvedLayout struct {
 // NewIndex returns an empty index.
 func NewIndex() *Index {
 	x := &Index{
-		modules: directory[int64]{}, records: map[container.RecordTag]directory[[]byte]{},
+		modules: directory[storedModule]{}, records: map[container.RecordTag]directory[[]byte]{},
 		sets: map[place]*link.SetLayout{}, layouts: map[place]resolvedLayout{},
 	}
 	for tag := range nouns {
@@ -69,7 +74,9 @@ func NewIndex() *Index {
 }
 
 // AddModule makes a module known under its Fossilize hash. The id comes back in [link.Stage].
-func (x *Index) AddModule(archive, hash string, id int64) { x.modules.add(archive, hash, id) }
+func (x *Index) AddModule(archive, hash string, id int64) {
+	x.modules.add(archive, hash, storedModule{id, hash})
+}
 
 // Add makes a layout or a library known. Other pipelines need not be added.
 func (x *Index) Add(archive string, r Record) { x.records[r.Tag].add(archive, r.Hash, r.Body) }
@@ -130,9 +137,13 @@ func (x *Index) stage(whole *link.Pipeline, archive string, s stage) *link.Stage
 	if !found && !slices.Contains(whole.Missing, name) {
 		whole.Missing = append(whole.Missing, name)
 	}
+	path := ""
+	if found {
+		path = module.archive + "!/" + module.value.name
+	}
 	return &link.Stage{
-		Bit: s.Bit, Module: name, ModuleID: module.value, Entry: s.Entry, Specialization: s.Specialization,
-		SubgroupSize: maybe.If(int64(s.SubgroupSize), s.SubgroupSize != 0),
+		Bit: s.Bit, Module: name, Path: path, ModuleID: module.value.id, Entry: s.Entry,
+		Specialization: s.Specialization, SubgroupSize: maybe.If(int64(s.SubgroupSize), s.SubgroupSize != 0),
 	}
 }
 

@@ -67,6 +67,14 @@ var nouns = map[container.RecordTag]string{
 	container.RayTracingPipeline: "ray tracing pipeline",
 }
 
+// Container is what the files relation calls a Fossilize archive.
+const Container = "fossilize"
+
+// Name returns what a record is called within its archive, where a bare hash is a module.
+func Name(tag container.RecordTag, hash string) string {
+	return strings.ReplaceAll(nouns[tag], " ", "-") + "-" + hash
+}
+
 // Wanted reports whether [Parse] takes records with this tag.
 func Wanted(tag container.RecordTag) bool { return nouns[tag] != "" }
 

@@ -45,6 +45,8 @@ type Scan[K, V any] struct {
 	Jobs int // 0 for one a core
 	// Work runs on any core. The unit is its own, and may be kept in the value.
 	Work func(*analysis.Unit) (V, error)
+	// WorkOn takes the place of Work where that needs the key. It does not go with Known.
+	WorkOn func(K, *analysis.Unit) (V, error)
 	// Limits is for modules that are new to spvdb, and nil for stored ones.
 	Limits *reflect.Limits
 	// Known spares the work for a module that the consumer has had; its value is then zero.
@@ -84,6 +86,9 @@ func (s Scan[K, V]) process(load func() ([]byte, error), r *Result[K, V], underw
 	if err != nil {
 		r.Err = err
 		return
+	}
+	if s.WorkOn != nil {
+		s.Work = func(u *analysis.Unit) (V, error) { return s.WorkOn(r.Key, u) }
 	}
 	if s.Known == nil {
 		r.Value, r.Err = s.analyse(data, nil)

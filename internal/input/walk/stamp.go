@@ -3,12 +3,14 @@ package walk
 import (
 	"crypto/sha256"
 	"encoding/binary"
+	"fmt"
 	"hash"
 	"hash/fnv"
 	"io/fs"
 	"time"
 
 	"github.com/spvdb/spvdb/internal/input/container"
+	"github.com/spvdb/spvdb/internal/input/recorded"
 	"github.com/spvdb/spvdb/internal/shader/analysis"
 )
 
@@ -38,8 +40,8 @@ func stamp(info fs.FileInfo, s Settings) int64 {
 	return int64(h.Sum64() | 1)
 }
 
-// Digest stands for the modules and errors found in one file, whatever its times are.
-type Digest struct{ state hash.Hash }
+// Digest stands for the modules, records and errors found in one file, whatever its times are.
+type Digest struct{ state, records hash.Hash }
 
 // Add takes in a module, link or error. content is the hash of its data, or zero if it has none.
 func (d *Digest) Add(found container.Found, content analysis.Hash) {
@@ -53,10 +55,33 @@ func (d *Digest) Add(found container.Found, content analysis.Hash) {
 	d.state.Write(content[:])
 }
 
+// AddRecord takes in a record of a Fossilize archive, if it is of a kind that is stored.
+func (d *Digest) AddRecord(found container.Found) {
+	record := found.Record
+	if !recorded.Wanted(record.Tag) {
+		return
+	}
+	if d.records == nil {
+		d.records = sha256.New()
+	}
+	fmt.Fprintf(d.records, "%q %d %s %d\n", found.Member, record.Tag, found.Hash, len(record.Payload))
+	d.records.Write(record.Payload)
+}
+
 // Sum returns 0 when nothing was added.
 func (d *Digest) Sum() int64 {
-	if d.state == nil {
+	if d.records == nil {
+		return d.SumWithoutRecords()
+	}
+	return (d.SumWithoutRecords() ^ sum(d.records)) | 1
+}
+
+// SumWithoutRecords is the sum that format 1 stored.
+func (d *Digest) SumWithoutRecords() int64 { return sum(d.state) }
+
+func sum(state hash.Hash) int64 {
+	if state == nil {
 		return 0
 	}
-	return int64(binary.LittleEndian.Uint64(d.state.Sum(nil)) | 1)
+	return int64(binary.LittleEndian.Uint64(state.Sum(nil)) | 1)
 }

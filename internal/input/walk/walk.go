@@ -141,5 +141,6 @@ func Read(dir string, e Entry, s Settings, deliver func(container.Found) error) 
 	if e.Err != nil {
 		return deliver(container.Found{Err: e.Err})
 	}
+	s.Records = true
 	return container.Read(OnDisk(dir, e.Path), s.Options, deliver)
 }

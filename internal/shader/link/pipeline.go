@@ -79,6 +79,7 @@ type Stage struct {
 	Bit            Stages
 	Module         string // what a message calls the module
 	ModuleID       int64  // what the caller knows the module by; 0 when it is missing
+	Path           string // of a recorded module, within its root
 	Entry          string
 	Specialization Specialization
 	SubgroupSize   maybe.Int // that it requires
@@ -94,6 +95,15 @@ func (s *Stage) runs() bool { return s.Shader != nil && s.Shader.Found }
 
 // Parts returns the pipeline and its libraries.
 func (p *Pipeline) Parts() []*Pipeline { return append([]*Pipeline{p}, p.Libraries...) }
+
+// AllStages returns the stages of all parts.
+func (p *Pipeline) AllStages() []*Stage {
+	stages := p.Stages
+	for _, library := range p.Libraries {
+		stages = slices.Concat(stages, library.Stages)
+	}
+	return stages
+}
 
 // discards reports whether some part turns rasterization off, which leaves out the fragment stage.
 func (p *Pipeline) discards() bool {
@@ -115,11 +125,9 @@ func (p *Pipeline) running() []*Stage {
 
 // Chain returns the graphics stages of all parts, in the order in which they run.
 func (p *Pipeline) Chain() (chain []*Stage) {
-	for _, part := range p.Parts() {
-		for _, s := range part.Stages {
-			if s.Bit.place() >= 0 && (s.Bit != Fragment || !p.discards()) {
-				chain = append(chain, s)
-			}
+	for _, s := range p.AllStages() {
+		if s.Bit.place() >= 0 && (s.Bit != Fragment || !p.discards()) {
+			chain = append(chain, s)
 		}
 	}
 	slices.SortStableFunc(chain, func(a, b *Stage) int { return cmp.Compare(a.Bit.place(), b.Bit.place()) })

@@ -59,8 +59,9 @@ type StageNeed struct {
 // Report is all that is known of a pipeline before a target is chosen.
 type Report struct {
 	Findings []Finding
-	// Needs takes the place of the needs of the stages' modules that rest on defaults.
-	Needs []StageNeed
+	// Needs takes the place of the needs that rest on defaults in the modules of Specialized.
+	Needs       []StageNeed
+	Specialized []*Stage
 }
 
 // Check runs every rule. Pipelines may be checked at the same time, whatever they share.

@@ -1,6 +1,7 @@
 package link
 
 import (
+	"encoding/binary"
 	"fmt"
 	"maps"
 	"slices"
@@ -40,6 +41,17 @@ func (s Specialization) Values() reflect.Specialization {
 	return values
 }
 
+// Key is equal for specializations that are the same.
+func (s Specialization) Key() string {
+	key := binary.AppendUvarint(nil, uint64(len(s.Entries)))
+	for _, e := range s.Entries {
+		for _, field := range []uint64{uint64(e.ID), uint64(e.Offset), e.Size} {
+			key = binary.AppendUvarint(key, field)
+		}
+	}
+	return string(append(key, s.Data...))
+}
+
 func (s Specialization) holds(e MapEntry) bool {
 	return int64(e.Offset) < int64(len(s.Data)) && e.Size <= uint64(len(s.Data))-uint64(e.Offset)
 }
@@ -68,6 +80,9 @@ func checkSpecializations(c *checker) {
 	for _, s := range c.ownStages() {
 		if s.Shader != nil && !s.Shader.Found {
 			continue
+		}
+		if s.Shader != nil {
+			c.Specialized = append(c.Specialized, s)
 		}
 		before := len(c.Findings)
 		c.checkMapEntries(s)

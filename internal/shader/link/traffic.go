@@ -9,29 +9,30 @@ import (
 
 // Slot is one location of an input or output.
 type Slot struct {
-	Variable spv.ID
-	Member   string // as in [reflect.InterfaceVariable.Path]
-	IsOutput bool
-	Location int64
+	Variable  spv.ID
+	Member    string // as in [reflect.InterfaceVariable.Path]
+	Direction string // "in" or "out"
+	Location  int64
 	// Declared has a bit for each 32-bit component that the variable takes here. Used has those
 	// that the code may read, of an input, or write, of an output.
 	Declared, Used uint8
 }
 
 // Slots returns the locations of an entry point's inputs, and then those of its outputs.
-func Slots(m *reflect.Module, e *reflect.EntryPoint) (slots []Slot) {
+func Slots(m *reflect.Module, e *reflect.EntryPoint) []Slot {
 	touches := traceTraffic(m, e)
 	inputs, outputs := interfaceOf(e)
-	for _, side := range []*stageInterface{&inputs, &outputs} {
-		for _, v := range side.varyings {
-			for i, c := range v.cells {
-				slot := Slot{Variable: v.variable, Member: v.member, IsOutput: side == &outputs, Location: c.location}
-				slot.Declared = c.mask()
-				for _, indices := range touches[v.variable] {
-					slot.Used |= v.reached(i, indices)
-				}
-				slots = append(slots, slot)
+	return append(inputs.slots("in", touches), outputs.slots("out", touches)...)
+}
+
+func (s *stageInterface) slots(direction string, touches map[spv.ID][][]int64) (slots []Slot) {
+	for _, v := range s.varyings {
+		for i, c := range v.cells {
+			slot := Slot{Variable: v.variable, Member: v.member, Direction: direction, Location: c.location, Declared: c.mask()}
+			for _, indices := range touches[v.variable] {
+				slot.Used |= v.reached(i, indices)
 			}
+			slots = append(slots, slot)
 		}
 	}
 	return slots

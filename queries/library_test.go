@@ -39,9 +39,19 @@ func sampling(stage, typ string) []byte {
 func varyings(stage, class string, locations ...int) []byte {
 	var text []string
 	for _, location := range locations {
-		text = append(text, Use(fmt.Sprint(class, location), class, "vec4<f32>", fmt.Sprint("Location ", location)))
+		text = append(text, varying(class, "vec4<f32>", location))
 	}
 	return Shader(stage, text...)
+}
+
+// varying declares an input that is read whole, or an output that is written whole.
+func varying(class, typ string, location int, decorations ...string) string {
+	name := fmt.Sprint(class, location)
+	decorations = append(decorations, fmt.Sprint("Location ", location))
+	if class == "Input" {
+		return Use(name, class, typ, decorations...)
+	}
+	return Declare(name, class, typ, decorations...) + fmt.Sprintf("OpStore %%%s %%null<%s>\n", name, typ)
 }
 
 func reading(stage string, member int) []byte {
@@ -63,7 +73,7 @@ func pushing(end int) []byte {
 
 var pipelines = Files{
 	"bad.vert": varyings("Vertex", "Output", 0, 1), "bad.frag": varyings("Fragment", "Input", 0, 2),
-	"good.vert": Shader("Vertex", Use("m", "Output", "mat2x4<f32>", "Location 3")), "good.frag": varyings("Fragment", "Input", 3, 4),
+	"good.vert": Shader("Vertex", varying("Output", "mat2x4<f32>", 3)), "good.frag": varyings("Fragment", "Input", 3, 4),
 	"alone.frag": varyings("Fragment", "Input", 9), "other/bad.frag": varyings("Fragment", "Input", 1),
 	"fur.vert": varyings("Vertex", "Output", 5), "fur.geom": varyings("Geometry", "Output", 6), "fur.frag": varyings("Fragment", "Input", 6),
 }

@@ -1,37 +1,30 @@
--- Fragment inputs that are read, and that the stage before, of the same folder and file stem, does not write.
--- Varyings are matched by location, never by name.
-WITH stages AS MATERIALIZED (
-  SELECT f.label, f.root, f.folder, f.stem, f.path, e.module_id, e.entry_id,
-    CASE e.stage WHEN 'Vertex' THEN 1 WHEN 'TessellationEvaluation' THEN 2 WHEN 'Fragment' THEN NULL ELSE 3 END AS rank,
-    coalesce(f.label, '') || ':' || f.root || '/' || f.folder AS place,
-    max(e.stage = 'Fragment') OVER (PARTITION BY f.label, f.root, f.folder, f.stem) AS has_fragment,
-    e.stage IN ('TessellationEvaluation', 'Geometry') AS is_between
-  FROM entry_points e JOIN files f USING (module_id)
-  WHERE e.stage IN ('Vertex', 'TessellationEvaluation', 'Geometry', 'MeshEXT', 'MeshNV', 'Fragment')
-), own AS MATERIALIZED (
-  SELECT c.place, c.root, c.path AS fragment_path, c.module_id AS fragment, c.entry_id AS fragment_entry,
-    p.path AS producer_path, p.module_id AS producer, p.entry_id AS producer_entry,
-    p.rank = max(p.rank) OVER (PARTITION BY c.place, c.path, c.entry_id) AS is_last
-  FROM stages c JOIN stages p USING (place, stem)
-  WHERE c.rank IS NULL AND p.rank IS NOT NULL
-), loose AS MATERIALIZED (
-  -- A geometry or tessellation shader with no fragment shader of its own may stand in any pipeline of its folder.
-  SELECT s.place, v.direction, v.location, v.location_count
-  FROM stages s JOIN interface_variables v USING (module_id, entry_id)
-  WHERE s.is_between AND NOT s.has_fragment AND v.location IS NOT NULL
-  GROUP BY 1, 2, 3, 4
+-- Fragment inputs that are read, and that the stage before never writes, or writes only in part.
+-- Stages pair by known pipeline, or else by folder and file stem. Varyings match by location and component.
+WITH sides AS MATERIALIZED (
+  SELECT * FROM stage_groups WHERE side IS NOT NULL
+), slots AS MATERIALIZED (
+  SELECT v.* FROM (SELECT DISTINCT module_id FROM sides ORDER BY 1) CROSS JOIN varyings v USING (module_id)
+  WHERE v.used_components != 0
+), written AS MATERIALIZED (
+  -- The variants of one stem count together, so the work does not grow with their pairs.
+  SELECT iif(s.side = 'loose', s.folder_key, s.group_key) AS group_key, v.location,
+    max(v.used_components & 1) | max(v.used_components & 2) | max(v.used_components & 4) | max(v.used_components & 8) AS components
+  FROM sides s CROSS JOIN slots v USING (module_id, entry_id)
+  WHERE s.side != 'fragment' AND v.direction = 'out'
+  GROUP BY 1, 2
+), producers AS MATERIALIZED (
+  SELECT group_key, min(path) AS producer FROM sides WHERE side = 'producer' GROUP BY 1
 ), unfed AS MATERIALIZED (
-  SELECT p.place, p.root, p.fragment_path AS path, i.location, i.name, i.type, min(p.producer_path) AS producer
-  FROM own p JOIN interface_variables i ON i.module_id = p.fragment AND i.entry_id = p.fragment_entry
-  WHERE p.is_last AND i.direction = 'in' AND i.accessed AND i.location IS NOT NULL AND i.format IS NOT NULL
-  GROUP BY p.place, p.fragment_path, i.entry_id, i.ordinal
-  HAVING NOT max(EXISTS (
-    SELECT 1 FROM interface_variables o
-    WHERE o.module_id = p.producer AND o.entry_id = p.producer_entry AND o.direction = 'out'
-      AND i.location >= o.location AND i.location < o.location + o.location_count))
+  SELECT s.label, s.root, s.path, s.module_id, s.entry_id, v.variable_id, v.member_path, p.producer,
+    min(v.location) AS location
+  FROM sides s CROSS JOIN producers p USING (group_key) CROSS JOIN slots v USING (module_id, entry_id)
+    LEFT JOIN written own ON own.group_key = s.group_key AND own.location = v.location
+    LEFT JOIN written loose ON loose.group_key = s.folder_key AND loose.location = v.location
+  WHERE s.side = 'fragment' AND v.direction = 'in'
+    AND v.used_components & ~(coalesce(own.components, 0) | coalesce(loose.components, 0))
+  GROUP BY 1, 2, 3, 4, 5, 6, 7, 8
 )
-SELECT u.root, u.path, u.location, u.name, u.type, u.producer
-FROM unfed u LEFT JOIN loose o
-  ON o.place = u.place AND o.direction = 'out' AND u.location >= o.location AND u.location < o.location + o.location_count
-WHERE o.place IS NULL
-ORDER BY u.root, u.path, u.location;
+SELECT u.root, u.path, u.location, i.name, i.type, u.producer
+FROM unfed u CROSS JOIN interface_variables i USING (module_id, entry_id, variable_id)
+WHERE i.member_path IS u.member_path
+ORDER BY u.root, u.path, u.location, u.producer;

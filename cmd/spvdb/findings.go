@@ -24,6 +24,17 @@ func (o *findingsOptions) addFlags(cmd *cobra.Command) {
 	cmd.Long += "\nWith --profile, --policy or --lint, the relation findings holds what spvdb audit finds with those flags."
 }
 
+// declareStages gives a connection the policy's pipelines. A question is still answered if that fails.
+func (o *findingsOptions) declareStages(a *app, db *store.Reader) {
+	policy, err := o.loadPolicy()
+	if err == nil {
+		err = check.DeclareStages(db, policy)
+	}
+	if err != nil {
+		a.warn("stages are not paired by the policy: " + err.Error())
+	}
+}
+
 // audit checks the database, if the flags ask for that, and returns what supplies the findings to a
 // connection. It has one of its own, as the user's must not be left in its snapshot.
 func (o *findingsOptions) audit(ctx context.Context, a *app) (supply func(*store.Reader) error, err error) {

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/spvdb/spvdb/internal/base/render"
+	"github.com/spvdb/spvdb/internal/base/sqltext"
 	"github.com/spvdb/spvdb/internal/base/textfile"
 	"github.com/spvdb/spvdb/internal/db/store"
 	"github.com/spvdb/spvdb/queries"
@@ -85,7 +86,17 @@ func (o *queryOptions) run(ctx context.Context, a *app, arg string) error {
 		if err := supply(db); err != nil {
 			return err
 		}
-		return q.Run(ctx, db, arguments, render.New(o.format, a.stdout, a.width()))
+		if sqltext.Mentions(q.SQL, "stage_groups") {
+			o.findings.declareStages(a, db)
+		}
+		if err := q.Run(ctx, db, arguments, render.New(o.format, a.stdout, a.width())); err != nil {
+			return err
+		}
+		caveat, err := q.Caveat(ctx, db)
+		if caveat != "" {
+			a.warn(caveat)
+		}
+		return err
 	}
 	if o.write {
 		return a.write(ctx, answer)

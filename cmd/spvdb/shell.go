@@ -29,6 +29,7 @@ func newShell(a *app) *cobra.Command {
 			if err := supply(s.DB); err != nil {
 				return err
 			}
+			findings.declareStages(a, s.DB)
 			s.Interactive = isTerminal(a.stdin) && isTerminal(a.stdout)
 			if err := s.Run(cmd.Context()); err != nil || !write {
 				return err

@@ -53,6 +53,17 @@ func named(stages []*link.Stage, entry string) []*link.Stage {
 	return []*link.Stage{first}
 }
 
+// Unlinkable reports a declared pipeline that one of its files keeps from being checked.
+func (r *Run) Unlinkable(declared DeclaredPipeline, stage DeclaredStage, cause error) {
+	r.Result.Pipelines++
+	r.Result.UncheckedPipelines++
+	problem := Problem{Rule: link.EntryPoint, Severity: Error, Does: "the pipeline cannot be put together"}
+	if stage.ModuleID == 0 {
+		problem.Rule, problem.Severity = link.MissingReference, Warning
+	}
+	r.File(stage.File).Add(problem, Site{Pipeline: declared.Name, Detail: cause.Error()})
+}
+
 // Declared raises the findings of a pipeline that a person named, each in the file of its stage.
 // analysed holds what [DeclaredStage.Analyse] gave for each of its files.
 func (r *Run) Declared(declared DeclaredPipeline, analysed [][]*link.Stage) (*link.Pipeline, error) {
@@ -66,6 +77,6 @@ func (r *Run) Declared(declared DeclaredPipeline, analysed [][]*link.Stage) (*li
 			subjects[s] = r.File(declared.Stages[i].File)
 		}
 	}
-	r.Pipeline(p, link.Check(p), func(s *link.Stage) *Subject { return subjects[s] })
+	r.Pipeline(p, func(s *link.Stage) *Subject { return subjects[s] })
 	return p, nil
 }

@@ -21,12 +21,17 @@ func pipelineRules() (rules []*Rule) {
 	return append(rules, &unusedPipelineRule)
 }
 
-// Pipeline raises the findings of a pipeline, and counts it. subjectOf gives the file that they
-// belong in, for a stage or, given nil, for the pipeline as a whole.
-func (r *Run) Pipeline(p *link.Pipeline, report link.Report, subjectOf func(*link.Stage) *Subject) {
+// Pipeline checks an analysed pipeline, and counts it. subjectOf gives the file that findings belong
+// in, for a stage or, given nil, for the pipeline as a whole. It must come before [Run.Module] for
+// its modules, as their defaults then no longer count.
+func (r *Run) Pipeline(p *link.Pipeline, subjectOf func(*link.Stage) *Subject) {
 	r.Result.Pipelines++
 	if len(p.Missing) > 0 {
 		r.Result.UncheckedPipelines++
+	}
+	report := link.Check(p)
+	for _, stage := range report.Specialized {
+		r.specialized[subjectOf(stage).moduleUse(stage.ModuleID)] = struct{}{}
 	}
 	for i := range report.Findings {
 		f := &report.Findings[i]
@@ -39,6 +44,17 @@ func (r *Run) Pipeline(p *link.Pipeline, report link.Report, subjectOf func(*lin
 		}
 		subjectOf(n.Stage).Needs([]needs.Need{n.Need}, p.Name)
 	}
+}
+
+// moduleUse is a module as one build has it, under one set of targets.
+type moduleUse struct {
+	judge    *judge
+	label    string
+	moduleID int64
+}
+
+func (s *Subject) moduleUse(moduleID int64) moduleUse {
+	return moduleUse{s.judge, s.file.Label, moduleID}
 }
 
 func changeInPipeline(p *link.Pipeline, stage *link.Stage, what string) string {

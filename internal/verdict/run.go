@@ -33,6 +33,7 @@ type Run struct {
 	tally        *baselineTally
 
 	pipelineProblems map[pipelineProblem][]*Problem
+	specialized      map[moduleUse]struct{} // by some pipeline
 }
 
 type raisedKey struct {
@@ -58,6 +59,7 @@ func (a *Audit) Start(setting Setting) *Run {
 		raised:       map[raisedKey]struct{}{},
 
 		pipelineProblems: map[pipelineProblem][]*Problem{},
+		specialized:      map[moduleUse]struct{}{},
 	}
 	for _, pattern := range a.policy.patterns() {
 		r.namer.links = append(r.namer.links, linksOf(dir, pattern)...)
@@ -74,6 +76,8 @@ type Subject struct {
 	file    *File
 	judge   *judge
 	waivers []int // those whose paths cover it
+	// inPipelines marks a module whose specialization defaults are for its pipelines to answer for.
+	inPipelines bool
 }
 
 // File returns the subject to add a file's findings to. It may be called again for the same file.
@@ -95,7 +99,9 @@ func (r *Run) Module(f File, moduleID int64) *Subject {
 	if r.tally != nil {
 		r.tally.saw(&f)
 	}
-	return r.File(f)
+	s := r.File(f)
+	_, s.inPipelines = r.specialized[s.moduleUse(moduleID)]
+	return s
 }
 
 // judgeFor holds a file to the rules of each name that it has.
@@ -129,6 +135,9 @@ func (r *Run) judgeFor(names []name) *judge {
 func (s *Subject) Needs(list []needs.Need, pipeline string) {
 	raised := s.run.raised
 	clear(raised)
+	if s.inPipelines {
+		list = WithoutDefaults(list)
+	}
 	for _, n := range list {
 		problems := s.judge.problems(n.Demand)
 		if len(problems) == 0 {

@@ -67,8 +67,8 @@ func Prepare(request Request) (*Check, error) {
 // Use returns what an ingest of paths has to do for the check, given the least that the caller needs.
 func (c *Check) Use(least load.Purpose) load.Use {
 	use := load.Use{Purpose: least, Inspect: c.inspector.Hook()}
-	if len(c.own) > 0 {
-		use.Purpose = load.Temporary // its SQL may read any relation
+	if len(c.own)+len(c.Policy().Pipelines) > 0 {
+		use.Purpose = load.Temporary // its SQL may read any relation, and its pipelines any module
 	}
 	return use
 }
@@ -88,8 +88,16 @@ func (c *Check) RunAgain(ctx context.Context, db *store.Reader) (*verdict.Result
 	if err != nil {
 		return nil, err
 	}
+	if err := c.checkPipelines(ctx, db, run); err != nil {
+		return nil, err
+	}
 	if err := c.checkModules(ctx, db, run); err != nil {
 		return nil, err
+	}
+	if len(c.own) > 0 {
+		if err := DeclareStages(db, c.Policy()); err != nil {
+			return nil, err
+		}
 	}
 	for _, rule := range c.own {
 		if err := rule.run(ctx, db, run); err != nil {

@@ -58,7 +58,12 @@ func (s sqlRule) run(ctx context.Context, db *store.Reader, run *verdict.Run) er
 	if rows.columns == nil {
 		return errors.New("its SQL is not a query")
 	}
-	return nil
+	caveat, err := s.query.Caveat(ctx, db)
+	if caveat != "" {
+		problem := verdict.Problem{Rule: verdict.RuleUnchecked, Severity: verdict.Warning, Subject: s.Name, Does: caveat}
+		run.PolicySubject().Add(problem, verdict.Site{})
+	}
+	return err
 }
 
 // ruleRows turns rows into findings, going by the names of their columns.

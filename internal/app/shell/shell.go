@@ -180,5 +180,12 @@ func (s *Shell) run(ctx context.Context, q queries.Query, arguments map[string]s
 	if complete, err := s.DB.Complete(); err == nil && !complete {
 		s.Warn(store.Unfinished)
 	}
-	return q.Run(ctx, stoppable{s.DB}, arguments, render.New(s.Format, s.Out, s.Width()))
+	if err := q.Run(ctx, stoppable{s.DB}, arguments, render.New(s.Format, s.Out, s.Width())); err != nil {
+		return err
+	}
+	caveat, err := q.Caveat(ctx, stoppable{s.DB})
+	if caveat != "" {
+		s.Warn(caveat)
+	}
+	return err
 }

@@ -2,8 +2,11 @@ package link
 
 import "github.com/spvdb/spvdb/internal/base/render"
 
+// EntryPoint is the rule about stages that their modules do not have.
+const EntryPoint = "entry-point"
+
 var entryPointRule = &Rule{
-	Name:     "entry-point",
+	Name:     EntryPoint,
 	Severity: Error,
 	Summary:  "A stage names an entry point that its module does not have for that stage",
 	Help:     "Give the stage the name that `spvdb show` lists, or compile the module with the name that is asked for.",

@@ -106,16 +106,16 @@ func (c *checker) checkMapEntries(s *Stage) {
 	given := map[uint32]bool{}
 	for _, e := range s.Specialization.Entries {
 		fault := func(vuid, format string, args ...any) {
-			c.fault(s, vuid, fmt.Sprint("constant ", e.ID), "%v %s", s, fmt.Sprintf(format, args...))
+			c.fault(s, vuid, fmt.Sprint("constant ", e.ID), "%v gives constant %d %s", s, e.ID, fmt.Sprintf(format, args...))
 		}
 		switch {
 		case int64(e.Offset) >= int64(size):
-			fault(info+"offset-00773", "takes it from offset %d of %d bytes of data", e.Offset, size)
+			fault(info+"offset-00773", "its value from offset %d of %d bytes of data", e.Offset, size)
 		case !s.Specialization.holds(e):
-			fault(info+"pMapEntries-00774", "takes %d bytes from offset %d of %d bytes of data", e.Size, e.Offset, size)
+			fault(info+"pMapEntries-00774", "%d bytes from offset %d of %d bytes of data", e.Size, e.Offset, size)
 		}
 		if given[e.ID] {
-			fault(info+"constantID-04911", "gives it a value twice")
+			fault(info+"constantID-04911", "a value twice")
 		}
 		given[e.ID] = true
 		if s.Shader == nil {
@@ -124,7 +124,7 @@ func (c *checker) checkMapEntries(s *Stage) {
 		for _, constant := range s.Shader.constants {
 			if constant.id == e.ID && uint64(constant.bytes) != e.Size {
 				fault("VUID-VkSpecializationMapEntry-constantID-00776",
-					"gives it a size of %d, and %s has a size of %d", e.Size, constant.label, constant.bytes)
+					"a size of %d, and %s has a size of %d", e.Size, constant.label, constant.bytes)
 			}
 		}
 	}

@@ -1,0 +1,162 @@
+package check
+
+import (
+	"context"
+	"database/sql/driver"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/spvdb/spvdb/internal/db/relation"
+	"github.com/spvdb/spvdb/internal/db/store"
+	"github.com/spvdb/spvdb/internal/input/scan"
+	"github.com/spvdb/spvdb/internal/shader/analysis"
+	"github.com/spvdb/spvdb/internal/shader/link"
+	"github.com/spvdb/spvdb/internal/shader/specialize"
+	"github.com/spvdb/spvdb/internal/verdict"
+)
+
+// declaredIn finds the pipelines of a run's policy among the files.
+func declaredIn(db *store.Reader, run *verdict.Run) ([]verdict.DeclaredPipeline, error) {
+	if len(run.Policy().Pipelines) == 0 {
+		return nil, nil
+	}
+	matcher := run.Matcher()
+	err := EachFile(db, func(f verdict.File, moduleID int64, _ []byte, _ string) { matcher.Add(f, moduleID) })
+	return matcher.Pipelines(), err
+}
+
+func (c *Check) checkDeclared(ctx context.Context, db *store.Reader, run *verdict.Run) error {
+	declared, err := declaredIn(db, run)
+	if err != nil {
+		return err
+	}
+	for i, table := range c.Policy().Pipelines {
+		own := slices.DeleteFunc(slices.Clone(declared), func(p verdict.DeclaredPipeline) bool { return p.Table != i })
+		settings, err := table.Settings()
+		if err == nil && len(own) > 0 {
+			err = (&tableCheck{db: db, run: run, given: c.request.Spec, own: settings}).check(ctx, own)
+		}
+		if err != nil {
+			return fmt.Errorf("%s: pipeline %d: %w", c.Policy().Path(), i+1, err)
+		}
+	}
+	return nil
+}
+
+// tableCheck checks the pipelines of one [[pipeline]] table.
+type tableCheck struct {
+	db         *store.Reader
+	run        *verdict.Run
+	given, own *specialize.Settings
+	stages     map[verdict.DeclaredStage]analysedStages
+}
+
+type analysedStages struct {
+	stages []*link.Stage
+	err    error
+}
+
+func (t *tableCheck) check(ctx context.Context, declared []verdict.DeclaredPipeline) error {
+	const together = 4096
+	allRead := true
+	for page := range slices.Chunk(declared, together) {
+		if err := t.analyse(ctx, page); err != nil {
+			return err
+		}
+		for _, p := range page {
+			read, err := t.checkOne(p)
+			if err != nil {
+				return err
+			}
+			allRead = allRead && read
+		}
+	}
+	if !allRead {
+		return nil // the constant may be in a module that was not read
+	}
+	return t.own.Unmatched()
+}
+
+// checkOne reports whether every stage could be read.
+func (t *tableCheck) checkOne(p verdict.DeclaredPipeline) (bool, error) {
+	var analysed [][]*link.Stage
+	for _, stage := range p.Stages {
+		found := t.stages[stage]
+		if _, isMisfit := errors.AsType[*specialize.ValueError](found.err); isMisfit {
+			return false, fmt.Errorf("%s: %w", stage.String(), found.err)
+		}
+		if found.err != nil {
+			t.run.Unlinkable(p, stage, found.err)
+			return false, nil
+		}
+		analysed = append(analysed, found.stages)
+	}
+	if _, err := t.run.Declared(p, analysed); err != nil {
+		t.run.Unlinkable(p, p.Stages[0], err)
+	}
+	return true, nil
+}
+
+func (t *tableCheck) analyse(ctx context.Context, page []verdict.DeclaredPipeline) error {
+	t.stages = map[verdict.DeclaredStage]analysedStages{}
+	wanted := map[int64][]verdict.DeclaredStage{}
+	for _, p := range page {
+		for _, stage := range p.Stages {
+			if _, seen := t.stages[stage]; !seen && stage.ModuleID != 0 {
+				wanted[stage.ModuleID] = append(wanted[stage.ModuleID], stage)
+			}
+			t.stages[stage] = analysedStages{err: errors.New("it cannot be read")}
+		}
+	}
+	work := func(id int64, u *analysis.Unit) ([]analysedStages, error) {
+		found := make([]analysedStages, len(wanted[id]))
+		for i, stage := range wanted[id] {
+			found[i].stages, found[i].err = stage.Analyse(u, t.given, t.own)
+		}
+		return found, nil
+	}
+	modules := t.db.ModulesOf(slices.Sorted(maps.Keys(wanted)))
+	for module, err := range (scan.Scan[int64, []analysedStages]{WorkOn: work}).All(ctx, modules) {
+		if err != nil {
+			return err
+		}
+		for i, found := range module.Value {
+			t.stages[wanted[module.Key][i]] = found
+		}
+	}
+	return nil
+}
+
+// DeclareStages lets SQL on this connection pair stages by a policy's pipelines. policy may be nil.
+func DeclareStages(db *store.Reader, policy *verdict.Policy) error {
+	if policy == nil || len(policy.Pipelines) == 0 {
+		return nil
+	}
+	audit, err := verdict.New(0, verdict.Demands{}, policy)
+	if err != nil {
+		return err
+	}
+	run, err := (&Check{Audit: audit}).start(db)
+	if err != nil {
+		return err
+	}
+	declared, err := declaredIn(db, run)
+	if err != nil {
+		return err
+	}
+	text := relation.TextValue
+	return db.DeclareStages(func(yield func([]driver.Value) bool) {
+		for i, p := range declared {
+			if slices.ContainsFunc(p.Stages, func(s verdict.DeclaredStage) bool { return s.ModuleID == 0 }) {
+				continue // the stages around one that cannot be read are no pair
+			}
+			for _, s := range p.Stages {
+				if !yield([]driver.Value{int64(i), text(s.Label), s.Root, s.Path, s.ModuleID, text(s.Entry)}) {
+					return
+				}
+			}
+		}
+	})
+}

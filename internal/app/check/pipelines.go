@@ -1,0 +1,125 @@
+package check
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/spvdb/spvdb/internal/db/pipelines"
+	"github.com/spvdb/spvdb/internal/db/store"
+	"github.com/spvdb/spvdb/internal/input/scan"
+	"github.com/spvdb/spvdb/internal/shader/analysis"
+	"github.com/spvdb/spvdb/internal/shader/link"
+	"github.com/spvdb/spvdb/internal/verdict"
+)
+
+// pipelineCheck checks the pipelines of a corpus, and learns which modules they specialize.
+type pipelineCheck struct {
+	db  *store.Reader
+	run *verdict.Run
+
+	shaders map[shaderKey]analysedShader
+}
+
+// shaderKey is what the analysis of a stage depends on.
+type shaderKey struct {
+	moduleID       int64
+	bit            link.Stages
+	entry          string
+	specialization string
+}
+
+type analysedShader struct {
+	*link.Shader
+	err error
+}
+
+// mostShaders bounds the memory for analyses. Past it, some are done again.
+const mostShaders = 40_000
+
+func keyOf(s *link.Stage) shaderKey {
+	key := shaderKey{moduleID: s.ModuleID, bit: s.Bit, entry: s.Entry}
+	if len(s.Specialization.Entries) > 0 {
+		key.specialization = s.Specialization.Key()
+	}
+	return key
+}
+
+// checkPipelines comes before the modules are judged, as it says which of their defaults no longer count.
+func (c *Check) checkPipelines(ctx context.Context, db *store.Reader, run *verdict.Run) error {
+	if !c.Runs(verdict.PipelineRules) {
+		return nil
+	}
+	p := &pipelineCheck{db: db, run: run, shaders: map[shaderKey]analysedShader{}}
+	for page, err := range db.Pipelines() {
+		if err != nil {
+			return err
+		}
+		if err := p.checkPage(ctx, page); err != nil {
+			return err
+		}
+	}
+	return c.checkDeclared(ctx, db, run)
+}
+
+func (p *pipelineCheck) checkPage(ctx context.Context, page []pipelines.Recorded) error {
+	if err := p.analyse(ctx, page); err != nil {
+		return err
+	}
+	var archive verdict.File
+	var subject *verdict.Subject
+	for _, recorded := range page {
+		if file := (verdict.File{Label: recorded.Label, Root: recorded.Root, Path: recorded.Path}); file != archive {
+			archive, subject = file, p.run.File(file)
+		}
+		for _, s := range recorded.AllStages() {
+			analysed := p.shaders[keyOf(s)]
+			s.Shader = analysed.Shader
+			if analysed.err != nil {
+				problem := verdict.Problem{Rule: verdict.RuleUnreadable, Severity: verdict.Error}
+				subject.Add(problem, verdict.Site{Pipeline: recorded.Name, Detail: fmt.Sprintf("%v: %v", s, analysed.err)})
+			}
+		}
+		p.run.Pipeline(recorded.Pipeline, func(*link.Stage) *verdict.Subject { return subject })
+	}
+	return ctx.Err()
+}
+
+// analyse reads each module once for all the stages of a page that are new.
+func (p *pipelineCheck) analyse(ctx context.Context, page []pipelines.Recorded) error {
+	if len(p.shaders) > mostShaders {
+		clear(p.shaders)
+	}
+	wanted := map[int64][]*link.Stage{}
+	for _, recorded := range page {
+		for _, s := range recorded.AllStages() {
+			key := keyOf(s)
+			if _, known := p.shaders[key]; !known && s.ModuleID != 0 {
+				p.shaders[key] = analysedShader{}
+				wanted[s.ModuleID] = append(wanted[s.ModuleID], s)
+			}
+		}
+	}
+	work := func(id int64, u *analysis.Unit) ([]analysedShader, error) {
+		shaders := make([]analysedShader, len(wanted[id]))
+		for i, s := range wanted[id] {
+			shaders[i].Shader, shaders[i].err = link.Analyse(u, s)
+		}
+		return shaders, nil
+	}
+	modules := p.db.ModulesOf(slices.Sorted(maps.Keys(wanted)))
+	for module, err := range (scan.Scan[int64, []analysedShader]{WorkOn: work}).All(ctx, modules) {
+		if err != nil {
+			return err
+		}
+		for i, s := range wanted[module.Key] {
+			if module.Err != nil {
+				p.shaders[keyOf(s)] = analysedShader{err: module.Err}
+			} else {
+				p.shaders[keyOf(s)] = module.Value[i]
+			}
+		}
+	}
+	return nil
+}

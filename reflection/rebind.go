@@ -18,7 +18,8 @@ import (
 // variable moves with that variable. Decoration groups are replaced by plain decorations, so that
 // their targets can differ. Whether the new numbers collide is for the caller to judge.
 func Rebind(spirv []byte, edit func(*Module)) ([]byte, error) {
-	m, err := analyse(spirv)
+	var w workspace
+	m, err := w.analyse(spirv)
 	if err != nil {
 		return nil, err
 	}
@@ -29,7 +30,7 @@ func Rebind(spirv []byte, edit func(*Module)) ([]byte, error) {
 		return nil, err
 	}
 	if len(changes) > 0 && hasGroups(m.Module) {
-		m, err = analyse(m.Encode(withoutGroups(m.Module)))
+		m, err = w.analyse(m.Encode(withoutGroups(m.Module)))
 		if err != nil {
 			return nil, err
 		}

@@ -6,6 +6,8 @@
 package reflection
 
 import (
+	"sync"
+
 	"github.com/spvdb/spvdb/internal/shader/reflect"
 	"github.com/spvdb/spvdb/spvparse"
 )
@@ -84,19 +86,33 @@ type SpecConstant struct {
 	Default    string // such as "64", "0.5" or "true"
 }
 
-// Reflect describes a module of either byte order. It keeps no reference to spirv.
+// Reflect describes a module of either byte order. It keeps no reference to spirv, and may be
+// called from several goroutines.
 func Reflect(spirv []byte) (*Module, error) {
-	m, err := analyse(spirv)
+	w := workspaces.Get().(*workspace)
+	defer workspaces.Put(w)
+	m, err := w.analyse(spirv)
 	if err != nil {
 		return nil, err
 	}
 	return describe(m, nil), nil
 }
 
-func analyse(spirv []byte) (*reflect.Module, error) {
-	parsed, err := spvparse.Parse(spirv)
-	if err != nil {
+// workspace is the memory of one analysis. A description shares only strings with it, so it can
+// serve the next module.
+type workspace struct {
+	parsed    spvparse.Module
+	reflected reflect.Module
+}
+
+var workspaces = sync.Pool{New: func() any { return &workspace{} }}
+
+func (w *workspace) analyse(spirv []byte) (*reflect.Module, error) {
+	if err := w.parsed.Reparse(spirv); err != nil {
 		return nil, err
 	}
-	return reflect.Reflect(parsed, reflect.DefaultLimits)
+	if err := w.reflected.Replace(&w.parsed, reflect.DefaultLimits); err != nil {
+		return nil, err
+	}
+	return &w.reflected, nil
 }

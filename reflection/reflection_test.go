@@ -59,6 +59,22 @@ func TestWhatCannotBeReadIsSaid(t *testing.T) {
 	assert.Contains(t, reflected(t, Compute("60000 !3")).Incomplete, "newer than the tables")
 }
 
+// Rebind starts from fresh memory, and Reflect from that of the module before.
+func TestNoModuleLeavesATrace(t *testing.T) {
+	paths := Modules(t, Repo("testdata"), 1)
+	var want, got []*reflection.Module
+	for _, path := range paths {
+		spirv := Read(t, path)
+		_, err := reflection.Rebind(spirv, func(m *reflection.Module) { want = append(want, m) })
+		if err == nil {
+			got = append(got, reflected(t, spirv))
+			_, _ = reflection.Reflect(spirv[:len(spirv)/8*4])
+		}
+	}
+	require.Greater(t, len(got), 10)
+	assert.Equal(t, want, got)
+}
+
 func TestImportsNoDatabase(t *testing.T) {
 	imports, err := exec.Command("go", "list", "-deps", ".").Output()
 	require.NoError(t, err)

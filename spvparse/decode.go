@@ -19,6 +19,7 @@ var unknownOperand = OperandSpec{Kind: KindUnknown, Quantifier: Repeated}
 
 func (d *decoder) decode(in *Instruction) *Error {
 	d.in, d.words, d.next, d.lost = in, in.Words(), 1, false
+	in.firstSpan = int32(len(d.module.spans))
 	if spec := in.Opcode.Spec(); spec != nil {
 		d.operands(spec.Operands)
 	} else {
@@ -125,6 +126,7 @@ func (d *decoder) id(spec *OperandSpec, kind Kind, id ID) {
 		d.in.Result = id
 		d.module.define(d.in)
 	}
+	d.module.use(id)
 	d.take(spec, kind, 1)
 }
 

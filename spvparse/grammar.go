@@ -3,7 +3,7 @@ package spvparse
 import (
 	"fmt"
 	"iter"
-	"slices"
+	"sort"
 	"strconv"
 	"strings"
 )
@@ -135,8 +135,9 @@ func (s *ExtSetSpec) instruction(number uint32) *InstructionSpec {
 	if s == nil {
 		return nil
 	}
-	i, ok := slices.BinarySearchFunc(s.Instructions, number, func(in InstructionSpec, n uint32) int { return int(in.Number) - int(n) })
-	if !ok {
+	list := s.Instructions
+	i := sort.Search(len(list), func(i int) bool { return list[i].Number >= number })
+	if i == len(list) || list[i].Number != number {
 		return nil
 	}
 	return &s.Instructions[i]

@@ -61,6 +61,9 @@ func (k Kind) IsID() bool { return kindSpecs[k].Shape == ShapeID }
 // Enumerant returns the entry for value, or nil when it is newer than the tables.
 func (k Kind) Enumerant(value uint32) *EnumerantSpec {
 	list := kindSpecs[k].Enumerants
+	if uint64(value) < uint64(len(list)) && list[value].Value == value { // the common values have no gaps
+		return &list[value]
+	}
 	i := sort.Search(len(list), func(i int) bool { return list[i].Value >= value })
 	if i == len(list) || list[i].Value != value {
 		return nil

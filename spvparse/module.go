@@ -23,11 +23,14 @@ type Module struct {
 	Instructions []Instruction
 	// HasUnknown is true when an opcode, enum value or extended instruction is newer than the tables.
 	HasUnknown bool
+	// UndefinedIDs counts the ids that operands name and that no instruction is known to define.
+	UndefinedIDs int
 
 	words []uint32
 	spans []span
 	// Both hold a defining instruction's position plus one. Ids too large for the slice, whose
-	// length follows the input's and not the header's bound, go in the map.
+	// length follows the input's and not the header's bound, go in the map. An id that has only
+	// been used so far has usedOnly.
 	denseDefs  []int32
 	sparseDefs map[ID]int32
 	imports    map[ID]importedSet
@@ -41,18 +44,32 @@ type importedSet struct {
 // Words returns the whole module in host byte order. The caller must not change it.
 func (m *Module) Words() []uint32 { return m.words }
 
+const usedOnly = -1
+
+func (m *Module) defEntry(id ID) int32 {
+	if uint64(id) < uint64(len(m.denseDefs)) {
+		return m.denseDefs[id]
+	}
+	return m.sparseDefs[id]
+}
+
+func (m *Module) setDefEntry(id ID, entry int32) {
+	if uint64(id) < uint64(len(m.denseDefs)) {
+		m.denseDefs[id] = entry
+		return
+	}
+	if m.sparseDefs == nil {
+		m.sparseDefs = map[ID]int32{}
+	}
+	m.sparseDefs[id] = entry
+}
+
 // Def returns the instruction that defines id, or nil.
 func (m *Module) Def(id ID) *Instruction {
-	var next int32
-	if uint64(id) < uint64(len(m.denseDefs)) {
-		next = m.denseDefs[id]
-	} else {
-		next = m.sparseDefs[id]
+	if next := m.defEntry(id); next > 0 {
+		return &m.Instructions[next-1]
 	}
-	if next == 0 {
-		return nil
-	}
-	return &m.Instructions[next-1]
+	return nil
 }
 
 // TypeOf returns the result type of id, or 0 when it has none.
@@ -64,14 +81,17 @@ func (m *Module) TypeOf(id ID) ID {
 }
 
 func (m *Module) define(in *Instruction) {
-	if uint64(in.Result) < uint64(len(m.denseDefs)) {
-		m.denseDefs[in.Result] = in.position + 1
-		return
+	if m.defEntry(in.Result) == usedOnly {
+		m.UndefinedIDs--
 	}
-	if m.sparseDefs == nil {
-		m.sparseDefs = map[ID]int32{}
+	m.setDefEntry(in.Result, in.position+1)
+}
+
+func (m *Module) use(id ID) {
+	if m.defEntry(id) == 0 {
+		m.UndefinedIDs++
+		m.setDefEntry(id, usedOnly)
 	}
-	m.sparseDefs[in.Result] = in.position + 1
 }
 
 // Instruction is one decoded instruction.
@@ -82,7 +102,7 @@ type Instruction struct {
 	Result    ID // 0 when it has none
 	position  int32
 	offset    int32
-	firstSpan int32
+	firstSpan int32 // in the module's spans; when negative, its complement is in plainSpans
 	module    *Module
 }
 
@@ -103,13 +123,19 @@ func wordCount(firstWord uint32) int { return int(firstWord >> 16) }
 // Operands returns every operand, the result type and result id included.
 // A pair counts as two operands, and an enumerant's parameters follow it.
 func (in *Instruction) Operands() Operands {
+	if in.firstSpan < 0 {
+		return Operands{in, plainSpans[^in.firstSpan:][:in.spanCount]}
+	}
 	return Operands{in, in.module.spans[in.firstSpan:][:in.spanCount]}
 }
 
 // Arguments returns the operands that follow the result type and result id.
 func (in *Instruction) Arguments() Operands {
 	ops := in.Operands()
-	for ops.Len() > 0 && (ops.spans[0].kind == KindIdResultType || ops.spans[0].kind == KindIdResult) {
+	if in.Type != 0 {
+		ops.spans = ops.spans[1:]
+	}
+	if in.Result != 0 {
 		ops.spans = ops.spans[1:]
 	}
 	return ops

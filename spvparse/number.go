@@ -17,13 +17,13 @@ type NumberType struct {
 // NumberType describes the type that id defines, if it is a scalar number type.
 func (m *Module) NumberType(id ID) (NumberType, bool) {
 	def := m.Def(id)
-	if def == nil || def.Opcode != OpTypeInt && def.Opcode != OpTypeFloat {
-		return NumberType{}, false
-	}
-	switch t := def.Typed().(type) {
-	case InstTypeInt:
+	switch {
+	case def == nil:
+	case def.Opcode == OpTypeInt:
+		t := As[InstTypeInt](def)
 		return NumberType{Width: t.Width, Signed: t.Signedness != 0}, true
-	case InstTypeFloat:
+	case def.Opcode == OpTypeFloat:
+		t := As[InstTypeFloat](def)
 		return NumberType{Width: t.Width, Float: true, Encoding: t.FloatingPointEncoding}, true
 	}
 	return NumberType{}, false

@@ -1,10 +1,12 @@
 package spvparse
 
 import (
+	"bytes"
+	"encoding/binary"
 	"iter"
 	"math"
+	"slices"
 	"strconv"
-	"strings"
 )
 
 // span locates an operand within its instruction's words.
@@ -42,17 +44,16 @@ func (op Operand) ID() ID { return ID(op.Word()) }
 
 // Text returns a string operand's bytes, which need not be valid UTF-8.
 func (op Operand) Text() string {
-	var text strings.Builder
-	text.Grow(4 * int(op.span.count))
-	for _, word := range op.Words() {
-		for shift := 0; shift < 32; shift += 8 {
-			if byte(word>>shift) == 0 {
-				return text.String()
-			}
-			text.WriteByte(byte(word >> shift))
-		}
+	var short [64]byte
+	words := op.Words()
+	text := slices.Grow(short[:0], 4*len(words))
+	for _, word := range words {
+		text = binary.LittleEndian.AppendUint32(text, word)
 	}
-	return text.String()
+	if end := bytes.IndexByte(text, 0); end >= 0 {
+		text = text[:end]
+	}
+	return string(text)
 }
 
 // Number returns a numeric literal, typed by its constant or by its switch's selector.

@@ -6,8 +6,21 @@ type Typed interface{ Opcode() Opcode }
 
 // Typed returns the instruction's typed form, or nil when its opcode is newer than the tables.
 func (in *Instruction) Typed() Typed {
-	r := fieldReader{in.Operands()}
-	return r.typed(in.Opcode)
+	return fieldReader{in.Operands()}.typed(in.Opcode)
+}
+
+type readable[T any] interface {
+	Typed
+	read(fieldReader) T
+}
+
+// As is in.Typed().(T) without its allocation. It panics when the instruction has another opcode.
+func As[T readable[T]](in *Instruction) T {
+	var form T
+	if form.Opcode() != in.Opcode {
+		panic("spvparse: " + in.Opcode.String() + " read as " + form.Opcode().String())
+	}
+	return form.read(fieldReader{in.Operands()})
 }
 
 // SwitchCase is one target of an OpSwitch.
@@ -39,10 +52,12 @@ func (r *fieldReader) next() (op Operand, ok bool) {
 }
 
 func (r *fieldReader) word() uint32 {
-	if op, ok := r.next(); ok {
-		return op.Word()
+	if !r.more() {
+		return 0
 	}
-	return 0
+	word := r.rest.At(0).Word()
+	r.rest.spans = r.rest.spans[1:]
+	return word
 }
 
 func (r *fieldReader) id() ID { return ID(r.word()) }

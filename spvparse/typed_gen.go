@@ -10,6 +10,10 @@ type InstNop struct {
 // Opcode returns OpNop.
 func (InstNop) Opcode() Opcode { return OpNop }
 
+func (InstNop) read(r fieldReader) InstNop {
+	return InstNop{}
+}
+
 // InstUndef is the typed form of OpUndef.
 type InstUndef struct {
 	ResultType ID
@@ -19,6 +23,10 @@ type InstUndef struct {
 // Opcode returns OpUndef.
 func (InstUndef) Opcode() Opcode { return OpUndef }
 
+func (InstUndef) read(r fieldReader) InstUndef {
+	return InstUndef{ResultType: r.id(), Result: r.id()}
+}
+
 // InstSourceContinued is the typed form of OpSourceContinued.
 type InstSourceContinued struct {
 	ContinuedSource string
@@ -26,6 +34,10 @@ type InstSourceContinued struct {
 
 // Opcode returns OpSourceContinued.
 func (InstSourceContinued) Opcode() Opcode { return OpSourceContinued }
+
+func (InstSourceContinued) read(r fieldReader) InstSourceContinued {
+	return InstSourceContinued{ContinuedSource: r.text()}
+}
 
 // InstSource is the typed form of OpSource.
 type InstSource struct {
@@ -38,6 +50,10 @@ type InstSource struct {
 // Opcode returns OpSource.
 func (InstSource) Opcode() Opcode { return OpSource }
 
+func (InstSource) read(r fieldReader) InstSource {
+	return InstSource{SourceLanguage: SourceLanguage(r.word()), Version: r.word(), File: r.id(), Source: optional(&r, func() string { return r.text() })}
+}
+
 // InstSourceExtension is the typed form of OpSourceExtension.
 type InstSourceExtension struct {
 	Extension string
@@ -45,6 +61,10 @@ type InstSourceExtension struct {
 
 // Opcode returns OpSourceExtension.
 func (InstSourceExtension) Opcode() Opcode { return OpSourceExtension }
+
+func (InstSourceExtension) read(r fieldReader) InstSourceExtension {
+	return InstSourceExtension{Extension: r.text()}
+}
 
 // InstName is the typed form of OpName.
 type InstName struct {
@@ -54,6 +74,10 @@ type InstName struct {
 
 // Opcode returns OpName.
 func (InstName) Opcode() Opcode { return OpName }
+
+func (InstName) read(r fieldReader) InstName {
+	return InstName{Target: r.id(), Name: r.text()}
+}
 
 // InstMemberName is the typed form of OpMemberName.
 type InstMemberName struct {
@@ -65,6 +89,10 @@ type InstMemberName struct {
 // Opcode returns OpMemberName.
 func (InstMemberName) Opcode() Opcode { return OpMemberName }
 
+func (InstMemberName) read(r fieldReader) InstMemberName {
+	return InstMemberName{Type: r.id(), Member: r.word(), Name: r.text()}
+}
+
 // InstString is the typed form of OpString.
 type InstString struct {
 	Result ID
@@ -73,6 +101,10 @@ type InstString struct {
 
 // Opcode returns OpString.
 func (InstString) Opcode() Opcode { return OpString }
+
+func (InstString) read(r fieldReader) InstString {
+	return InstString{Result: r.id(), String: r.text()}
+}
 
 // InstLine is the typed form of OpLine.
 type InstLine struct {
@@ -84,6 +116,10 @@ type InstLine struct {
 // Opcode returns OpLine.
 func (InstLine) Opcode() Opcode { return OpLine }
 
+func (InstLine) read(r fieldReader) InstLine {
+	return InstLine{File: r.id(), Line: r.word(), Column: r.word()}
+}
+
 // InstExtension is the typed form of OpExtension.
 type InstExtension struct {
 	Name string
@@ -91,6 +127,10 @@ type InstExtension struct {
 
 // Opcode returns OpExtension.
 func (InstExtension) Opcode() Opcode { return OpExtension }
+
+func (InstExtension) read(r fieldReader) InstExtension {
+	return InstExtension{Name: r.text()}
+}
 
 // InstExtInstImport is the typed form of OpExtInstImport.
 type InstExtInstImport struct {
@@ -100,6 +140,10 @@ type InstExtInstImport struct {
 
 // Opcode returns OpExtInstImport.
 func (InstExtInstImport) Opcode() Opcode { return OpExtInstImport }
+
+func (InstExtInstImport) read(r fieldReader) InstExtInstImport {
+	return InstExtInstImport{Result: r.id(), Name: r.text()}
+}
 
 // InstExtInst is the typed form of OpExtInst.
 type InstExtInst struct {
@@ -113,6 +157,10 @@ type InstExtInst struct {
 // Opcode returns OpExtInst.
 func (InstExtInst) Opcode() Opcode { return OpExtInst }
 
+func (InstExtInst) read(r fieldReader) InstExtInst {
+	return InstExtInst{ResultType: r.id(), Result: r.id(), Set: r.id(), Instruction: r.word(), Arguments: r.arguments()}
+}
+
 // InstMemoryModel is the typed form of OpMemoryModel.
 type InstMemoryModel struct {
 	AddressingModel AddressingModel
@@ -121,6 +169,10 @@ type InstMemoryModel struct {
 
 // Opcode returns OpMemoryModel.
 func (InstMemoryModel) Opcode() Opcode { return OpMemoryModel }
+
+func (InstMemoryModel) read(r fieldReader) InstMemoryModel {
+	return InstMemoryModel{AddressingModel: AddressingModel(r.word()), MemoryModel: MemoryModel(r.word())}
+}
 
 // InstEntryPoint is the typed form of OpEntryPoint.
 type InstEntryPoint struct {
@@ -133,6 +185,10 @@ type InstEntryPoint struct {
 // Opcode returns OpEntryPoint.
 func (InstEntryPoint) Opcode() Opcode { return OpEntryPoint }
 
+func (InstEntryPoint) read(r fieldReader) InstEntryPoint {
+	return InstEntryPoint{ExecutionModel: ExecutionModel(r.word()), EntryPoint: r.id(), Name: r.text(), Interface: repeated(&r, func() ID { return r.id() })}
+}
+
 // InstExecutionMode is the typed form of OpExecutionMode.
 type InstExecutionMode struct {
 	EntryPoint    ID
@@ -143,6 +199,10 @@ type InstExecutionMode struct {
 // Opcode returns OpExecutionMode.
 func (InstExecutionMode) Opcode() Opcode { return OpExecutionMode }
 
+func (InstExecutionMode) read(r fieldReader) InstExecutionMode {
+	return InstExecutionMode{EntryPoint: r.id(), Mode: ExecutionMode(r.word()), ModeArguments: r.arguments()}
+}
+
 // InstCapability is the typed form of OpCapability.
 type InstCapability struct {
 	Capability Capability
@@ -150,6 +210,10 @@ type InstCapability struct {
 
 // Opcode returns OpCapability.
 func (InstCapability) Opcode() Opcode { return OpCapability }
+
+func (InstCapability) read(r fieldReader) InstCapability {
+	return InstCapability{Capability: Capability(r.word())}
+}
 
 // InstTypeVoid is the typed form of OpTypeVoid.
 type InstTypeVoid struct {
@@ -159,6 +223,10 @@ type InstTypeVoid struct {
 // Opcode returns OpTypeVoid.
 func (InstTypeVoid) Opcode() Opcode { return OpTypeVoid }
 
+func (InstTypeVoid) read(r fieldReader) InstTypeVoid {
+	return InstTypeVoid{Result: r.id()}
+}
+
 // InstTypeBool is the typed form of OpTypeBool.
 type InstTypeBool struct {
 	Result ID
@@ -166,6 +234,10 @@ type InstTypeBool struct {
 
 // Opcode returns OpTypeBool.
 func (InstTypeBool) Opcode() Opcode { return OpTypeBool }
+
+func (InstTypeBool) read(r fieldReader) InstTypeBool {
+	return InstTypeBool{Result: r.id()}
+}
 
 // InstTypeInt is the typed form of OpTypeInt.
 type InstTypeInt struct {
@@ -177,6 +249,10 @@ type InstTypeInt struct {
 // Opcode returns OpTypeInt.
 func (InstTypeInt) Opcode() Opcode { return OpTypeInt }
 
+func (InstTypeInt) read(r fieldReader) InstTypeInt {
+	return InstTypeInt{Result: r.id(), Width: r.word(), Signedness: r.word()}
+}
+
 // InstTypeFloat is the typed form of OpTypeFloat.
 type InstTypeFloat struct {
 	Result                ID
@@ -186,6 +262,10 @@ type InstTypeFloat struct {
 
 // Opcode returns OpTypeFloat.
 func (InstTypeFloat) Opcode() Opcode { return OpTypeFloat }
+
+func (InstTypeFloat) read(r fieldReader) InstTypeFloat {
+	return InstTypeFloat{Result: r.id(), Width: r.word(), FloatingPointEncoding: optional(&r, func() FPEncoding { return FPEncoding(r.word()) })}
+}
 
 // InstTypeVector is the typed form of OpTypeVector.
 type InstTypeVector struct {
@@ -197,6 +277,10 @@ type InstTypeVector struct {
 // Opcode returns OpTypeVector.
 func (InstTypeVector) Opcode() Opcode { return OpTypeVector }
 
+func (InstTypeVector) read(r fieldReader) InstTypeVector {
+	return InstTypeVector{Result: r.id(), ComponentType: r.id(), ComponentCount: r.word()}
+}
+
 // InstTypeMatrix is the typed form of OpTypeMatrix.
 type InstTypeMatrix struct {
 	Result      ID
@@ -206,6 +290,10 @@ type InstTypeMatrix struct {
 
 // Opcode returns OpTypeMatrix.
 func (InstTypeMatrix) Opcode() Opcode { return OpTypeMatrix }
+
+func (InstTypeMatrix) read(r fieldReader) InstTypeMatrix {
+	return InstTypeMatrix{Result: r.id(), ColumnType: r.id(), ColumnCount: r.word()}
+}
 
 // InstTypeImage is the typed form of OpTypeImage.
 type InstTypeImage struct {
@@ -223,6 +311,10 @@ type InstTypeImage struct {
 // Opcode returns OpTypeImage.
 func (InstTypeImage) Opcode() Opcode { return OpTypeImage }
 
+func (InstTypeImage) read(r fieldReader) InstTypeImage {
+	return InstTypeImage{Result: r.id(), SampledType: r.id(), Dim: Dim(r.word()), Depth: r.word(), Arrayed: r.word(), MS: r.word(), Sampled: r.word(), ImageFormat: ImageFormat(r.word()), AccessQualifier: optional(&r, func() AccessQualifier { return AccessQualifier(r.word()) })}
+}
+
 // InstTypeSampler is the typed form of OpTypeSampler.
 type InstTypeSampler struct {
 	Result ID
@@ -230,6 +322,10 @@ type InstTypeSampler struct {
 
 // Opcode returns OpTypeSampler.
 func (InstTypeSampler) Opcode() Opcode { return OpTypeSampler }
+
+func (InstTypeSampler) read(r fieldReader) InstTypeSampler {
+	return InstTypeSampler{Result: r.id()}
+}
 
 // InstTypeSampledImage is the typed form of OpTypeSampledImage.
 type InstTypeSampledImage struct {
@@ -239,6 +335,10 @@ type InstTypeSampledImage struct {
 
 // Opcode returns OpTypeSampledImage.
 func (InstTypeSampledImage) Opcode() Opcode { return OpTypeSampledImage }
+
+func (InstTypeSampledImage) read(r fieldReader) InstTypeSampledImage {
+	return InstTypeSampledImage{Result: r.id(), ImageType: r.id()}
+}
 
 // InstTypeArray is the typed form of OpTypeArray.
 type InstTypeArray struct {
@@ -250,6 +350,10 @@ type InstTypeArray struct {
 // Opcode returns OpTypeArray.
 func (InstTypeArray) Opcode() Opcode { return OpTypeArray }
 
+func (InstTypeArray) read(r fieldReader) InstTypeArray {
+	return InstTypeArray{Result: r.id(), ElementType: r.id(), Length: r.id()}
+}
+
 // InstTypeRuntimeArray is the typed form of OpTypeRuntimeArray.
 type InstTypeRuntimeArray struct {
 	Result      ID
@@ -258,6 +362,10 @@ type InstTypeRuntimeArray struct {
 
 // Opcode returns OpTypeRuntimeArray.
 func (InstTypeRuntimeArray) Opcode() Opcode { return OpTypeRuntimeArray }
+
+func (InstTypeRuntimeArray) read(r fieldReader) InstTypeRuntimeArray {
+	return InstTypeRuntimeArray{Result: r.id(), ElementType: r.id()}
+}
 
 // InstTypeStruct is the typed form of OpTypeStruct.
 type InstTypeStruct struct {
@@ -268,6 +376,10 @@ type InstTypeStruct struct {
 // Opcode returns OpTypeStruct.
 func (InstTypeStruct) Opcode() Opcode { return OpTypeStruct }
 
+func (InstTypeStruct) read(r fieldReader) InstTypeStruct {
+	return InstTypeStruct{Result: r.id(), MemberTypes: repeated(&r, func() ID { return r.id() })}
+}
+
 // InstTypeOpaque is the typed form of OpTypeOpaque.
 type InstTypeOpaque struct {
 	Result ID
@@ -276,6 +388,10 @@ type InstTypeOpaque struct {
 
 // Opcode returns OpTypeOpaque.
 func (InstTypeOpaque) Opcode() Opcode { return OpTypeOpaque }
+
+func (InstTypeOpaque) read(r fieldReader) InstTypeOpaque {
+	return InstTypeOpaque{Result: r.id(), String: r.text()}
+}
 
 // InstTypePointer is the typed form of OpTypePointer.
 type InstTypePointer struct {
@@ -287,6 +403,10 @@ type InstTypePointer struct {
 // Opcode returns OpTypePointer.
 func (InstTypePointer) Opcode() Opcode { return OpTypePointer }
 
+func (InstTypePointer) read(r fieldReader) InstTypePointer {
+	return InstTypePointer{Result: r.id(), StorageClass: StorageClass(r.word()), Type: r.id()}
+}
+
 // InstTypeFunction is the typed form of OpTypeFunction.
 type InstTypeFunction struct {
 	Result         ID
@@ -297,6 +417,10 @@ type InstTypeFunction struct {
 // Opcode returns OpTypeFunction.
 func (InstTypeFunction) Opcode() Opcode { return OpTypeFunction }
 
+func (InstTypeFunction) read(r fieldReader) InstTypeFunction {
+	return InstTypeFunction{Result: r.id(), ReturnType: r.id(), ParameterTypes: repeated(&r, func() ID { return r.id() })}
+}
+
 // InstTypeEvent is the typed form of OpTypeEvent.
 type InstTypeEvent struct {
 	Result ID
@@ -304,6 +428,10 @@ type InstTypeEvent struct {
 
 // Opcode returns OpTypeEvent.
 func (InstTypeEvent) Opcode() Opcode { return OpTypeEvent }
+
+func (InstTypeEvent) read(r fieldReader) InstTypeEvent {
+	return InstTypeEvent{Result: r.id()}
+}
 
 // InstTypeDeviceEvent is the typed form of OpTypeDeviceEvent.
 type InstTypeDeviceEvent struct {
@@ -313,6 +441,10 @@ type InstTypeDeviceEvent struct {
 // Opcode returns OpTypeDeviceEvent.
 func (InstTypeDeviceEvent) Opcode() Opcode { return OpTypeDeviceEvent }
 
+func (InstTypeDeviceEvent) read(r fieldReader) InstTypeDeviceEvent {
+	return InstTypeDeviceEvent{Result: r.id()}
+}
+
 // InstTypeReserveId is the typed form of OpTypeReserveId.
 type InstTypeReserveId struct {
 	Result ID
@@ -321,6 +453,10 @@ type InstTypeReserveId struct {
 // Opcode returns OpTypeReserveId.
 func (InstTypeReserveId) Opcode() Opcode { return OpTypeReserveId }
 
+func (InstTypeReserveId) read(r fieldReader) InstTypeReserveId {
+	return InstTypeReserveId{Result: r.id()}
+}
+
 // InstTypeQueue is the typed form of OpTypeQueue.
 type InstTypeQueue struct {
 	Result ID
@@ -328,6 +464,10 @@ type InstTypeQueue struct {
 
 // Opcode returns OpTypeQueue.
 func (InstTypeQueue) Opcode() Opcode { return OpTypeQueue }
+
+func (InstTypeQueue) read(r fieldReader) InstTypeQueue {
+	return InstTypeQueue{Result: r.id()}
+}
 
 // InstTypePipe is the typed form of OpTypePipe.
 type InstTypePipe struct {
@@ -338,6 +478,10 @@ type InstTypePipe struct {
 // Opcode returns OpTypePipe.
 func (InstTypePipe) Opcode() Opcode { return OpTypePipe }
 
+func (InstTypePipe) read(r fieldReader) InstTypePipe {
+	return InstTypePipe{Result: r.id(), Qualifier: AccessQualifier(r.word())}
+}
+
 // InstTypeForwardPointer is the typed form of OpTypeForwardPointer.
 type InstTypeForwardPointer struct {
 	PointerType  ID
@@ -346,6 +490,10 @@ type InstTypeForwardPointer struct {
 
 // Opcode returns OpTypeForwardPointer.
 func (InstTypeForwardPointer) Opcode() Opcode { return OpTypeForwardPointer }
+
+func (InstTypeForwardPointer) read(r fieldReader) InstTypeForwardPointer {
+	return InstTypeForwardPointer{PointerType: r.id(), StorageClass: StorageClass(r.word())}
+}
 
 // InstConstantTrue is the typed form of OpConstantTrue.
 type InstConstantTrue struct {
@@ -356,6 +504,10 @@ type InstConstantTrue struct {
 // Opcode returns OpConstantTrue.
 func (InstConstantTrue) Opcode() Opcode { return OpConstantTrue }
 
+func (InstConstantTrue) read(r fieldReader) InstConstantTrue {
+	return InstConstantTrue{ResultType: r.id(), Result: r.id()}
+}
+
 // InstConstantFalse is the typed form of OpConstantFalse.
 type InstConstantFalse struct {
 	ResultType ID
@@ -364,6 +516,10 @@ type InstConstantFalse struct {
 
 // Opcode returns OpConstantFalse.
 func (InstConstantFalse) Opcode() Opcode { return OpConstantFalse }
+
+func (InstConstantFalse) read(r fieldReader) InstConstantFalse {
+	return InstConstantFalse{ResultType: r.id(), Result: r.id()}
+}
 
 // InstConstant is the typed form of OpConstant.
 type InstConstant struct {
@@ -375,6 +531,10 @@ type InstConstant struct {
 // Opcode returns OpConstant.
 func (InstConstant) Opcode() Opcode { return OpConstant }
 
+func (InstConstant) read(r fieldReader) InstConstant {
+	return InstConstant{ResultType: r.id(), Result: r.id(), Value: r.number()}
+}
+
 // InstConstantComposite is the typed form of OpConstantComposite.
 type InstConstantComposite struct {
 	ResultType   ID
@@ -384,6 +544,10 @@ type InstConstantComposite struct {
 
 // Opcode returns OpConstantComposite.
 func (InstConstantComposite) Opcode() Opcode { return OpConstantComposite }
+
+func (InstConstantComposite) read(r fieldReader) InstConstantComposite {
+	return InstConstantComposite{ResultType: r.id(), Result: r.id(), Constituents: repeated(&r, func() ID { return r.id() })}
+}
 
 // InstConstantSampler is the typed form of OpConstantSampler.
 type InstConstantSampler struct {
@@ -397,6 +561,10 @@ type InstConstantSampler struct {
 // Opcode returns OpConstantSampler.
 func (InstConstantSampler) Opcode() Opcode { return OpConstantSampler }
 
+func (InstConstantSampler) read(r fieldReader) InstConstantSampler {
+	return InstConstantSampler{ResultType: r.id(), Result: r.id(), SamplerAddressingMode: SamplerAddressingMode(r.word()), Param: r.word(), SamplerFilterMode: SamplerFilterMode(r.word())}
+}
+
 // InstConstantNull is the typed form of OpConstantNull.
 type InstConstantNull struct {
 	ResultType ID
@@ -405,6 +573,10 @@ type InstConstantNull struct {
 
 // Opcode returns OpConstantNull.
 func (InstConstantNull) Opcode() Opcode { return OpConstantNull }
+
+func (InstConstantNull) read(r fieldReader) InstConstantNull {
+	return InstConstantNull{ResultType: r.id(), Result: r.id()}
+}
 
 // InstSpecConstantTrue is the typed form of OpSpecConstantTrue.
 type InstSpecConstantTrue struct {
@@ -415,6 +587,10 @@ type InstSpecConstantTrue struct {
 // Opcode returns OpSpecConstantTrue.
 func (InstSpecConstantTrue) Opcode() Opcode { return OpSpecConstantTrue }
 
+func (InstSpecConstantTrue) read(r fieldReader) InstSpecConstantTrue {
+	return InstSpecConstantTrue{ResultType: r.id(), Result: r.id()}
+}
+
 // InstSpecConstantFalse is the typed form of OpSpecConstantFalse.
 type InstSpecConstantFalse struct {
 	ResultType ID
@@ -423,6 +599,10 @@ type InstSpecConstantFalse struct {
 
 // Opcode returns OpSpecConstantFalse.
 func (InstSpecConstantFalse) Opcode() Opcode { return OpSpecConstantFalse }
+
+func (InstSpecConstantFalse) read(r fieldReader) InstSpecConstantFalse {
+	return InstSpecConstantFalse{ResultType: r.id(), Result: r.id()}
+}
 
 // InstSpecConstant is the typed form of OpSpecConstant.
 type InstSpecConstant struct {
@@ -434,6 +614,10 @@ type InstSpecConstant struct {
 // Opcode returns OpSpecConstant.
 func (InstSpecConstant) Opcode() Opcode { return OpSpecConstant }
 
+func (InstSpecConstant) read(r fieldReader) InstSpecConstant {
+	return InstSpecConstant{ResultType: r.id(), Result: r.id(), Value: r.number()}
+}
+
 // InstSpecConstantComposite is the typed form of OpSpecConstantComposite.
 type InstSpecConstantComposite struct {
 	ResultType   ID
@@ -443,6 +627,10 @@ type InstSpecConstantComposite struct {
 
 // Opcode returns OpSpecConstantComposite.
 func (InstSpecConstantComposite) Opcode() Opcode { return OpSpecConstantComposite }
+
+func (InstSpecConstantComposite) read(r fieldReader) InstSpecConstantComposite {
+	return InstSpecConstantComposite{ResultType: r.id(), Result: r.id(), Constituents: repeated(&r, func() ID { return r.id() })}
+}
 
 // InstSpecConstantOp is the typed form of OpSpecConstantOp.
 type InstSpecConstantOp struct {
@@ -455,6 +643,10 @@ type InstSpecConstantOp struct {
 // Opcode returns OpSpecConstantOp.
 func (InstSpecConstantOp) Opcode() Opcode { return OpSpecConstantOp }
 
+func (InstSpecConstantOp) read(r fieldReader) InstSpecConstantOp {
+	return InstSpecConstantOp{ResultType: r.id(), Result: r.id(), Operation: Opcode(r.word()), Arguments: r.arguments()}
+}
+
 // InstFunction is the typed form of OpFunction.
 type InstFunction struct {
 	ResultType      ID
@@ -466,6 +658,10 @@ type InstFunction struct {
 // Opcode returns OpFunction.
 func (InstFunction) Opcode() Opcode { return OpFunction }
 
+func (InstFunction) read(r fieldReader) InstFunction {
+	return InstFunction{ResultType: r.id(), Result: r.id(), FunctionControl: FunctionControl(r.word()), FunctionType: r.id()}
+}
+
 // InstFunctionParameter is the typed form of OpFunctionParameter.
 type InstFunctionParameter struct {
 	ResultType ID
@@ -475,12 +671,20 @@ type InstFunctionParameter struct {
 // Opcode returns OpFunctionParameter.
 func (InstFunctionParameter) Opcode() Opcode { return OpFunctionParameter }
 
+func (InstFunctionParameter) read(r fieldReader) InstFunctionParameter {
+	return InstFunctionParameter{ResultType: r.id(), Result: r.id()}
+}
+
 // InstFunctionEnd is the typed form of OpFunctionEnd.
 type InstFunctionEnd struct {
 }
 
 // Opcode returns OpFunctionEnd.
 func (InstFunctionEnd) Opcode() Opcode { return OpFunctionEnd }
+
+func (InstFunctionEnd) read(r fieldReader) InstFunctionEnd {
+	return InstFunctionEnd{}
+}
 
 // InstFunctionCall is the typed form of OpFunctionCall.
 type InstFunctionCall struct {
@@ -493,6 +697,10 @@ type InstFunctionCall struct {
 // Opcode returns OpFunctionCall.
 func (InstFunctionCall) Opcode() Opcode { return OpFunctionCall }
 
+func (InstFunctionCall) read(r fieldReader) InstFunctionCall {
+	return InstFunctionCall{ResultType: r.id(), Result: r.id(), Function: r.id(), Arguments: repeated(&r, func() ID { return r.id() })}
+}
+
 // InstVariable is the typed form of OpVariable.
 type InstVariable struct {
 	ResultType   ID
@@ -503,6 +711,10 @@ type InstVariable struct {
 
 // Opcode returns OpVariable.
 func (InstVariable) Opcode() Opcode { return OpVariable }
+
+func (InstVariable) read(r fieldReader) InstVariable {
+	return InstVariable{ResultType: r.id(), Result: r.id(), StorageClass: StorageClass(r.word()), Initializer: r.id()}
+}
 
 // InstImageTexelPointer is the typed form of OpImageTexelPointer.
 type InstImageTexelPointer struct {
@@ -516,6 +728,10 @@ type InstImageTexelPointer struct {
 // Opcode returns OpImageTexelPointer.
 func (InstImageTexelPointer) Opcode() Opcode { return OpImageTexelPointer }
 
+func (InstImageTexelPointer) read(r fieldReader) InstImageTexelPointer {
+	return InstImageTexelPointer{ResultType: r.id(), Result: r.id(), Image: r.id(), Coordinate: r.id(), Sample: r.id()}
+}
+
 // InstLoad is the typed form of OpLoad.
 type InstLoad struct {
 	ResultType            ID
@@ -528,6 +744,10 @@ type InstLoad struct {
 // Opcode returns OpLoad.
 func (InstLoad) Opcode() Opcode { return OpLoad }
 
+func (InstLoad) read(r fieldReader) InstLoad {
+	return InstLoad{ResultType: r.id(), Result: r.id(), Pointer: r.id(), MemoryAccess: MemoryAccess(r.word()), MemoryAccessArguments: r.arguments()}
+}
+
 // InstStore is the typed form of OpStore.
 type InstStore struct {
 	Pointer               ID
@@ -538,6 +758,10 @@ type InstStore struct {
 
 // Opcode returns OpStore.
 func (InstStore) Opcode() Opcode { return OpStore }
+
+func (InstStore) read(r fieldReader) InstStore {
+	return InstStore{Pointer: r.id(), Object: r.id(), MemoryAccess: MemoryAccess(r.word()), MemoryAccessArguments: r.arguments()}
+}
 
 // InstCopyMemory is the typed form of OpCopyMemory.
 type InstCopyMemory struct {
@@ -551,6 +775,10 @@ type InstCopyMemory struct {
 
 // Opcode returns OpCopyMemory.
 func (InstCopyMemory) Opcode() Opcode { return OpCopyMemory }
+
+func (InstCopyMemory) read(r fieldReader) InstCopyMemory {
+	return InstCopyMemory{Target: r.id(), Source: r.id(), MemoryAccess: MemoryAccess(r.word()), MemoryAccessArguments: r.arguments(), MemoryAccess2: MemoryAccess(r.word()), MemoryAccess2Arguments: r.arguments()}
+}
 
 // InstCopyMemorySized is the typed form of OpCopyMemorySized.
 type InstCopyMemorySized struct {
@@ -566,6 +794,10 @@ type InstCopyMemorySized struct {
 // Opcode returns OpCopyMemorySized.
 func (InstCopyMemorySized) Opcode() Opcode { return OpCopyMemorySized }
 
+func (InstCopyMemorySized) read(r fieldReader) InstCopyMemorySized {
+	return InstCopyMemorySized{Target: r.id(), Source: r.id(), Size: r.id(), MemoryAccess: MemoryAccess(r.word()), MemoryAccessArguments: r.arguments(), MemoryAccess2: MemoryAccess(r.word()), MemoryAccess2Arguments: r.arguments()}
+}
+
 // InstAccessChain is the typed form of OpAccessChain.
 type InstAccessChain struct {
 	ResultType ID
@@ -577,6 +809,10 @@ type InstAccessChain struct {
 // Opcode returns OpAccessChain.
 func (InstAccessChain) Opcode() Opcode { return OpAccessChain }
 
+func (InstAccessChain) read(r fieldReader) InstAccessChain {
+	return InstAccessChain{ResultType: r.id(), Result: r.id(), Base: r.id(), Indexes: repeated(&r, func() ID { return r.id() })}
+}
+
 // InstInBoundsAccessChain is the typed form of OpInBoundsAccessChain.
 type InstInBoundsAccessChain struct {
 	ResultType ID
@@ -587,6 +823,10 @@ type InstInBoundsAccessChain struct {
 
 // Opcode returns OpInBoundsAccessChain.
 func (InstInBoundsAccessChain) Opcode() Opcode { return OpInBoundsAccessChain }
+
+func (InstInBoundsAccessChain) read(r fieldReader) InstInBoundsAccessChain {
+	return InstInBoundsAccessChain{ResultType: r.id(), Result: r.id(), Base: r.id(), Indexes: repeated(&r, func() ID { return r.id() })}
+}
 
 // InstPtrAccessChain is the typed form of OpPtrAccessChain.
 type InstPtrAccessChain struct {
@@ -600,6 +840,10 @@ type InstPtrAccessChain struct {
 // Opcode returns OpPtrAccessChain.
 func (InstPtrAccessChain) Opcode() Opcode { return OpPtrAccessChain }
 
+func (InstPtrAccessChain) read(r fieldReader) InstPtrAccessChain {
+	return InstPtrAccessChain{ResultType: r.id(), Result: r.id(), Base: r.id(), Element: r.id(), Indexes: repeated(&r, func() ID { return r.id() })}
+}
+
 // InstArrayLength is the typed form of OpArrayLength.
 type InstArrayLength struct {
 	ResultType  ID
@@ -611,6 +855,10 @@ type InstArrayLength struct {
 // Opcode returns OpArrayLength.
 func (InstArrayLength) Opcode() Opcode { return OpArrayLength }
 
+func (InstArrayLength) read(r fieldReader) InstArrayLength {
+	return InstArrayLength{ResultType: r.id(), Result: r.id(), Structure: r.id(), ArrayMember: r.word()}
+}
+
 // InstGenericPtrMemSemantics is the typed form of OpGenericPtrMemSemantics.
 type InstGenericPtrMemSemantics struct {
 	ResultType ID
@@ -620,6 +868,10 @@ type InstGenericPtrMemSemantics struct {
 
 // Opcode returns OpGenericPtrMemSemantics.
 func (InstGenericPtrMemSemantics) Opcode() Opcode { return OpGenericPtrMemSemantics }
+
+func (InstGenericPtrMemSemantics) read(r fieldReader) InstGenericPtrMemSemantics {
+	return InstGenericPtrMemSemantics{ResultType: r.id(), Result: r.id(), Pointer: r.id()}
+}
 
 // InstInBoundsPtrAccessChain is the typed form of OpInBoundsPtrAccessChain.
 type InstInBoundsPtrAccessChain struct {
@@ -633,6 +885,10 @@ type InstInBoundsPtrAccessChain struct {
 // Opcode returns OpInBoundsPtrAccessChain.
 func (InstInBoundsPtrAccessChain) Opcode() Opcode { return OpInBoundsPtrAccessChain }
 
+func (InstInBoundsPtrAccessChain) read(r fieldReader) InstInBoundsPtrAccessChain {
+	return InstInBoundsPtrAccessChain{ResultType: r.id(), Result: r.id(), Base: r.id(), Element: r.id(), Indexes: repeated(&r, func() ID { return r.id() })}
+}
+
 // InstDecorate is the typed form of OpDecorate.
 type InstDecorate struct {
 	Target              ID
@@ -642,6 +898,10 @@ type InstDecorate struct {
 
 // Opcode returns OpDecorate.
 func (InstDecorate) Opcode() Opcode { return OpDecorate }
+
+func (InstDecorate) read(r fieldReader) InstDecorate {
+	return InstDecorate{Target: r.id(), Decoration: Decoration(r.word()), DecorationArguments: r.arguments()}
+}
 
 // InstMemberDecorate is the typed form of OpMemberDecorate.
 type InstMemberDecorate struct {
@@ -654,6 +914,10 @@ type InstMemberDecorate struct {
 // Opcode returns OpMemberDecorate.
 func (InstMemberDecorate) Opcode() Opcode { return OpMemberDecorate }
 
+func (InstMemberDecorate) read(r fieldReader) InstMemberDecorate {
+	return InstMemberDecorate{StructureType: r.id(), Member: r.word(), Decoration: Decoration(r.word()), DecorationArguments: r.arguments()}
+}
+
 // InstDecorationGroup is the typed form of OpDecorationGroup.
 type InstDecorationGroup struct {
 	Result ID
@@ -661,6 +925,10 @@ type InstDecorationGroup struct {
 
 // Opcode returns OpDecorationGroup.
 func (InstDecorationGroup) Opcode() Opcode { return OpDecorationGroup }
+
+func (InstDecorationGroup) read(r fieldReader) InstDecorationGroup {
+	return InstDecorationGroup{Result: r.id()}
+}
 
 // InstGroupDecorate is the typed form of OpGroupDecorate.
 type InstGroupDecorate struct {
@@ -671,6 +939,10 @@ type InstGroupDecorate struct {
 // Opcode returns OpGroupDecorate.
 func (InstGroupDecorate) Opcode() Opcode { return OpGroupDecorate }
 
+func (InstGroupDecorate) read(r fieldReader) InstGroupDecorate {
+	return InstGroupDecorate{DecorationGroup: r.id(), Targets: repeated(&r, func() ID { return r.id() })}
+}
+
 // InstGroupMemberDecorate is the typed form of OpGroupMemberDecorate.
 type InstGroupMemberDecorate struct {
 	DecorationGroup ID
@@ -679,6 +951,10 @@ type InstGroupMemberDecorate struct {
 
 // Opcode returns OpGroupMemberDecorate.
 func (InstGroupMemberDecorate) Opcode() Opcode { return OpGroupMemberDecorate }
+
+func (InstGroupMemberDecorate) read(r fieldReader) InstGroupMemberDecorate {
+	return InstGroupMemberDecorate{DecorationGroup: r.id(), Targets: repeated(&r, func() MemberRef { return MemberRef{r.id(), r.word()} })}
+}
 
 // InstVectorExtractDynamic is the typed form of OpVectorExtractDynamic.
 type InstVectorExtractDynamic struct {
@@ -690,6 +966,10 @@ type InstVectorExtractDynamic struct {
 
 // Opcode returns OpVectorExtractDynamic.
 func (InstVectorExtractDynamic) Opcode() Opcode { return OpVectorExtractDynamic }
+
+func (InstVectorExtractDynamic) read(r fieldReader) InstVectorExtractDynamic {
+	return InstVectorExtractDynamic{ResultType: r.id(), Result: r.id(), Vector: r.id(), Index: r.id()}
+}
 
 // InstVectorInsertDynamic is the typed form of OpVectorInsertDynamic.
 type InstVectorInsertDynamic struct {
@@ -703,6 +983,10 @@ type InstVectorInsertDynamic struct {
 // Opcode returns OpVectorInsertDynamic.
 func (InstVectorInsertDynamic) Opcode() Opcode { return OpVectorInsertDynamic }
 
+func (InstVectorInsertDynamic) read(r fieldReader) InstVectorInsertDynamic {
+	return InstVectorInsertDynamic{ResultType: r.id(), Result: r.id(), Vector: r.id(), Component: r.id(), Index: r.id()}
+}
+
 // InstVectorShuffle is the typed form of OpVectorShuffle.
 type InstVectorShuffle struct {
 	ResultType ID
@@ -715,6 +999,10 @@ type InstVectorShuffle struct {
 // Opcode returns OpVectorShuffle.
 func (InstVectorShuffle) Opcode() Opcode { return OpVectorShuffle }
 
+func (InstVectorShuffle) read(r fieldReader) InstVectorShuffle {
+	return InstVectorShuffle{ResultType: r.id(), Result: r.id(), Vector1: r.id(), Vector2: r.id(), Components: repeated(&r, func() uint32 { return r.word() })}
+}
+
 // InstCompositeConstruct is the typed form of OpCompositeConstruct.
 type InstCompositeConstruct struct {
 	ResultType   ID
@@ -724,6 +1012,10 @@ type InstCompositeConstruct struct {
 
 // Opcode returns OpCompositeConstruct.
 func (InstCompositeConstruct) Opcode() Opcode { return OpCompositeConstruct }
+
+func (InstCompositeConstruct) read(r fieldReader) InstCompositeConstruct {
+	return InstCompositeConstruct{ResultType: r.id(), Result: r.id(), Constituents: repeated(&r, func() ID { return r.id() })}
+}
 
 // InstCompositeExtract is the typed form of OpCompositeExtract.
 type InstCompositeExtract struct {
@@ -735,6 +1027,10 @@ type InstCompositeExtract struct {
 
 // Opcode returns OpCompositeExtract.
 func (InstCompositeExtract) Opcode() Opcode { return OpCompositeExtract }
+
+func (InstCompositeExtract) read(r fieldReader) InstCompositeExtract {
+	return InstCompositeExtract{ResultType: r.id(), Result: r.id(), Composite: r.id(), Indexes: repeated(&r, func() uint32 { return r.word() })}
+}
 
 // InstCompositeInsert is the typed form of OpCompositeInsert.
 type InstCompositeInsert struct {
@@ -748,6 +1044,10 @@ type InstCompositeInsert struct {
 // Opcode returns OpCompositeInsert.
 func (InstCompositeInsert) Opcode() Opcode { return OpCompositeInsert }
 
+func (InstCompositeInsert) read(r fieldReader) InstCompositeInsert {
+	return InstCompositeInsert{ResultType: r.id(), Result: r.id(), Object: r.id(), Composite: r.id(), Indexes: repeated(&r, func() uint32 { return r.word() })}
+}
+
 // InstCopyObject is the typed form of OpCopyObject.
 type InstCopyObject struct {
 	ResultType ID
@@ -757,6 +1057,10 @@ type InstCopyObject struct {
 
 // Opcode returns OpCopyObject.
 func (InstCopyObject) Opcode() Opcode { return OpCopyObject }
+
+func (InstCopyObject) read(r fieldReader) InstCopyObject {
+	return InstCopyObject{ResultType: r.id(), Result: r.id(), Operand: r.id()}
+}
 
 // InstTranspose is the typed form of OpTranspose.
 type InstTranspose struct {
@@ -768,6 +1072,10 @@ type InstTranspose struct {
 // Opcode returns OpTranspose.
 func (InstTranspose) Opcode() Opcode { return OpTranspose }
 
+func (InstTranspose) read(r fieldReader) InstTranspose {
+	return InstTranspose{ResultType: r.id(), Result: r.id(), Matrix: r.id()}
+}
+
 // InstSampledImage is the typed form of OpSampledImage.
 type InstSampledImage struct {
 	ResultType ID
@@ -778,6 +1086,10 @@ type InstSampledImage struct {
 
 // Opcode returns OpSampledImage.
 func (InstSampledImage) Opcode() Opcode { return OpSampledImage }
+
+func (InstSampledImage) read(r fieldReader) InstSampledImage {
+	return InstSampledImage{ResultType: r.id(), Result: r.id(), Image: r.id(), Sampler: r.id()}
+}
 
 // InstImageSampleImplicitLod is the typed form of OpImageSampleImplicitLod.
 type InstImageSampleImplicitLod struct {
@@ -792,6 +1104,10 @@ type InstImageSampleImplicitLod struct {
 // Opcode returns OpImageSampleImplicitLod.
 func (InstImageSampleImplicitLod) Opcode() Opcode { return OpImageSampleImplicitLod }
 
+func (InstImageSampleImplicitLod) read(r fieldReader) InstImageSampleImplicitLod {
+	return InstImageSampleImplicitLod{ResultType: r.id(), Result: r.id(), SampledImage: r.id(), Coordinate: r.id(), ImageOperands: ImageOperands(r.word()), ImageOperandsArguments: r.arguments()}
+}
+
 // InstImageSampleExplicitLod is the typed form of OpImageSampleExplicitLod.
 type InstImageSampleExplicitLod struct {
 	ResultType             ID
@@ -804,6 +1120,10 @@ type InstImageSampleExplicitLod struct {
 
 // Opcode returns OpImageSampleExplicitLod.
 func (InstImageSampleExplicitLod) Opcode() Opcode { return OpImageSampleExplicitLod }
+
+func (InstImageSampleExplicitLod) read(r fieldReader) InstImageSampleExplicitLod {
+	return InstImageSampleExplicitLod{ResultType: r.id(), Result: r.id(), SampledImage: r.id(), Coordinate: r.id(), ImageOperands: ImageOperands(r.word()), ImageOperandsArguments: r.arguments()}
+}
 
 // InstImageSampleDrefImplicitLod is the typed form of OpImageSampleDrefImplicitLod.
 type InstImageSampleDrefImplicitLod struct {
@@ -819,6 +1139,10 @@ type InstImageSampleDrefImplicitLod struct {
 // Opcode returns OpImageSampleDrefImplicitLod.
 func (InstImageSampleDrefImplicitLod) Opcode() Opcode { return OpImageSampleDrefImplicitLod }
 
+func (InstImageSampleDrefImplicitLod) read(r fieldReader) InstImageSampleDrefImplicitLod {
+	return InstImageSampleDrefImplicitLod{ResultType: r.id(), Result: r.id(), SampledImage: r.id(), Coordinate: r.id(), DRef: r.id(), ImageOperands: ImageOperands(r.word()), ImageOperandsArguments: r.arguments()}
+}
+
 // InstImageSampleDrefExplicitLod is the typed form of OpImageSampleDrefExplicitLod.
 type InstImageSampleDrefExplicitLod struct {
 	ResultType             ID
@@ -833,6 +1157,10 @@ type InstImageSampleDrefExplicitLod struct {
 // Opcode returns OpImageSampleDrefExplicitLod.
 func (InstImageSampleDrefExplicitLod) Opcode() Opcode { return OpImageSampleDrefExplicitLod }
 
+func (InstImageSampleDrefExplicitLod) read(r fieldReader) InstImageSampleDrefExplicitLod {
+	return InstImageSampleDrefExplicitLod{ResultType: r.id(), Result: r.id(), SampledImage: r.id(), Coordinate: r.id(), DRef: r.id(), ImageOperands: ImageOperands(r.word()), ImageOperandsArguments: r.arguments()}
+}
+
 // InstImageSampleProjImplicitLod is the typed form of OpImageSampleProjImplicitLod.
 type InstImageSampleProjImplicitLod struct {
 	ResultType             ID
@@ -846,6 +1174,10 @@ type InstImageSampleProjImplicitLod struct {
 // Opcode returns OpImageSampleProjImplicitLod.
 func (InstImageSampleProjImplicitLod) Opcode() Opcode { return OpImageSampleProjImplicitLod }
 
+func (InstImageSampleProjImplicitLod) read(r fieldReader) InstImageSampleProjImplicitLod {
+	return InstImageSampleProjImplicitLod{ResultType: r.id(), Result: r.id(), SampledImage: r.id(), Coordinate: r.id(), ImageOperands: ImageOperands(r.word()), ImageOperandsArguments: r.arguments()}
+}
+
 // InstImageSampleProjExplicitLod is the typed form of OpImageSampleProjExplicitLod.
 type InstImageSampleProjExplicitLod struct {
 	ResultType             ID
@@ -858,6 +1190,10 @@ type InstImageSampleProjExplicitLod struct {
 
 // Opcode returns OpImageSampleProjExplicitLod.
 func (InstImageSampleProjExplicitLod) Opcode() Opcode { return OpImageSampleProjExplicitLod }
+
+func (InstImageSampleProjExplicitLod) read(r fieldReader) InstImageSampleProjExplicitLod {
+	return InstImageSampleProjExplicitLod{ResultType: r.id(), Result: r.id(), SampledImage: r.id(), Coordinate: r.id(), ImageOperands: ImageOperands(r.word()), ImageOperandsArguments: r.arguments()}
+}
 
 // InstImageSampleProjDrefImplicitLod is the typed form of OpImageSampleProjDrefImplicitLod.
 type InstImageSampleProjDrefImplicitLod struct {
@@ -873,6 +1209,10 @@ type InstImageSampleProjDrefImplicitLod struct {
 // Opcode returns OpImageSampleProjDrefImplicitLod.
 func (InstImageSampleProjDrefImplicitLod) Opcode() Opcode { return OpImageSampleProjDrefImplicitLod }
 
+func (InstImageSampleProjDrefImplicitLod) read(r fieldReader) InstImageSampleProjDrefImplicitLod {
+	return InstImageSampleProjDrefImplicitLod{ResultType: r.id(), Result: r.id(), SampledImage: r.id(), Coordinate: r.id(), DRef: r.id(), ImageOperands: ImageOperands(r.word()), ImageOperandsArguments: r.arguments()}
+}
+
 // InstImageSampleProjDrefExplicitLod is the typed form of OpImageSampleProjDrefExplicitLod.
 type InstImageSampleProjDrefExplicitLod struct {
 	ResultType             ID
@@ -887,6 +1227,10 @@ type InstImageSampleProjDrefExplicitLod struct {
 // Opcode returns OpImageSampleProjDrefExplicitLod.
 func (InstImageSampleProjDrefExplicitLod) Opcode() Opcode { return OpImageSampleProjDrefExplicitLod }
 
+func (InstImageSampleProjDrefExplicitLod) read(r fieldReader) InstImageSampleProjDrefExplicitLod {
+	return InstImageSampleProjDrefExplicitLod{ResultType: r.id(), Result: r.id(), SampledImage: r.id(), Coordinate: r.id(), DRef: r.id(), ImageOperands: ImageOperands(r.word()), ImageOperandsArguments: r.arguments()}
+}
+
 // InstImageFetch is the typed form of OpImageFetch.
 type InstImageFetch struct {
 	ResultType             ID
@@ -899,6 +1243,10 @@ type InstImageFetch struct {
 
 // Opcode returns OpImageFetch.
 func (InstImageFetch) Opcode() Opcode { return OpImageFetch }
+
+func (InstImageFetch) read(r fieldReader) InstImageFetch {
+	return InstImageFetch{ResultType: r.id(), Result: r.id(), Image: r.id(), Coordinate: r.id(), ImageOperands: ImageOperands(r.word()), ImageOperandsArguments: r.arguments()}
+}
 
 // InstImageGather is the typed form of OpImageGather.
 type InstImageGather struct {
@@ -914,6 +1262,10 @@ type InstImageGather struct {
 // Opcode returns OpImageGather.
 func (InstImageGather) Opcode() Opcode { return OpImageGather }
 
+func (InstImageGather) read(r fieldReader) InstImageGather {
+	return InstImageGather{ResultType: r.id(), Result: r.id(), SampledImage: r.id(), Coordinate: r.id(), Component: r.id(), ImageOperands: ImageOperands(r.word()), ImageOperandsArguments: r.arguments()}
+}
+
 // InstImageDrefGather is the typed form of OpImageDrefGather.
 type InstImageDrefGather struct {
 	ResultType             ID
@@ -928,6 +1280,10 @@ type InstImageDrefGather struct {
 // Opcode returns OpImageDrefGather.
 func (InstImageDrefGather) Opcode() Opcode { return OpImageDrefGather }
 
+func (InstImageDrefGather) read(r fieldReader) InstImageDrefGather {
+	return InstImageDrefGather{ResultType: r.id(), Result: r.id(), SampledImage: r.id(), Coordinate: r.id(), DRef: r.id(), ImageOperands: ImageOperands(r.word()), ImageOperandsArguments: r.arguments()}
+}
+
 // InstImageRead is the typed form of OpImageRead.
 type InstImageRead struct {
 	ResultType             ID
@@ -941,6 +1297,10 @@ type InstImageRead struct {
 // Opcode returns OpImageRead.
 func (InstImageRead) Opcode() Opcode { return OpImageRead }
 
+func (InstImageRead) read(r fieldReader) InstImageRead {
+	return InstImageRead{ResultType: r.id(), Result: r.id(), Image: r.id(), Coordinate: r.id(), ImageOperands: ImageOperands(r.word()), ImageOperandsArguments: r.arguments()}
+}
+
 // InstImageWrite is the typed form of OpImageWrite.
 type InstImageWrite struct {
 	Image                  ID
@@ -953,6 +1313,10 @@ type InstImageWrite struct {
 // Opcode returns OpImageWrite.
 func (InstImageWrite) Opcode() Opcode { return OpImageWrite }
 
+func (InstImageWrite) read(r fieldReader) InstImageWrite {
+	return InstImageWrite{Image: r.id(), Coordinate: r.id(), Texel: r.id(), ImageOperands: ImageOperands(r.word()), ImageOperandsArguments: r.arguments()}
+}
+
 // InstImage is the typed form of OpImage.
 type InstImage struct {
 	ResultType   ID
@@ -962,6 +1326,10 @@ type InstImage struct {
 
 // Opcode returns OpImage.
 func (InstImage) Opcode() Opcode { return OpImage }
+
+func (InstImage) read(r fieldReader) InstImage {
+	return InstImage{ResultType: r.id(), Result: r.id(), SampledImage: r.id()}
+}
 
 // InstImageQueryFormat is the typed form of OpImageQueryFormat.
 type InstImageQueryFormat struct {
@@ -973,6 +1341,10 @@ type InstImageQueryFormat struct {
 // Opcode returns OpImageQueryFormat.
 func (InstImageQueryFormat) Opcode() Opcode { return OpImageQueryFormat }
 
+func (InstImageQueryFormat) read(r fieldReader) InstImageQueryFormat {
+	return InstImageQueryFormat{ResultType: r.id(), Result: r.id(), Image: r.id()}
+}
+
 // InstImageQueryOrder is the typed form of OpImageQueryOrder.
 type InstImageQueryOrder struct {
 	ResultType ID
@@ -982,6 +1354,10 @@ type InstImageQueryOrder struct {
 
 // Opcode returns OpImageQueryOrder.
 func (InstImageQueryOrder) Opcode() Opcode { return OpImageQueryOrder }
+
+func (InstImageQueryOrder) read(r fieldReader) InstImageQueryOrder {
+	return InstImageQueryOrder{ResultType: r.id(), Result: r.id(), Image: r.id()}
+}
 
 // InstImageQuerySizeLod is the typed form of OpImageQuerySizeLod.
 type InstImageQuerySizeLod struct {
@@ -994,6 +1370,10 @@ type InstImageQuerySizeLod struct {
 // Opcode returns OpImageQuerySizeLod.
 func (InstImageQuerySizeLod) Opcode() Opcode { return OpImageQuerySizeLod }
 
+func (InstImageQuerySizeLod) read(r fieldReader) InstImageQuerySizeLod {
+	return InstImageQuerySizeLod{ResultType: r.id(), Result: r.id(), Image: r.id(), LevelOfDetail: r.id()}
+}
+
 // InstImageQuerySize is the typed form of OpImageQuerySize.
 type InstImageQuerySize struct {
 	ResultType ID
@@ -1003,6 +1383,10 @@ type InstImageQuerySize struct {
 
 // Opcode returns OpImageQuerySize.
 func (InstImageQuerySize) Opcode() Opcode { return OpImageQuerySize }
+
+func (InstImageQuerySize) read(r fieldReader) InstImageQuerySize {
+	return InstImageQuerySize{ResultType: r.id(), Result: r.id(), Image: r.id()}
+}
 
 // InstImageQueryLod is the typed form of OpImageQueryLod.
 type InstImageQueryLod struct {
@@ -1015,6 +1399,10 @@ type InstImageQueryLod struct {
 // Opcode returns OpImageQueryLod.
 func (InstImageQueryLod) Opcode() Opcode { return OpImageQueryLod }
 
+func (InstImageQueryLod) read(r fieldReader) InstImageQueryLod {
+	return InstImageQueryLod{ResultType: r.id(), Result: r.id(), SampledImage: r.id(), Coordinate: r.id()}
+}
+
 // InstImageQueryLevels is the typed form of OpImageQueryLevels.
 type InstImageQueryLevels struct {
 	ResultType ID
@@ -1024,6 +1412,10 @@ type InstImageQueryLevels struct {
 
 // Opcode returns OpImageQueryLevels.
 func (InstImageQueryLevels) Opcode() Opcode { return OpImageQueryLevels }
+
+func (InstImageQueryLevels) read(r fieldReader) InstImageQueryLevels {
+	return InstImageQueryLevels{ResultType: r.id(), Result: r.id(), Image: r.id()}
+}
 
 // InstImageQuerySamples is the typed form of OpImageQuerySamples.
 type InstImageQuerySamples struct {
@@ -1035,6 +1427,10 @@ type InstImageQuerySamples struct {
 // Opcode returns OpImageQuerySamples.
 func (InstImageQuerySamples) Opcode() Opcode { return OpImageQuerySamples }
 
+func (InstImageQuerySamples) read(r fieldReader) InstImageQuerySamples {
+	return InstImageQuerySamples{ResultType: r.id(), Result: r.id(), Image: r.id()}
+}
+
 // InstConvertFToU is the typed form of OpConvertFToU.
 type InstConvertFToU struct {
 	ResultType ID
@@ -1044,6 +1440,10 @@ type InstConvertFToU struct {
 
 // Opcode returns OpConvertFToU.
 func (InstConvertFToU) Opcode() Opcode { return OpConvertFToU }
+
+func (InstConvertFToU) read(r fieldReader) InstConvertFToU {
+	return InstConvertFToU{ResultType: r.id(), Result: r.id(), FloatValue: r.id()}
+}
 
 // InstConvertFToS is the typed form of OpConvertFToS.
 type InstConvertFToS struct {
@@ -1055,6 +1455,10 @@ type InstConvertFToS struct {
 // Opcode returns OpConvertFToS.
 func (InstConvertFToS) Opcode() Opcode { return OpConvertFToS }
 
+func (InstConvertFToS) read(r fieldReader) InstConvertFToS {
+	return InstConvertFToS{ResultType: r.id(), Result: r.id(), FloatValue: r.id()}
+}
+
 // InstConvertSToF is the typed form of OpConvertSToF.
 type InstConvertSToF struct {
 	ResultType  ID
@@ -1064,6 +1468,10 @@ type InstConvertSToF struct {
 
 // Opcode returns OpConvertSToF.
 func (InstConvertSToF) Opcode() Opcode { return OpConvertSToF }
+
+func (InstConvertSToF) read(r fieldReader) InstConvertSToF {
+	return InstConvertSToF{ResultType: r.id(), Result: r.id(), SignedValue: r.id()}
+}
 
 // InstConvertUToF is the typed form of OpConvertUToF.
 type InstConvertUToF struct {
@@ -1075,6 +1483,10 @@ type InstConvertUToF struct {
 // Opcode returns OpConvertUToF.
 func (InstConvertUToF) Opcode() Opcode { return OpConvertUToF }
 
+func (InstConvertUToF) read(r fieldReader) InstConvertUToF {
+	return InstConvertUToF{ResultType: r.id(), Result: r.id(), UnsignedValue: r.id()}
+}
+
 // InstUConvert is the typed form of OpUConvert.
 type InstUConvert struct {
 	ResultType    ID
@@ -1084,6 +1496,10 @@ type InstUConvert struct {
 
 // Opcode returns OpUConvert.
 func (InstUConvert) Opcode() Opcode { return OpUConvert }
+
+func (InstUConvert) read(r fieldReader) InstUConvert {
+	return InstUConvert{ResultType: r.id(), Result: r.id(), UnsignedValue: r.id()}
+}
 
 // InstSConvert is the typed form of OpSConvert.
 type InstSConvert struct {
@@ -1095,6 +1511,10 @@ type InstSConvert struct {
 // Opcode returns OpSConvert.
 func (InstSConvert) Opcode() Opcode { return OpSConvert }
 
+func (InstSConvert) read(r fieldReader) InstSConvert {
+	return InstSConvert{ResultType: r.id(), Result: r.id(), SignedValue: r.id()}
+}
+
 // InstFConvert is the typed form of OpFConvert.
 type InstFConvert struct {
 	ResultType ID
@@ -1104,6 +1524,10 @@ type InstFConvert struct {
 
 // Opcode returns OpFConvert.
 func (InstFConvert) Opcode() Opcode { return OpFConvert }
+
+func (InstFConvert) read(r fieldReader) InstFConvert {
+	return InstFConvert{ResultType: r.id(), Result: r.id(), FloatValue: r.id()}
+}
 
 // InstQuantizeToF16 is the typed form of OpQuantizeToF16.
 type InstQuantizeToF16 struct {
@@ -1115,6 +1539,10 @@ type InstQuantizeToF16 struct {
 // Opcode returns OpQuantizeToF16.
 func (InstQuantizeToF16) Opcode() Opcode { return OpQuantizeToF16 }
 
+func (InstQuantizeToF16) read(r fieldReader) InstQuantizeToF16 {
+	return InstQuantizeToF16{ResultType: r.id(), Result: r.id(), Value: r.id()}
+}
+
 // InstConvertPtrToU is the typed form of OpConvertPtrToU.
 type InstConvertPtrToU struct {
 	ResultType ID
@@ -1124,6 +1552,10 @@ type InstConvertPtrToU struct {
 
 // Opcode returns OpConvertPtrToU.
 func (InstConvertPtrToU) Opcode() Opcode { return OpConvertPtrToU }
+
+func (InstConvertPtrToU) read(r fieldReader) InstConvertPtrToU {
+	return InstConvertPtrToU{ResultType: r.id(), Result: r.id(), Pointer: r.id()}
+}
 
 // InstSatConvertSToU is the typed form of OpSatConvertSToU.
 type InstSatConvertSToU struct {
@@ -1135,6 +1567,10 @@ type InstSatConvertSToU struct {
 // Opcode returns OpSatConvertSToU.
 func (InstSatConvertSToU) Opcode() Opcode { return OpSatConvertSToU }
 
+func (InstSatConvertSToU) read(r fieldReader) InstSatConvertSToU {
+	return InstSatConvertSToU{ResultType: r.id(), Result: r.id(), SignedValue: r.id()}
+}
+
 // InstSatConvertUToS is the typed form of OpSatConvertUToS.
 type InstSatConvertUToS struct {
 	ResultType    ID
@@ -1144,6 +1580,10 @@ type InstSatConvertUToS struct {
 
 // Opcode returns OpSatConvertUToS.
 func (InstSatConvertUToS) Opcode() Opcode { return OpSatConvertUToS }
+
+func (InstSatConvertUToS) read(r fieldReader) InstSatConvertUToS {
+	return InstSatConvertUToS{ResultType: r.id(), Result: r.id(), UnsignedValue: r.id()}
+}
 
 // InstConvertUToPtr is the typed form of OpConvertUToPtr.
 type InstConvertUToPtr struct {
@@ -1155,6 +1595,10 @@ type InstConvertUToPtr struct {
 // Opcode returns OpConvertUToPtr.
 func (InstConvertUToPtr) Opcode() Opcode { return OpConvertUToPtr }
 
+func (InstConvertUToPtr) read(r fieldReader) InstConvertUToPtr {
+	return InstConvertUToPtr{ResultType: r.id(), Result: r.id(), IntegerValue: r.id()}
+}
+
 // InstPtrCastToGeneric is the typed form of OpPtrCastToGeneric.
 type InstPtrCastToGeneric struct {
 	ResultType ID
@@ -1165,6 +1609,10 @@ type InstPtrCastToGeneric struct {
 // Opcode returns OpPtrCastToGeneric.
 func (InstPtrCastToGeneric) Opcode() Opcode { return OpPtrCastToGeneric }
 
+func (InstPtrCastToGeneric) read(r fieldReader) InstPtrCastToGeneric {
+	return InstPtrCastToGeneric{ResultType: r.id(), Result: r.id(), Pointer: r.id()}
+}
+
 // InstGenericCastToPtr is the typed form of OpGenericCastToPtr.
 type InstGenericCastToPtr struct {
 	ResultType ID
@@ -1174,6 +1622,10 @@ type InstGenericCastToPtr struct {
 
 // Opcode returns OpGenericCastToPtr.
 func (InstGenericCastToPtr) Opcode() Opcode { return OpGenericCastToPtr }
+
+func (InstGenericCastToPtr) read(r fieldReader) InstGenericCastToPtr {
+	return InstGenericCastToPtr{ResultType: r.id(), Result: r.id(), Pointer: r.id()}
+}
 
 // InstGenericCastToPtrExplicit is the typed form of OpGenericCastToPtrExplicit.
 type InstGenericCastToPtrExplicit struct {
@@ -1186,6 +1638,10 @@ type InstGenericCastToPtrExplicit struct {
 // Opcode returns OpGenericCastToPtrExplicit.
 func (InstGenericCastToPtrExplicit) Opcode() Opcode { return OpGenericCastToPtrExplicit }
 
+func (InstGenericCastToPtrExplicit) read(r fieldReader) InstGenericCastToPtrExplicit {
+	return InstGenericCastToPtrExplicit{ResultType: r.id(), Result: r.id(), Pointer: r.id(), Storage: StorageClass(r.word())}
+}
+
 // InstBitcast is the typed form of OpBitcast.
 type InstBitcast struct {
 	ResultType ID
@@ -1195,6 +1651,10 @@ type InstBitcast struct {
 
 // Opcode returns OpBitcast.
 func (InstBitcast) Opcode() Opcode { return OpBitcast }
+
+func (InstBitcast) read(r fieldReader) InstBitcast {
+	return InstBitcast{ResultType: r.id(), Result: r.id(), Operand: r.id()}
+}
 
 // InstSNegate is the typed form of OpSNegate.
 type InstSNegate struct {
@@ -1206,6 +1666,10 @@ type InstSNegate struct {
 // Opcode returns OpSNegate.
 func (InstSNegate) Opcode() Opcode { return OpSNegate }
 
+func (InstSNegate) read(r fieldReader) InstSNegate {
+	return InstSNegate{ResultType: r.id(), Result: r.id(), Operand: r.id()}
+}
+
 // InstFNegate is the typed form of OpFNegate.
 type InstFNegate struct {
 	ResultType ID
@@ -1215,6 +1679,10 @@ type InstFNegate struct {
 
 // Opcode returns OpFNegate.
 func (InstFNegate) Opcode() Opcode { return OpFNegate }
+
+func (InstFNegate) read(r fieldReader) InstFNegate {
+	return InstFNegate{ResultType: r.id(), Result: r.id(), Operand: r.id()}
+}
 
 // InstIAdd is the typed form of OpIAdd.
 type InstIAdd struct {
@@ -1227,6 +1695,10 @@ type InstIAdd struct {
 // Opcode returns OpIAdd.
 func (InstIAdd) Opcode() Opcode { return OpIAdd }
 
+func (InstIAdd) read(r fieldReader) InstIAdd {
+	return InstIAdd{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+}
+
 // InstFAdd is the typed form of OpFAdd.
 type InstFAdd struct {
 	ResultType ID
@@ -1237,6 +1709,10 @@ type InstFAdd struct {
 
 // Opcode returns OpFAdd.
 func (InstFAdd) Opcode() Opcode { return OpFAdd }
+
+func (InstFAdd) read(r fieldReader) InstFAdd {
+	return InstFAdd{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+}
 
 // InstISub is the typed form of OpISub.
 type InstISub struct {
@@ -1249,6 +1725,10 @@ type InstISub struct {
 // Opcode returns OpISub.
 func (InstISub) Opcode() Opcode { return OpISub }
 
+func (InstISub) read(r fieldReader) InstISub {
+	return InstISub{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+}
+
 // InstFSub is the typed form of OpFSub.
 type InstFSub struct {
 	ResultType ID
@@ -1259,6 +1739,10 @@ type InstFSub struct {
 
 // Opcode returns OpFSub.
 func (InstFSub) Opcode() Opcode { return OpFSub }
+
+func (InstFSub) read(r fieldReader) InstFSub {
+	return InstFSub{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+}
 
 // InstIMul is the typed form of OpIMul.
 type InstIMul struct {
@@ -1271,6 +1755,10 @@ type InstIMul struct {
 // Opcode returns OpIMul.
 func (InstIMul) Opcode() Opcode { return OpIMul }
 
+func (InstIMul) read(r fieldReader) InstIMul {
+	return InstIMul{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+}
+
 // InstFMul is the typed form of OpFMul.
 type InstFMul struct {
 	ResultType ID
@@ -1281,6 +1769,10 @@ type InstFMul struct {
 
 // Opcode returns OpFMul.
 func (InstFMul) Opcode() Opcode { return OpFMul }
+
+func (InstFMul) read(r fieldReader) InstFMul {
+	return InstFMul{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+}
 
 // InstUDiv is the typed form of OpUDiv.
 type InstUDiv struct {
@@ -1293,6 +1785,10 @@ type InstUDiv struct {
 // Opcode returns OpUDiv.
 func (InstUDiv) Opcode() Opcode { return OpUDiv }
 
+func (InstUDiv) read(r fieldReader) InstUDiv {
+	return InstUDiv{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+}
+
 // InstSDiv is the typed form of OpSDiv.
 type InstSDiv struct {
 	ResultType ID
@@ -1303,6 +1799,10 @@ type InstSDiv struct {
 
 // Opcode returns OpSDiv.
 func (InstSDiv) Opcode() Opcode { return OpSDiv }
+
+func (InstSDiv) read(r fieldReader) InstSDiv {
+	return InstSDiv{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+}
 
 // InstFDiv is the typed form of OpFDiv.
 type InstFDiv struct {
@@ -1315,6 +1815,10 @@ type InstFDiv struct {
 // Opcode returns OpFDiv.
 func (InstFDiv) Opcode() Opcode { return OpFDiv }
 
+func (InstFDiv) read(r fieldReader) InstFDiv {
+	return InstFDiv{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+}
+
 // InstUMod is the typed form of OpUMod.
 type InstUMod struct {
 	ResultType ID
@@ -1325,6 +1829,10 @@ type InstUMod struct {
 
 // Opcode returns OpUMod.
 func (InstUMod) Opcode() Opcode { return OpUMod }
+
+func (InstUMod) read(r fieldReader) InstUMod {
+	return InstUMod{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+}
 
 // InstSRem is the typed form of OpSRem.
 type InstSRem struct {
@@ -1337,6 +1845,10 @@ type InstSRem struct {
 // Opcode returns OpSRem.
 func (InstSRem) Opcode() Opcode { return OpSRem }
 
+func (InstSRem) read(r fieldReader) InstSRem {
+	return InstSRem{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+}
+
 // InstSMod is the typed form of OpSMod.
 type InstSMod struct {
 	ResultType ID
@@ -1347,6 +1859,10 @@ type InstSMod struct {
 
 // Opcode returns OpSMod.
 func (InstSMod) Opcode() Opcode { return OpSMod }
+
+func (InstSMod) read(r fieldReader) InstSMod {
+	return InstSMod{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+}
 
 // InstFRem is the typed form of OpFRem.
 type InstFRem struct {
@@ -1359,6 +1875,10 @@ type InstFRem struct {
 // Opcode returns OpFRem.
 func (InstFRem) Opcode() Opcode { return OpFRem }
 
+func (InstFRem) read(r fieldReader) InstFRem {
+	return InstFRem{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+}
+
 // InstFMod is the typed form of OpFMod.
 type InstFMod struct {
 	ResultType ID
@@ -1369,6 +1889,10 @@ type InstFMod struct {
 
 // Opcode returns OpFMod.
 func (InstFMod) Opcode() Opcode { return OpFMod }
+
+func (InstFMod) read(r fieldReader) InstFMod {
+	return InstFMod{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+}
 
 // InstVectorTimesScalar is the typed form of OpVectorTimesScalar.
 type InstVectorTimesScalar struct {
@@ -1381,6 +1905,10 @@ type InstVectorTimesScalar struct {
 // Opcode returns OpVectorTimesScalar.
 func (InstVectorTimesScalar) Opcode() Opcode { return OpVectorTimesScalar }
 
+func (InstVectorTimesScalar) read(r fieldReader) InstVectorTimesScalar {
+	return InstVectorTimesScalar{ResultType: r.id(), Result: r.id(), Vector: r.id(), Scalar: r.id()}
+}
+
 // InstMatrixTimesScalar is the typed form of OpMatrixTimesScalar.
 type InstMatrixTimesScalar struct {
 	ResultType ID
@@ -1391,6 +1919,10 @@ type InstMatrixTimesScalar struct {
 
 // Opcode returns OpMatrixTimesScalar.
 func (InstMatrixTimesScalar) Opcode() Opcode { return OpMatrixTimesScalar }
+
+func (InstMatrixTimesScalar) read(r fieldReader) InstMatrixTimesScalar {
+	return InstMatrixTimesScalar{ResultType: r.id(), Result: r.id(), Matrix: r.id(), Scalar: r.id()}
+}
 
 // InstVectorTimesMatrix is the typed form of OpVectorTimesMatrix.
 type InstVectorTimesMatrix struct {
@@ -1403,6 +1935,10 @@ type InstVectorTimesMatrix struct {
 // Opcode returns OpVectorTimesMatrix.
 func (InstVectorTimesMatrix) Opcode() Opcode { return OpVectorTimesMatrix }
 
+func (InstVectorTimesMatrix) read(r fieldReader) InstVectorTimesMatrix {
+	return InstVectorTimesMatrix{ResultType: r.id(), Result: r.id(), Vector: r.id(), Matrix: r.id()}
+}
+
 // InstMatrixTimesVector is the typed form of OpMatrixTimesVector.
 type InstMatrixTimesVector struct {
 	ResultType ID
@@ -1413,6 +1949,10 @@ type InstMatrixTimesVector struct {
 
 // Opcode returns OpMatrixTimesVector.
 func (InstMatrixTimesVector) Opcode() Opcode { return OpMatrixTimesVector }
+
+func (InstMatrixTimesVector) read(r fieldReader) InstMatrixTimesVector {
+	return InstMatrixTimesVector{ResultType: r.id(), Result: r.id(), Matrix: r.id(), Vector: r.id()}
+}
 
 // InstMatrixTimesMatrix is the typed form of OpMatrixTimesMatrix.
 type InstMatrixTimesMatrix struct {
@@ -1425,6 +1965,10 @@ type InstMatrixTimesMatrix struct {
 // Opcode returns OpMatrixTimesMatrix.
 func (InstMatrixTimesMatrix) Opcode() Opcode { return OpMatrixTimesMatrix }
 
+func (InstMatrixTimesMatrix) read(r fieldReader) InstMatrixTimesMatrix {
+	return InstMatrixTimesMatrix{ResultType: r.id(), Result: r.id(), LeftMatrix: r.id(), RightMatrix: r.id()}
+}
+
 // InstOuterProduct is the typed form of OpOuterProduct.
 type InstOuterProduct struct {
 	ResultType ID
@@ -1435,6 +1979,10 @@ type InstOuterProduct struct {
 
 // Opcode returns OpOuterProduct.
 func (InstOuterProduct) Opcode() Opcode { return OpOuterProduct }
+
+func (InstOuterProduct) read(r fieldReader) InstOuterProduct {
+	return InstOuterProduct{ResultType: r.id(), Result: r.id(), Vector1: r.id(), Vector2: r.id()}
+}
 
 // InstDot is the typed form of OpDot.
 type InstDot struct {
@@ -1447,6 +1995,10 @@ type InstDot struct {
 // Opcode returns OpDot.
 func (InstDot) Opcode() Opcode { return OpDot }
 
+func (InstDot) read(r fieldReader) InstDot {
+	return InstDot{ResultType: r.id(), Result: r.id(), Vector1: r.id(), Vector2: r.id()}
+}
+
 // InstIAddCarry is the typed form of OpIAddCarry.
 type InstIAddCarry struct {
 	ResultType ID
@@ -1457,6 +2009,10 @@ type InstIAddCarry struct {
 
 // Opcode returns OpIAddCarry.
 func (InstIAddCarry) Opcode() Opcode { return OpIAddCarry }
+
+func (InstIAddCarry) read(r fieldReader) InstIAddCarry {
+	return InstIAddCarry{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+}
 
 // InstISubBorrow is the typed form of OpISubBorrow.
 type InstISubBorrow struct {
@@ -1469,6 +2025,10 @@ type InstISubBorrow struct {
 // Opcode returns OpISubBorrow.
 func (InstISubBorrow) Opcode() Opcode { return OpISubBorrow }
 
+func (InstISubBorrow) read(r fieldReader) InstISubBorrow {
+	return InstISubBorrow{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+}
+
 // InstUMulExtended is the typed form of OpUMulExtended.
 type InstUMulExtended struct {
 	ResultType ID
@@ -1479,6 +2039,10 @@ type InstUMulExtended struct {
 
 // Opcode returns OpUMulExtended.
 func (InstUMulExtended) Opcode() Opcode { return OpUMulExtended }
+
+func (InstUMulExtended) read(r fieldReader) InstUMulExtended {
+	return InstUMulExtended{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+}
 
 // InstSMulExtended is the typed form of OpSMulExtended.
 type InstSMulExtended struct {
@@ -1491,6 +2055,10 @@ type InstSMulExtended struct {
 // Opcode returns OpSMulExtended.
 func (InstSMulExtended) Opcode() Opcode { return OpSMulExtended }
 
+func (InstSMulExtended) read(r fieldReader) InstSMulExtended {
+	return InstSMulExtended{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+}
+
 // InstAny is the typed form of OpAny.
 type InstAny struct {
 	ResultType ID
@@ -1500,6 +2068,10 @@ type InstAny struct {
 
 // Opcode returns OpAny.
 func (InstAny) Opcode() Opcode { return OpAny }
+
+func (InstAny) read(r fieldReader) InstAny {
+	return InstAny{ResultType: r.id(), Result: r.id(), Vector: r.id()}
+}
 
 // InstAll is the typed form of OpAll.
 type InstAll struct {
@@ -1511,6 +2083,10 @@ type InstAll struct {
 // Opcode returns OpAll.
 func (InstAll) Opcode() Opcode { return OpAll }
 
+func (InstAll) read(r fieldReader) InstAll {
+	return InstAll{ResultType: r.id(), Result: r.id(), Vector: r.id()}
+}
+
 // InstIsNan is the typed form of OpIsNan.
 type InstIsNan struct {
 	ResultType ID
@@ -1520,6 +2096,10 @@ type InstIsNan struct {
 
 // Opcode returns OpIsNan.
 func (InstIsNan) Opcode() Opcode { return OpIsNan }
+
+func (InstIsNan) read(r fieldReader) InstIsNan {
+	return InstIsNan{ResultType: r.id(), Result: r.id(), X: r.id()}
+}
 
 // InstIsInf is the typed form of OpIsInf.
 type InstIsInf struct {
@@ -1531,6 +2111,10 @@ type InstIsInf struct {
 // Opcode returns OpIsInf.
 func (InstIsInf) Opcode() Opcode { return OpIsInf }
 
+func (InstIsInf) read(r fieldReader) InstIsInf {
+	return InstIsInf{ResultType: r.id(), Result: r.id(), X: r.id()}
+}
+
 // InstIsFinite is the typed form of OpIsFinite.
 type InstIsFinite struct {
 	ResultType ID
@@ -1540,6 +2124,10 @@ type InstIsFinite struct {
 
 // Opcode returns OpIsFinite.
 func (InstIsFinite) Opcode() Opcode { return OpIsFinite }
+
+func (InstIsFinite) read(r fieldReader) InstIsFinite {
+	return InstIsFinite{ResultType: r.id(), Result: r.id(), X: r.id()}
+}
 
 // InstIsNormal is the typed form of OpIsNormal.
 type InstIsNormal struct {
@@ -1551,6 +2139,10 @@ type InstIsNormal struct {
 // Opcode returns OpIsNormal.
 func (InstIsNormal) Opcode() Opcode { return OpIsNormal }
 
+func (InstIsNormal) read(r fieldReader) InstIsNormal {
+	return InstIsNormal{ResultType: r.id(), Result: r.id(), X: r.id()}
+}
+
 // InstSignBitSet is the typed form of OpSignBitSet.
 type InstSignBitSet struct {
 	ResultType ID
@@ -1560,6 +2152,10 @@ type InstSignBitSet struct {
 
 // Opcode returns OpSignBitSet.
 func (InstSignBitSet) Opcode() Opcode { return OpSignBitSet }
+
+func (InstSignBitSet) read(r fieldReader) InstSignBitSet {
+	return InstSignBitSet{ResultType: r.id(), Result: r.id(), X: r.id()}
+}
 
 // InstLessOrGreater is the typed form of OpLessOrGreater.
 type InstLessOrGreater struct {
@@ -1572,6 +2168,10 @@ type InstLessOrGreater struct {
 // Opcode returns OpLessOrGreater.
 func (InstLessOrGreater) Opcode() Opcode { return OpLessOrGreater }
 
+func (InstLessOrGreater) read(r fieldReader) InstLessOrGreater {
+	return InstLessOrGreater{ResultType: r.id(), Result: r.id(), X: r.id(), Y: r.id()}
+}
+
 // InstOrdered is the typed form of OpOrdered.
 type InstOrdered struct {
 	ResultType ID
@@ -1582,6 +2182,10 @@ type InstOrdered struct {
 
 // Opcode returns OpOrdered.
 func (InstOrdered) Opcode() Opcode { return OpOrdered }
+
+func (InstOrdered) read(r fieldReader) InstOrdered {
+	return InstOrdered{ResultType: r.id(), Result: r.id(), X: r.id(), Y: r.id()}
+}
 
 // InstUnordered is the typed form of OpUnordered.
 type InstUnordered struct {
@@ -1594,6 +2198,10 @@ type InstUnordered struct {
 // Opcode returns OpUnordered.
 func (InstUnordered) Opcode() Opcode { return OpUnordered }
 
+func (InstUnordered) read(r fieldReader) InstUnordered {
+	return InstUnordered{ResultType: r.id(), Result: r.id(), X: r.id(), Y: r.id()}
+}
+
 // InstLogicalEqual is the typed form of OpLogicalEqual.
 type InstLogicalEqual struct {
 	ResultType ID
@@ -1604,6 +2212,10 @@ type InstLogicalEqual struct {
 
 // Opcode returns OpLogicalEqual.
 func (InstLogicalEqual) Opcode() Opcode { return OpLogicalEqual }
+
+func (InstLogicalEqual) read(r fieldReader) InstLogicalEqual {
+	return InstLogicalEqual{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+}
 
 // InstLogicalNotEqual is the typed form of OpLogicalNotEqual.
 type InstLogicalNotEqual struct {
@@ -1616,6 +2228,10 @@ type InstLogicalNotEqual struct {
 // Opcode returns OpLogicalNotEqual.
 func (InstLogicalNotEqual) Opcode() Opcode { return OpLogicalNotEqual }
 
+func (InstLogicalNotEqual) read(r fieldReader) InstLogicalNotEqual {
+	return InstLogicalNotEqual{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+}
+
 // InstLogicalOr is the typed form of OpLogicalOr.
 type InstLogicalOr struct {
 	ResultType ID
@@ -1626,6 +2242,10 @@ type InstLogicalOr struct {
 
 // Opcode returns OpLogicalOr.
 func (InstLogicalOr) Opcode() Opcode { return OpLogicalOr }
+
+func (InstLogicalOr) read(r fieldReader) InstLogicalOr {
+	return InstLogicalOr{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+}
 
 // InstLogicalAnd is the typed form of OpLogicalAnd.
 type InstLogicalAnd struct {
@@ -1638,6 +2258,10 @@ type InstLogicalAnd struct {
 // Opcode returns OpLogicalAnd.
 func (InstLogicalAnd) Opcode() Opcode { return OpLogicalAnd }
 
+func (InstLogicalAnd) read(r fieldReader) InstLogicalAnd {
+	return InstLogicalAnd{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+}
+
 // InstLogicalNot is the typed form of OpLogicalNot.
 type InstLogicalNot struct {
 	ResultType ID
@@ -1647,6 +2271,10 @@ type InstLogicalNot struct {
 
 // Opcode returns OpLogicalNot.
 func (InstLogicalNot) Opcode() Opcode { return OpLogicalNot }
+
+func (InstLogicalNot) read(r fieldReader) InstLogicalNot {
+	return InstLogicalNot{ResultType: r.id(), Result: r.id(), Operand: r.id()}
+}
 
 // InstSelect is the typed form of OpSelect.
 type InstSelect struct {
@@ -1660,6 +2288,10 @@ type InstSelect struct {
 // Opcode returns OpSelect.
 func (InstSelect) Opcode() Opcode { return OpSelect }
 
+func (InstSelect) read(r fieldReader) InstSelect {
+	return InstSelect{ResultType: r.id(), Result: r.id(), Condition: r.id(), Object1: r.id(), Object2: r.id()}
+}
+
 // InstIEqual is the typed form of OpIEqual.
 type InstIEqual struct {
 	ResultType ID
@@ -1670,6 +2302,10 @@ type InstIEqual struct {
 
 // Opcode returns OpIEqual.
 func (InstIEqual) Opcode() Opcode { return OpIEqual }
+
+func (InstIEqual) read(r fieldReader) InstIEqual {
+	return InstIEqual{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+}
 
 // InstINotEqual is the typed form of OpINotEqual.
 type InstINotEqual struct {
@@ -1682,6 +2318,10 @@ type InstINotEqual struct {
 // Opcode returns OpINotEqual.
 func (InstINotEqual) Opcode() Opcode { return OpINotEqual }
 
+func (InstINotEqual) read(r fieldReader) InstINotEqual {
+	return InstINotEqual{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+}
+
 // InstUGreaterThan is the typed form of OpUGreaterThan.
 type InstUGreaterThan struct {
 	ResultType ID
@@ -1692,6 +2332,10 @@ type InstUGreaterThan struct {
 
 // Opcode returns OpUGreaterThan.
 func (InstUGreaterThan) Opcode() Opcode { return OpUGreaterThan }
+
+func (InstUGreaterThan) read(r fieldReader) InstUGreaterThan {
+	return InstUGreaterThan{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+}
 
 // InstSGreaterThan is the typed form of OpSGreaterThan.
 type InstSGreaterThan struct {
@@ -1704,6 +2348,10 @@ type InstSGreaterThan struct {
 // Opcode returns OpSGreaterThan.
 func (InstSGreaterThan) Opcode() Opcode { return OpSGreaterThan }
 
+func (InstSGreaterThan) read(r fieldReader) InstSGreaterThan {
+	return InstSGreaterThan{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+}
+
 // InstUGreaterThanEqual is the typed form of OpUGreaterThanEqual.
 type InstUGreaterThanEqual struct {
 	ResultType ID
@@ -1714,6 +2362,10 @@ type InstUGreaterThanEqual struct {
 
 // Opcode returns OpUGreaterThanEqual.
 func (InstUGreaterThanEqual) Opcode() Opcode { return OpUGreaterThanEqual }
+
+func (InstUGreaterThanEqual) read(r fieldReader) InstUGreaterThanEqual {
+	return InstUGreaterThanEqual{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+}
 
 // InstSGreaterThanEqual is the typed form of OpSGreaterThanEqual.
 type InstSGreaterThanEqual struct {
@@ -1726,6 +2378,10 @@ type InstSGreaterThanEqual struct {
 // Opcode returns OpSGreaterThanEqual.
 func (InstSGreaterThanEqual) Opcode() Opcode { return OpSGreaterThanEqual }
 
+func (InstSGreaterThanEqual) read(r fieldReader) InstSGreaterThanEqual {
+	return InstSGreaterThanEqual{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+}
+
 // InstULessThan is the typed form of OpULessThan.
 type InstULessThan struct {
 	ResultType ID
@@ -1736,6 +2392,10 @@ type InstULessThan struct {
 
 // Opcode returns OpULessThan.
 func (InstULessThan) Opcode() Opcode { return OpULessThan }
+
+func (InstULessThan) read(r fieldReader) InstULessThan {
+	return InstULessThan{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+}
 
 // InstSLessThan is the typed form of OpSLessThan.
 type InstSLessThan struct {
@@ -1748,6 +2408,10 @@ type InstSLessThan struct {
 // Opcode returns OpSLessThan.
 func (InstSLessThan) Opcode() Opcode { return OpSLessThan }
 
+func (InstSLessThan) read(r fieldReader) InstSLessThan {
+	return InstSLessThan{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+}
+
 // InstULessThanEqual is the typed form of OpULessThanEqual.
 type InstULessThanEqual struct {
 	ResultType ID
@@ -1758,6 +2422,10 @@ type InstULessThanEqual struct {
 
 // Opcode returns OpULessThanEqual.
 func (InstULessThanEqual) Opcode() Opcode { return OpULessThanEqual }
+
+func (InstULessThanEqual) read(r fieldReader) InstULessThanEqual {
+	return InstULessThanEqual{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+}
 
 // InstSLessThanEqual is the typed form of OpSLessThanEqual.
 type InstSLessThanEqual struct {
@@ -1770,6 +2438,10 @@ type InstSLessThanEqual struct {
 // Opcode returns OpSLessThanEqual.
 func (InstSLessThanEqual) Opcode() Opcode { return OpSLessThanEqual }
 
+func (InstSLessThanEqual) read(r fieldReader) InstSLessThanEqual {
+	return InstSLessThanEqual{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+}
+
 // InstFOrdEqual is the typed form of OpFOrdEqual.
 type InstFOrdEqual struct {
 	ResultType ID
@@ -1780,6 +2452,10 @@ type InstFOrdEqual struct {
 
 // Opcode returns OpFOrdEqual.
 func (InstFOrdEqual) Opcode() Opcode { return OpFOrdEqual }
+
+func (InstFOrdEqual) read(r fieldReader) InstFOrdEqual {
+	return InstFOrdEqual{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+}
 
 // InstFUnordEqual is the typed form of OpFUnordEqual.
 type InstFUnordEqual struct {
@@ -1792,6 +2468,10 @@ type InstFUnordEqual struct {
 // Opcode returns OpFUnordEqual.
 func (InstFUnordEqual) Opcode() Opcode { return OpFUnordEqual }
 
+func (InstFUnordEqual) read(r fieldReader) InstFUnordEqual {
+	return InstFUnordEqual{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+}
+
 // InstFOrdNotEqual is the typed form of OpFOrdNotEqual.
 type InstFOrdNotEqual struct {
 	ResultType ID
@@ -1802,6 +2482,10 @@ type InstFOrdNotEqual struct {
 
 // Opcode returns OpFOrdNotEqual.
 func (InstFOrdNotEqual) Opcode() Opcode { return OpFOrdNotEqual }
+
+func (InstFOrdNotEqual) read(r fieldReader) InstFOrdNotEqual {
+	return InstFOrdNotEqual{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+}
 
 // InstFUnordNotEqual is the typed form of OpFUnordNotEqual.
 type InstFUnordNotEqual struct {
@@ -1814,6 +2498,10 @@ type InstFUnordNotEqual struct {
 // Opcode returns OpFUnordNotEqual.
 func (InstFUnordNotEqual) Opcode() Opcode { return OpFUnordNotEqual }
 
+func (InstFUnordNotEqual) read(r fieldReader) InstFUnordNotEqual {
+	return InstFUnordNotEqual{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+}
+
 // InstFOrdLessThan is the typed form of OpFOrdLessThan.
 type InstFOrdLessThan struct {
 	ResultType ID
@@ -1824,6 +2512,10 @@ type InstFOrdLessThan struct {
 
 // Opcode returns OpFOrdLessThan.
 func (InstFOrdLessThan) Opcode() Opcode { return OpFOrdLessThan }
+
+func (InstFOrdLessThan) read(r fieldReader) InstFOrdLessThan {
+	return InstFOrdLessThan{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+}
 
 // InstFUnordLessThan is the typed form of OpFUnordLessThan.
 type InstFUnordLessThan struct {
@@ -1836,6 +2528,10 @@ type InstFUnordLessThan struct {
 // Opcode returns OpFUnordLessThan.
 func (InstFUnordLessThan) Opcode() Opcode { return OpFUnordLessThan }
 
+func (InstFUnordLessThan) read(r fieldReader) InstFUnordLessThan {
+	return InstFUnordLessThan{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+}
+
 // InstFOrdGreaterThan is the typed form of OpFOrdGreaterThan.
 type InstFOrdGreaterThan struct {
 	ResultType ID
@@ -1846,6 +2542,10 @@ type InstFOrdGreaterThan struct {
 
 // Opcode returns OpFOrdGreaterThan.
 func (InstFOrdGreaterThan) Opcode() Opcode { return OpFOrdGreaterThan }
+
+func (InstFOrdGreaterThan) read(r fieldReader) InstFOrdGreaterThan {
+	return InstFOrdGreaterThan{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+}
 
 // InstFUnordGreaterThan is the typed form of OpFUnordGreaterThan.
 type InstFUnordGreaterThan struct {
@@ -1858,6 +2558,10 @@ type InstFUnordGreaterThan struct {
 // Opcode returns OpFUnordGreaterThan.
 func (InstFUnordGreaterThan) Opcode() Opcode { return OpFUnordGreaterThan }
 
+func (InstFUnordGreaterThan) read(r fieldReader) InstFUnordGreaterThan {
+	return InstFUnordGreaterThan{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+}
+
 // InstFOrdLessThanEqual is the typed form of OpFOrdLessThanEqual.
 type InstFOrdLessThanEqual struct {
 	ResultType ID
@@ -1868,6 +2572,10 @@ type InstFOrdLessThanEqual struct {
 
 // Opcode returns OpFOrdLessThanEqual.
 func (InstFOrdLessThanEqual) Opcode() Opcode { return OpFOrdLessThanEqual }
+
+func (InstFOrdLessThanEqual) read(r fieldReader) InstFOrdLessThanEqual {
+	return InstFOrdLessThanEqual{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+}
 
 // InstFUnordLessThanEqual is the typed form of OpFUnordLessThanEqual.
 type InstFUnordLessThanEqual struct {
@@ -1880,6 +2588,10 @@ type InstFUnordLessThanEqual struct {
 // Opcode returns OpFUnordLessThanEqual.
 func (InstFUnordLessThanEqual) Opcode() Opcode { return OpFUnordLessThanEqual }
 
+func (InstFUnordLessThanEqual) read(r fieldReader) InstFUnordLessThanEqual {
+	return InstFUnordLessThanEqual{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+}
+
 // InstFOrdGreaterThanEqual is the typed form of OpFOrdGreaterThanEqual.
 type InstFOrdGreaterThanEqual struct {
 	ResultType ID
@@ -1890,6 +2602,10 @@ type InstFOrdGreaterThanEqual struct {
 
 // Opcode returns OpFOrdGreaterThanEqual.
 func (InstFOrdGreaterThanEqual) Opcode() Opcode { return OpFOrdGreaterThanEqual }
+
+func (InstFOrdGreaterThanEqual) read(r fieldReader) InstFOrdGreaterThanEqual {
+	return InstFOrdGreaterThanEqual{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+}
 
 // InstFUnordGreaterThanEqual is the typed form of OpFUnordGreaterThanEqual.
 type InstFUnordGreaterThanEqual struct {
@@ -1902,6 +2618,10 @@ type InstFUnordGreaterThanEqual struct {
 // Opcode returns OpFUnordGreaterThanEqual.
 func (InstFUnordGreaterThanEqual) Opcode() Opcode { return OpFUnordGreaterThanEqual }
 
+func (InstFUnordGreaterThanEqual) read(r fieldReader) InstFUnordGreaterThanEqual {
+	return InstFUnordGreaterThanEqual{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+}
+
 // InstShiftRightLogical is the typed form of OpShiftRightLogical.
 type InstShiftRightLogical struct {
 	ResultType ID
@@ -1912,6 +2632,10 @@ type InstShiftRightLogical struct {
 
 // Opcode returns OpShiftRightLogical.
 func (InstShiftRightLogical) Opcode() Opcode { return OpShiftRightLogical }
+
+func (InstShiftRightLogical) read(r fieldReader) InstShiftRightLogical {
+	return InstShiftRightLogical{ResultType: r.id(), Result: r.id(), Base: r.id(), Shift: r.id()}
+}
 
 // InstShiftRightArithmetic is the typed form of OpShiftRightArithmetic.
 type InstShiftRightArithmetic struct {
@@ -1924,6 +2648,10 @@ type InstShiftRightArithmetic struct {
 // Opcode returns OpShiftRightArithmetic.
 func (InstShiftRightArithmetic) Opcode() Opcode { return OpShiftRightArithmetic }
 
+func (InstShiftRightArithmetic) read(r fieldReader) InstShiftRightArithmetic {
+	return InstShiftRightArithmetic{ResultType: r.id(), Result: r.id(), Base: r.id(), Shift: r.id()}
+}
+
 // InstShiftLeftLogical is the typed form of OpShiftLeftLogical.
 type InstShiftLeftLogical struct {
 	ResultType ID
@@ -1934,6 +2662,10 @@ type InstShiftLeftLogical struct {
 
 // Opcode returns OpShiftLeftLogical.
 func (InstShiftLeftLogical) Opcode() Opcode { return OpShiftLeftLogical }
+
+func (InstShiftLeftLogical) read(r fieldReader) InstShiftLeftLogical {
+	return InstShiftLeftLogical{ResultType: r.id(), Result: r.id(), Base: r.id(), Shift: r.id()}
+}
 
 // InstBitwiseOr is the typed form of OpBitwiseOr.
 type InstBitwiseOr struct {
@@ -1946,6 +2678,10 @@ type InstBitwiseOr struct {
 // Opcode returns OpBitwiseOr.
 func (InstBitwiseOr) Opcode() Opcode { return OpBitwiseOr }
 
+func (InstBitwiseOr) read(r fieldReader) InstBitwiseOr {
+	return InstBitwiseOr{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+}
+
 // InstBitwiseXor is the typed form of OpBitwiseXor.
 type InstBitwiseXor struct {
 	ResultType ID
@@ -1956,6 +2692,10 @@ type InstBitwiseXor struct {
 
 // Opcode returns OpBitwiseXor.
 func (InstBitwiseXor) Opcode() Opcode { return OpBitwiseXor }
+
+func (InstBitwiseXor) read(r fieldReader) InstBitwiseXor {
+	return InstBitwiseXor{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+}
 
 // InstBitwiseAnd is the typed form of OpBitwiseAnd.
 type InstBitwiseAnd struct {
@@ -1968,6 +2708,10 @@ type InstBitwiseAnd struct {
 // Opcode returns OpBitwiseAnd.
 func (InstBitwiseAnd) Opcode() Opcode { return OpBitwiseAnd }
 
+func (InstBitwiseAnd) read(r fieldReader) InstBitwiseAnd {
+	return InstBitwiseAnd{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+}
+
 // InstNot is the typed form of OpNot.
 type InstNot struct {
 	ResultType ID
@@ -1977,6 +2721,10 @@ type InstNot struct {
 
 // Opcode returns OpNot.
 func (InstNot) Opcode() Opcode { return OpNot }
+
+func (InstNot) read(r fieldReader) InstNot {
+	return InstNot{ResultType: r.id(), Result: r.id(), Operand: r.id()}
+}
 
 // InstBitFieldInsert is the typed form of OpBitFieldInsert.
 type InstBitFieldInsert struct {
@@ -1991,6 +2739,10 @@ type InstBitFieldInsert struct {
 // Opcode returns OpBitFieldInsert.
 func (InstBitFieldInsert) Opcode() Opcode { return OpBitFieldInsert }
 
+func (InstBitFieldInsert) read(r fieldReader) InstBitFieldInsert {
+	return InstBitFieldInsert{ResultType: r.id(), Result: r.id(), Base: r.id(), Insert: r.id(), Offset: r.id(), Count: r.id()}
+}
+
 // InstBitFieldSExtract is the typed form of OpBitFieldSExtract.
 type InstBitFieldSExtract struct {
 	ResultType ID
@@ -2002,6 +2754,10 @@ type InstBitFieldSExtract struct {
 
 // Opcode returns OpBitFieldSExtract.
 func (InstBitFieldSExtract) Opcode() Opcode { return OpBitFieldSExtract }
+
+func (InstBitFieldSExtract) read(r fieldReader) InstBitFieldSExtract {
+	return InstBitFieldSExtract{ResultType: r.id(), Result: r.id(), Base: r.id(), Offset: r.id(), Count: r.id()}
+}
 
 // InstBitFieldUExtract is the typed form of OpBitFieldUExtract.
 type InstBitFieldUExtract struct {
@@ -2015,6 +2771,10 @@ type InstBitFieldUExtract struct {
 // Opcode returns OpBitFieldUExtract.
 func (InstBitFieldUExtract) Opcode() Opcode { return OpBitFieldUExtract }
 
+func (InstBitFieldUExtract) read(r fieldReader) InstBitFieldUExtract {
+	return InstBitFieldUExtract{ResultType: r.id(), Result: r.id(), Base: r.id(), Offset: r.id(), Count: r.id()}
+}
+
 // InstBitReverse is the typed form of OpBitReverse.
 type InstBitReverse struct {
 	ResultType ID
@@ -2024,6 +2784,10 @@ type InstBitReverse struct {
 
 // Opcode returns OpBitReverse.
 func (InstBitReverse) Opcode() Opcode { return OpBitReverse }
+
+func (InstBitReverse) read(r fieldReader) InstBitReverse {
+	return InstBitReverse{ResultType: r.id(), Result: r.id(), Base: r.id()}
+}
 
 // InstBitCount is the typed form of OpBitCount.
 type InstBitCount struct {
@@ -2035,6 +2799,10 @@ type InstBitCount struct {
 // Opcode returns OpBitCount.
 func (InstBitCount) Opcode() Opcode { return OpBitCount }
 
+func (InstBitCount) read(r fieldReader) InstBitCount {
+	return InstBitCount{ResultType: r.id(), Result: r.id(), Base: r.id()}
+}
+
 // InstDPdx is the typed form of OpDPdx.
 type InstDPdx struct {
 	ResultType ID
@@ -2044,6 +2812,10 @@ type InstDPdx struct {
 
 // Opcode returns OpDPdx.
 func (InstDPdx) Opcode() Opcode { return OpDPdx }
+
+func (InstDPdx) read(r fieldReader) InstDPdx {
+	return InstDPdx{ResultType: r.id(), Result: r.id(), P: r.id()}
+}
 
 // InstDPdy is the typed form of OpDPdy.
 type InstDPdy struct {
@@ -2055,6 +2827,10 @@ type InstDPdy struct {
 // Opcode returns OpDPdy.
 func (InstDPdy) Opcode() Opcode { return OpDPdy }
 
+func (InstDPdy) read(r fieldReader) InstDPdy {
+	return InstDPdy{ResultType: r.id(), Result: r.id(), P: r.id()}
+}
+
 // InstFwidth is the typed form of OpFwidth.
 type InstFwidth struct {
 	ResultType ID
@@ -2064,6 +2840,10 @@ type InstFwidth struct {
 
 // Opcode returns OpFwidth.
 func (InstFwidth) Opcode() Opcode { return OpFwidth }
+
+func (InstFwidth) read(r fieldReader) InstFwidth {
+	return InstFwidth{ResultType: r.id(), Result: r.id(), P: r.id()}
+}
 
 // InstDPdxFine is the typed form of OpDPdxFine.
 type InstDPdxFine struct {
@@ -2075,6 +2855,10 @@ type InstDPdxFine struct {
 // Opcode returns OpDPdxFine.
 func (InstDPdxFine) Opcode() Opcode { return OpDPdxFine }
 
+func (InstDPdxFine) read(r fieldReader) InstDPdxFine {
+	return InstDPdxFine{ResultType: r.id(), Result: r.id(), P: r.id()}
+}
+
 // InstDPdyFine is the typed form of OpDPdyFine.
 type InstDPdyFine struct {
 	ResultType ID
@@ -2084,6 +2868,10 @@ type InstDPdyFine struct {
 
 // Opcode returns OpDPdyFine.
 func (InstDPdyFine) Opcode() Opcode { return OpDPdyFine }
+
+func (InstDPdyFine) read(r fieldReader) InstDPdyFine {
+	return InstDPdyFine{ResultType: r.id(), Result: r.id(), P: r.id()}
+}
 
 // InstFwidthFine is the typed form of OpFwidthFine.
 type InstFwidthFine struct {
@@ -2095,6 +2883,10 @@ type InstFwidthFine struct {
 // Opcode returns OpFwidthFine.
 func (InstFwidthFine) Opcode() Opcode { return OpFwidthFine }
 
+func (InstFwidthFine) read(r fieldReader) InstFwidthFine {
+	return InstFwidthFine{ResultType: r.id(), Result: r.id(), P: r.id()}
+}
+
 // InstDPdxCoarse is the typed form of OpDPdxCoarse.
 type InstDPdxCoarse struct {
 	ResultType ID
@@ -2104,6 +2896,10 @@ type InstDPdxCoarse struct {
 
 // Opcode returns OpDPdxCoarse.
 func (InstDPdxCoarse) Opcode() Opcode { return OpDPdxCoarse }
+
+func (InstDPdxCoarse) read(r fieldReader) InstDPdxCoarse {
+	return InstDPdxCoarse{ResultType: r.id(), Result: r.id(), P: r.id()}
+}
 
 // InstDPdyCoarse is the typed form of OpDPdyCoarse.
 type InstDPdyCoarse struct {
@@ -2115,6 +2911,10 @@ type InstDPdyCoarse struct {
 // Opcode returns OpDPdyCoarse.
 func (InstDPdyCoarse) Opcode() Opcode { return OpDPdyCoarse }
 
+func (InstDPdyCoarse) read(r fieldReader) InstDPdyCoarse {
+	return InstDPdyCoarse{ResultType: r.id(), Result: r.id(), P: r.id()}
+}
+
 // InstFwidthCoarse is the typed form of OpFwidthCoarse.
 type InstFwidthCoarse struct {
 	ResultType ID
@@ -2125,6 +2925,10 @@ type InstFwidthCoarse struct {
 // Opcode returns OpFwidthCoarse.
 func (InstFwidthCoarse) Opcode() Opcode { return OpFwidthCoarse }
 
+func (InstFwidthCoarse) read(r fieldReader) InstFwidthCoarse {
+	return InstFwidthCoarse{ResultType: r.id(), Result: r.id(), P: r.id()}
+}
+
 // InstEmitVertex is the typed form of OpEmitVertex.
 type InstEmitVertex struct {
 }
@@ -2132,12 +2936,20 @@ type InstEmitVertex struct {
 // Opcode returns OpEmitVertex.
 func (InstEmitVertex) Opcode() Opcode { return OpEmitVertex }
 
+func (InstEmitVertex) read(r fieldReader) InstEmitVertex {
+	return InstEmitVertex{}
+}
+
 // InstEndPrimitive is the typed form of OpEndPrimitive.
 type InstEndPrimitive struct {
 }
 
 // Opcode returns OpEndPrimitive.
 func (InstEndPrimitive) Opcode() Opcode { return OpEndPrimitive }
+
+func (InstEndPrimitive) read(r fieldReader) InstEndPrimitive {
+	return InstEndPrimitive{}
+}
 
 // InstEmitStreamVertex is the typed form of OpEmitStreamVertex.
 type InstEmitStreamVertex struct {
@@ -2147,6 +2959,10 @@ type InstEmitStreamVertex struct {
 // Opcode returns OpEmitStreamVertex.
 func (InstEmitStreamVertex) Opcode() Opcode { return OpEmitStreamVertex }
 
+func (InstEmitStreamVertex) read(r fieldReader) InstEmitStreamVertex {
+	return InstEmitStreamVertex{Stream: r.id()}
+}
+
 // InstEndStreamPrimitive is the typed form of OpEndStreamPrimitive.
 type InstEndStreamPrimitive struct {
 	Stream ID
@@ -2154,6 +2970,10 @@ type InstEndStreamPrimitive struct {
 
 // Opcode returns OpEndStreamPrimitive.
 func (InstEndStreamPrimitive) Opcode() Opcode { return OpEndStreamPrimitive }
+
+func (InstEndStreamPrimitive) read(r fieldReader) InstEndStreamPrimitive {
+	return InstEndStreamPrimitive{Stream: r.id()}
+}
 
 // InstControlBarrier is the typed form of OpControlBarrier.
 type InstControlBarrier struct {
@@ -2165,6 +2985,10 @@ type InstControlBarrier struct {
 // Opcode returns OpControlBarrier.
 func (InstControlBarrier) Opcode() Opcode { return OpControlBarrier }
 
+func (InstControlBarrier) read(r fieldReader) InstControlBarrier {
+	return InstControlBarrier{Execution: r.id(), Memory: r.id(), Semantics: r.id()}
+}
+
 // InstMemoryBarrier is the typed form of OpMemoryBarrier.
 type InstMemoryBarrier struct {
 	Memory    ID
@@ -2173,6 +2997,10 @@ type InstMemoryBarrier struct {
 
 // Opcode returns OpMemoryBarrier.
 func (InstMemoryBarrier) Opcode() Opcode { return OpMemoryBarrier }
+
+func (InstMemoryBarrier) read(r fieldReader) InstMemoryBarrier {
+	return InstMemoryBarrier{Memory: r.id(), Semantics: r.id()}
+}
 
 // InstAtomicLoad is the typed form of OpAtomicLoad.
 type InstAtomicLoad struct {
@@ -2186,6 +3014,10 @@ type InstAtomicLoad struct {
 // Opcode returns OpAtomicLoad.
 func (InstAtomicLoad) Opcode() Opcode { return OpAtomicLoad }
 
+func (InstAtomicLoad) read(r fieldReader) InstAtomicLoad {
+	return InstAtomicLoad{ResultType: r.id(), Result: r.id(), Pointer: r.id(), Memory: r.id(), Semantics: r.id()}
+}
+
 // InstAtomicStore is the typed form of OpAtomicStore.
 type InstAtomicStore struct {
 	Pointer   ID
@@ -2196,6 +3028,10 @@ type InstAtomicStore struct {
 
 // Opcode returns OpAtomicStore.
 func (InstAtomicStore) Opcode() Opcode { return OpAtomicStore }
+
+func (InstAtomicStore) read(r fieldReader) InstAtomicStore {
+	return InstAtomicStore{Pointer: r.id(), Memory: r.id(), Semantics: r.id(), Value: r.id()}
+}
 
 // InstAtomicExchange is the typed form of OpAtomicExchange.
 type InstAtomicExchange struct {
@@ -2209,6 +3045,10 @@ type InstAtomicExchange struct {
 
 // Opcode returns OpAtomicExchange.
 func (InstAtomicExchange) Opcode() Opcode { return OpAtomicExchange }
+
+func (InstAtomicExchange) read(r fieldReader) InstAtomicExchange {
+	return InstAtomicExchange{ResultType: r.id(), Result: r.id(), Pointer: r.id(), Memory: r.id(), Semantics: r.id(), Value: r.id()}
+}
 
 // InstAtomicCompareExchange is the typed form of OpAtomicCompareExchange.
 type InstAtomicCompareExchange struct {
@@ -2225,6 +3065,10 @@ type InstAtomicCompareExchange struct {
 // Opcode returns OpAtomicCompareExchange.
 func (InstAtomicCompareExchange) Opcode() Opcode { return OpAtomicCompareExchange }
 
+func (InstAtomicCompareExchange) read(r fieldReader) InstAtomicCompareExchange {
+	return InstAtomicCompareExchange{ResultType: r.id(), Result: r.id(), Pointer: r.id(), Memory: r.id(), Equal: r.id(), Unequal: r.id(), Value: r.id(), Comparator: r.id()}
+}
+
 // InstAtomicCompareExchangeWeak is the typed form of OpAtomicCompareExchangeWeak.
 type InstAtomicCompareExchangeWeak struct {
 	ResultType ID
@@ -2240,6 +3084,10 @@ type InstAtomicCompareExchangeWeak struct {
 // Opcode returns OpAtomicCompareExchangeWeak.
 func (InstAtomicCompareExchangeWeak) Opcode() Opcode { return OpAtomicCompareExchangeWeak }
 
+func (InstAtomicCompareExchangeWeak) read(r fieldReader) InstAtomicCompareExchangeWeak {
+	return InstAtomicCompareExchangeWeak{ResultType: r.id(), Result: r.id(), Pointer: r.id(), Memory: r.id(), Equal: r.id(), Unequal: r.id(), Value: r.id(), Comparator: r.id()}
+}
+
 // InstAtomicIIncrement is the typed form of OpAtomicIIncrement.
 type InstAtomicIIncrement struct {
 	ResultType ID
@@ -2252,6 +3100,10 @@ type InstAtomicIIncrement struct {
 // Opcode returns OpAtomicIIncrement.
 func (InstAtomicIIncrement) Opcode() Opcode { return OpAtomicIIncrement }
 
+func (InstAtomicIIncrement) read(r fieldReader) InstAtomicIIncrement {
+	return InstAtomicIIncrement{ResultType: r.id(), Result: r.id(), Pointer: r.id(), Memory: r.id(), Semantics: r.id()}
+}
+
 // InstAtomicIDecrement is the typed form of OpAtomicIDecrement.
 type InstAtomicIDecrement struct {
 	ResultType ID
@@ -2263,6 +3115,10 @@ type InstAtomicIDecrement struct {
 
 // Opcode returns OpAtomicIDecrement.
 func (InstAtomicIDecrement) Opcode() Opcode { return OpAtomicIDecrement }
+
+func (InstAtomicIDecrement) read(r fieldReader) InstAtomicIDecrement {
+	return InstAtomicIDecrement{ResultType: r.id(), Result: r.id(), Pointer: r.id(), Memory: r.id(), Semantics: r.id()}
+}
 
 // InstAtomicIAdd is the typed form of OpAtomicIAdd.
 type InstAtomicIAdd struct {
@@ -2277,6 +3133,10 @@ type InstAtomicIAdd struct {
 // Opcode returns OpAtomicIAdd.
 func (InstAtomicIAdd) Opcode() Opcode { return OpAtomicIAdd }
 
+func (InstAtomicIAdd) read(r fieldReader) InstAtomicIAdd {
+	return InstAtomicIAdd{ResultType: r.id(), Result: r.id(), Pointer: r.id(), Memory: r.id(), Semantics: r.id(), Value: r.id()}
+}
+
 // InstAtomicISub is the typed form of OpAtomicISub.
 type InstAtomicISub struct {
 	ResultType ID
@@ -2289,6 +3149,10 @@ type InstAtomicISub struct {
 
 // Opcode returns OpAtomicISub.
 func (InstAtomicISub) Opcode() Opcode { return OpAtomicISub }
+
+func (InstAtomicISub) read(r fieldReader) InstAtomicISub {
+	return InstAtomicISub{ResultType: r.id(), Result: r.id(), Pointer: r.id(), Memory: r.id(), Semantics: r.id(), Value: r.id()}
+}
 
 // InstAtomicSMin is the typed form of OpAtomicSMin.
 type InstAtomicSMin struct {
@@ -2303,6 +3167,10 @@ type InstAtomicSMin struct {
 // Opcode returns OpAtomicSMin.
 func (InstAtomicSMin) Opcode() Opcode { return OpAtomicSMin }
 
+func (InstAtomicSMin) read(r fieldReader) InstAtomicSMin {
+	return InstAtomicSMin{ResultType: r.id(), Result: r.id(), Pointer: r.id(), Memory: r.id(), Semantics: r.id(), Value: r.id()}
+}
+
 // InstAtomicUMin is the typed form of OpAtomicUMin.
 type InstAtomicUMin struct {
 	ResultType ID
@@ -2315,6 +3183,10 @@ type InstAtomicUMin struct {
 
 // Opcode returns OpAtomicUMin.
 func (InstAtomicUMin) Opcode() Opcode { return OpAtomicUMin }
+
+func (InstAtomicUMin) read(r fieldReader) InstAtomicUMin {
+	return InstAtomicUMin{ResultType: r.id(), Result: r.id(), Pointer: r.id(), Memory: r.id(), Semantics: r.id(), Value: r.id()}
+}
 
 // InstAtomicSMax is the typed form of OpAtomicSMax.
 type InstAtomicSMax struct {
@@ -2329,6 +3201,10 @@ type InstAtomicSMax struct {
 // Opcode returns OpAtomicSMax.
 func (InstAtomicSMax) Opcode() Opcode { return OpAtomicSMax }
 
+func (InstAtomicSMax) read(r fieldReader) InstAtomicSMax {
+	return InstAtomicSMax{ResultType: r.id(), Result: r.id(), Pointer: r.id(), Memory: r.id(), Semantics: r.id(), Value: r.id()}
+}
+
 // InstAtomicUMax is the typed form of OpAtomicUMax.
 type InstAtomicUMax struct {
 	ResultType ID
@@ -2341,6 +3217,10 @@ type InstAtomicUMax struct {
 
 // Opcode returns OpAtomicUMax.
 func (InstAtomicUMax) Opcode() Opcode { return OpAtomicUMax }
+
+func (InstAtomicUMax) read(r fieldReader) InstAtomicUMax {
+	return InstAtomicUMax{ResultType: r.id(), Result: r.id(), Pointer: r.id(), Memory: r.id(), Semantics: r.id(), Value: r.id()}
+}
 
 // InstAtomicAnd is the typed form of OpAtomicAnd.
 type InstAtomicAnd struct {
@@ -2355,6 +3235,10 @@ type InstAtomicAnd struct {
 // Opcode returns OpAtomicAnd.
 func (InstAtomicAnd) Opcode() Opcode { return OpAtomicAnd }
 
+func (InstAtomicAnd) read(r fieldReader) InstAtomicAnd {
+	return InstAtomicAnd{ResultType: r.id(), Result: r.id(), Pointer: r.id(), Memory: r.id(), Semantics: r.id(), Value: r.id()}
+}
+
 // InstAtomicOr is the typed form of OpAtomicOr.
 type InstAtomicOr struct {
 	ResultType ID
@@ -2367,6 +3251,10 @@ type InstAtomicOr struct {
 
 // Opcode returns OpAtomicOr.
 func (InstAtomicOr) Opcode() Opcode { return OpAtomicOr }
+
+func (InstAtomicOr) read(r fieldReader) InstAtomicOr {
+	return InstAtomicOr{ResultType: r.id(), Result: r.id(), Pointer: r.id(), Memory: r.id(), Semantics: r.id(), Value: r.id()}
+}
 
 // InstAtomicXor is the typed form of OpAtomicXor.
 type InstAtomicXor struct {
@@ -2381,6 +3269,10 @@ type InstAtomicXor struct {
 // Opcode returns OpAtomicXor.
 func (InstAtomicXor) Opcode() Opcode { return OpAtomicXor }
 
+func (InstAtomicXor) read(r fieldReader) InstAtomicXor {
+	return InstAtomicXor{ResultType: r.id(), Result: r.id(), Pointer: r.id(), Memory: r.id(), Semantics: r.id(), Value: r.id()}
+}
+
 // InstPhi is the typed form of OpPhi.
 type InstPhi struct {
 	ResultType ID
@@ -2390,6 +3282,10 @@ type InstPhi struct {
 
 // Opcode returns OpPhi.
 func (InstPhi) Opcode() Opcode { return OpPhi }
+
+func (InstPhi) read(r fieldReader) InstPhi {
+	return InstPhi{ResultType: r.id(), Result: r.id(), Variables: repeated(&r, func() [2]ID { return [2]ID{r.id(), r.id()} })}
+}
 
 // InstLoopMerge is the typed form of OpLoopMerge.
 type InstLoopMerge struct {
@@ -2402,6 +3298,10 @@ type InstLoopMerge struct {
 // Opcode returns OpLoopMerge.
 func (InstLoopMerge) Opcode() Opcode { return OpLoopMerge }
 
+func (InstLoopMerge) read(r fieldReader) InstLoopMerge {
+	return InstLoopMerge{MergeBlock: r.id(), ContinueTarget: r.id(), LoopControl: LoopControl(r.word()), LoopControlArguments: r.arguments()}
+}
+
 // InstSelectionMerge is the typed form of OpSelectionMerge.
 type InstSelectionMerge struct {
 	MergeBlock       ID
@@ -2411,6 +3311,10 @@ type InstSelectionMerge struct {
 // Opcode returns OpSelectionMerge.
 func (InstSelectionMerge) Opcode() Opcode { return OpSelectionMerge }
 
+func (InstSelectionMerge) read(r fieldReader) InstSelectionMerge {
+	return InstSelectionMerge{MergeBlock: r.id(), SelectionControl: SelectionControl(r.word())}
+}
+
 // InstLabel is the typed form of OpLabel.
 type InstLabel struct {
 	Result ID
@@ -2419,6 +3323,10 @@ type InstLabel struct {
 // Opcode returns OpLabel.
 func (InstLabel) Opcode() Opcode { return OpLabel }
 
+func (InstLabel) read(r fieldReader) InstLabel {
+	return InstLabel{Result: r.id()}
+}
+
 // InstBranch is the typed form of OpBranch.
 type InstBranch struct {
 	TargetLabel ID
@@ -2426,6 +3334,10 @@ type InstBranch struct {
 
 // Opcode returns OpBranch.
 func (InstBranch) Opcode() Opcode { return OpBranch }
+
+func (InstBranch) read(r fieldReader) InstBranch {
+	return InstBranch{TargetLabel: r.id()}
+}
 
 // InstBranchConditional is the typed form of OpBranchConditional.
 type InstBranchConditional struct {
@@ -2438,6 +3350,10 @@ type InstBranchConditional struct {
 // Opcode returns OpBranchConditional.
 func (InstBranchConditional) Opcode() Opcode { return OpBranchConditional }
 
+func (InstBranchConditional) read(r fieldReader) InstBranchConditional {
+	return InstBranchConditional{Condition: r.id(), TrueLabel: r.id(), FalseLabel: r.id(), BranchWeights: repeated(&r, func() uint32 { return r.word() })}
+}
+
 // InstSwitch is the typed form of OpSwitch.
 type InstSwitch struct {
 	Selector ID
@@ -2448,6 +3364,10 @@ type InstSwitch struct {
 // Opcode returns OpSwitch.
 func (InstSwitch) Opcode() Opcode { return OpSwitch }
 
+func (InstSwitch) read(r fieldReader) InstSwitch {
+	return InstSwitch{Selector: r.id(), Default: r.id(), Target: repeated(&r, func() SwitchCase { return SwitchCase{r.number(), r.id()} })}
+}
+
 // InstKill is the typed form of OpKill.
 type InstKill struct {
 }
@@ -2455,12 +3375,20 @@ type InstKill struct {
 // Opcode returns OpKill.
 func (InstKill) Opcode() Opcode { return OpKill }
 
+func (InstKill) read(r fieldReader) InstKill {
+	return InstKill{}
+}
+
 // InstReturn is the typed form of OpReturn.
 type InstReturn struct {
 }
 
 // Opcode returns OpReturn.
 func (InstReturn) Opcode() Opcode { return OpReturn }
+
+func (InstReturn) read(r fieldReader) InstReturn {
+	return InstReturn{}
+}
 
 // InstReturnValue is the typed form of OpReturnValue.
 type InstReturnValue struct {
@@ -2470,12 +3398,20 @@ type InstReturnValue struct {
 // Opcode returns OpReturnValue.
 func (InstReturnValue) Opcode() Opcode { return OpReturnValue }
 
+func (InstReturnValue) read(r fieldReader) InstReturnValue {
+	return InstReturnValue{Value: r.id()}
+}
+
 // InstUnreachable is the typed form of OpUnreachable.
 type InstUnreachable struct {
 }
 
 // Opcode returns OpUnreachable.
 func (InstUnreachable) Opcode() Opcode { return OpUnreachable }
+
+func (InstUnreachable) read(r fieldReader) InstUnreachable {
+	return InstUnreachable{}
+}
 
 // InstLifetimeStart is the typed form of OpLifetimeStart.
 type InstLifetimeStart struct {
@@ -2486,6 +3422,10 @@ type InstLifetimeStart struct {
 // Opcode returns OpLifetimeStart.
 func (InstLifetimeStart) Opcode() Opcode { return OpLifetimeStart }
 
+func (InstLifetimeStart) read(r fieldReader) InstLifetimeStart {
+	return InstLifetimeStart{Pointer: r.id(), Size: r.word()}
+}
+
 // InstLifetimeStop is the typed form of OpLifetimeStop.
 type InstLifetimeStop struct {
 	Pointer ID
@@ -2494,6 +3434,10 @@ type InstLifetimeStop struct {
 
 // Opcode returns OpLifetimeStop.
 func (InstLifetimeStop) Opcode() Opcode { return OpLifetimeStop }
+
+func (InstLifetimeStop) read(r fieldReader) InstLifetimeStop {
+	return InstLifetimeStop{Pointer: r.id(), Size: r.word()}
+}
 
 // InstGroupAsyncCopy is the typed form of OpGroupAsyncCopy.
 type InstGroupAsyncCopy struct {
@@ -2510,6 +3454,10 @@ type InstGroupAsyncCopy struct {
 // Opcode returns OpGroupAsyncCopy.
 func (InstGroupAsyncCopy) Opcode() Opcode { return OpGroupAsyncCopy }
 
+func (InstGroupAsyncCopy) read(r fieldReader) InstGroupAsyncCopy {
+	return InstGroupAsyncCopy{ResultType: r.id(), Result: r.id(), Execution: r.id(), Destination: r.id(), Source: r.id(), NumElements: r.id(), Stride: r.id(), Event: r.id()}
+}
+
 // InstGroupWaitEvents is the typed form of OpGroupWaitEvents.
 type InstGroupWaitEvents struct {
 	Execution  ID
@@ -2519,6 +3467,10 @@ type InstGroupWaitEvents struct {
 
 // Opcode returns OpGroupWaitEvents.
 func (InstGroupWaitEvents) Opcode() Opcode { return OpGroupWaitEvents }
+
+func (InstGroupWaitEvents) read(r fieldReader) InstGroupWaitEvents {
+	return InstGroupWaitEvents{Execution: r.id(), NumEvents: r.id(), EventsList: r.id()}
+}
 
 // InstGroupAll is the typed form of OpGroupAll.
 type InstGroupAll struct {
@@ -2531,6 +3483,10 @@ type InstGroupAll struct {
 // Opcode returns OpGroupAll.
 func (InstGroupAll) Opcode() Opcode { return OpGroupAll }
 
+func (InstGroupAll) read(r fieldReader) InstGroupAll {
+	return InstGroupAll{ResultType: r.id(), Result: r.id(), Execution: r.id(), Predicate: r.id()}
+}
+
 // InstGroupAny is the typed form of OpGroupAny.
 type InstGroupAny struct {
 	ResultType ID
@@ -2541,6 +3497,10 @@ type InstGroupAny struct {
 
 // Opcode returns OpGroupAny.
 func (InstGroupAny) Opcode() Opcode { return OpGroupAny }
+
+func (InstGroupAny) read(r fieldReader) InstGroupAny {
+	return InstGroupAny{ResultType: r.id(), Result: r.id(), Execution: r.id(), Predicate: r.id()}
+}
 
 // InstGroupBroadcast is the typed form of OpGroupBroadcast.
 type InstGroupBroadcast struct {
@@ -2554,6 +3514,10 @@ type InstGroupBroadcast struct {
 // Opcode returns OpGroupBroadcast.
 func (InstGroupBroadcast) Opcode() Opcode { return OpGroupBroadcast }
 
+func (InstGroupBroadcast) read(r fieldReader) InstGroupBroadcast {
+	return InstGroupBroadcast{ResultType: r.id(), Result: r.id(), Execution: r.id(), Value: r.id(), LocalId: r.id()}
+}
+
 // InstGroupIAdd is the typed form of OpGroupIAdd.
 type InstGroupIAdd struct {
 	ResultType ID
@@ -2565,6 +3529,10 @@ type InstGroupIAdd struct {
 
 // Opcode returns OpGroupIAdd.
 func (InstGroupIAdd) Opcode() Opcode { return OpGroupIAdd }
+
+func (InstGroupIAdd) read(r fieldReader) InstGroupIAdd {
+	return InstGroupIAdd{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), X: r.id()}
+}
 
 // InstGroupFAdd is the typed form of OpGroupFAdd.
 type InstGroupFAdd struct {
@@ -2578,6 +3546,10 @@ type InstGroupFAdd struct {
 // Opcode returns OpGroupFAdd.
 func (InstGroupFAdd) Opcode() Opcode { return OpGroupFAdd }
 
+func (InstGroupFAdd) read(r fieldReader) InstGroupFAdd {
+	return InstGroupFAdd{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), X: r.id()}
+}
+
 // InstGroupFMin is the typed form of OpGroupFMin.
 type InstGroupFMin struct {
 	ResultType ID
@@ -2589,6 +3561,10 @@ type InstGroupFMin struct {
 
 // Opcode returns OpGroupFMin.
 func (InstGroupFMin) Opcode() Opcode { return OpGroupFMin }
+
+func (InstGroupFMin) read(r fieldReader) InstGroupFMin {
+	return InstGroupFMin{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), X: r.id()}
+}
 
 // InstGroupUMin is the typed form of OpGroupUMin.
 type InstGroupUMin struct {
@@ -2602,6 +3578,10 @@ type InstGroupUMin struct {
 // Opcode returns OpGroupUMin.
 func (InstGroupUMin) Opcode() Opcode { return OpGroupUMin }
 
+func (InstGroupUMin) read(r fieldReader) InstGroupUMin {
+	return InstGroupUMin{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), X: r.id()}
+}
+
 // InstGroupSMin is the typed form of OpGroupSMin.
 type InstGroupSMin struct {
 	ResultType ID
@@ -2613,6 +3593,10 @@ type InstGroupSMin struct {
 
 // Opcode returns OpGroupSMin.
 func (InstGroupSMin) Opcode() Opcode { return OpGroupSMin }
+
+func (InstGroupSMin) read(r fieldReader) InstGroupSMin {
+	return InstGroupSMin{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), X: r.id()}
+}
 
 // InstGroupFMax is the typed form of OpGroupFMax.
 type InstGroupFMax struct {
@@ -2626,6 +3610,10 @@ type InstGroupFMax struct {
 // Opcode returns OpGroupFMax.
 func (InstGroupFMax) Opcode() Opcode { return OpGroupFMax }
 
+func (InstGroupFMax) read(r fieldReader) InstGroupFMax {
+	return InstGroupFMax{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), X: r.id()}
+}
+
 // InstGroupUMax is the typed form of OpGroupUMax.
 type InstGroupUMax struct {
 	ResultType ID
@@ -2638,6 +3626,10 @@ type InstGroupUMax struct {
 // Opcode returns OpGroupUMax.
 func (InstGroupUMax) Opcode() Opcode { return OpGroupUMax }
 
+func (InstGroupUMax) read(r fieldReader) InstGroupUMax {
+	return InstGroupUMax{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), X: r.id()}
+}
+
 // InstGroupSMax is the typed form of OpGroupSMax.
 type InstGroupSMax struct {
 	ResultType ID
@@ -2649,6 +3641,10 @@ type InstGroupSMax struct {
 
 // Opcode returns OpGroupSMax.
 func (InstGroupSMax) Opcode() Opcode { return OpGroupSMax }
+
+func (InstGroupSMax) read(r fieldReader) InstGroupSMax {
+	return InstGroupSMax{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), X: r.id()}
+}
 
 // InstReadPipe is the typed form of OpReadPipe.
 type InstReadPipe struct {
@@ -2663,6 +3659,10 @@ type InstReadPipe struct {
 // Opcode returns OpReadPipe.
 func (InstReadPipe) Opcode() Opcode { return OpReadPipe }
 
+func (InstReadPipe) read(r fieldReader) InstReadPipe {
+	return InstReadPipe{ResultType: r.id(), Result: r.id(), Pipe: r.id(), Pointer: r.id(), PacketSize: r.id(), PacketAlignment: r.id()}
+}
+
 // InstWritePipe is the typed form of OpWritePipe.
 type InstWritePipe struct {
 	ResultType      ID
@@ -2675,6 +3675,10 @@ type InstWritePipe struct {
 
 // Opcode returns OpWritePipe.
 func (InstWritePipe) Opcode() Opcode { return OpWritePipe }
+
+func (InstWritePipe) read(r fieldReader) InstWritePipe {
+	return InstWritePipe{ResultType: r.id(), Result: r.id(), Pipe: r.id(), Pointer: r.id(), PacketSize: r.id(), PacketAlignment: r.id()}
+}
 
 // InstReservedReadPipe is the typed form of OpReservedReadPipe.
 type InstReservedReadPipe struct {
@@ -2691,6 +3695,10 @@ type InstReservedReadPipe struct {
 // Opcode returns OpReservedReadPipe.
 func (InstReservedReadPipe) Opcode() Opcode { return OpReservedReadPipe }
 
+func (InstReservedReadPipe) read(r fieldReader) InstReservedReadPipe {
+	return InstReservedReadPipe{ResultType: r.id(), Result: r.id(), Pipe: r.id(), ReserveId: r.id(), Index: r.id(), Pointer: r.id(), PacketSize: r.id(), PacketAlignment: r.id()}
+}
+
 // InstReservedWritePipe is the typed form of OpReservedWritePipe.
 type InstReservedWritePipe struct {
 	ResultType      ID
@@ -2706,6 +3714,10 @@ type InstReservedWritePipe struct {
 // Opcode returns OpReservedWritePipe.
 func (InstReservedWritePipe) Opcode() Opcode { return OpReservedWritePipe }
 
+func (InstReservedWritePipe) read(r fieldReader) InstReservedWritePipe {
+	return InstReservedWritePipe{ResultType: r.id(), Result: r.id(), Pipe: r.id(), ReserveId: r.id(), Index: r.id(), Pointer: r.id(), PacketSize: r.id(), PacketAlignment: r.id()}
+}
+
 // InstReserveReadPipePackets is the typed form of OpReserveReadPipePackets.
 type InstReserveReadPipePackets struct {
 	ResultType      ID
@@ -2718,6 +3730,10 @@ type InstReserveReadPipePackets struct {
 
 // Opcode returns OpReserveReadPipePackets.
 func (InstReserveReadPipePackets) Opcode() Opcode { return OpReserveReadPipePackets }
+
+func (InstReserveReadPipePackets) read(r fieldReader) InstReserveReadPipePackets {
+	return InstReserveReadPipePackets{ResultType: r.id(), Result: r.id(), Pipe: r.id(), NumPackets: r.id(), PacketSize: r.id(), PacketAlignment: r.id()}
+}
 
 // InstReserveWritePipePackets is the typed form of OpReserveWritePipePackets.
 type InstReserveWritePipePackets struct {
@@ -2732,6 +3748,10 @@ type InstReserveWritePipePackets struct {
 // Opcode returns OpReserveWritePipePackets.
 func (InstReserveWritePipePackets) Opcode() Opcode { return OpReserveWritePipePackets }
 
+func (InstReserveWritePipePackets) read(r fieldReader) InstReserveWritePipePackets {
+	return InstReserveWritePipePackets{ResultType: r.id(), Result: r.id(), Pipe: r.id(), NumPackets: r.id(), PacketSize: r.id(), PacketAlignment: r.id()}
+}
+
 // InstCommitReadPipe is the typed form of OpCommitReadPipe.
 type InstCommitReadPipe struct {
 	Pipe            ID
@@ -2742,6 +3762,10 @@ type InstCommitReadPipe struct {
 
 // Opcode returns OpCommitReadPipe.
 func (InstCommitReadPipe) Opcode() Opcode { return OpCommitReadPipe }
+
+func (InstCommitReadPipe) read(r fieldReader) InstCommitReadPipe {
+	return InstCommitReadPipe{Pipe: r.id(), ReserveId: r.id(), PacketSize: r.id(), PacketAlignment: r.id()}
+}
 
 // InstCommitWritePipe is the typed form of OpCommitWritePipe.
 type InstCommitWritePipe struct {
@@ -2754,6 +3778,10 @@ type InstCommitWritePipe struct {
 // Opcode returns OpCommitWritePipe.
 func (InstCommitWritePipe) Opcode() Opcode { return OpCommitWritePipe }
 
+func (InstCommitWritePipe) read(r fieldReader) InstCommitWritePipe {
+	return InstCommitWritePipe{Pipe: r.id(), ReserveId: r.id(), PacketSize: r.id(), PacketAlignment: r.id()}
+}
+
 // InstIsValidReserveId is the typed form of OpIsValidReserveId.
 type InstIsValidReserveId struct {
 	ResultType ID
@@ -2763,6 +3791,10 @@ type InstIsValidReserveId struct {
 
 // Opcode returns OpIsValidReserveId.
 func (InstIsValidReserveId) Opcode() Opcode { return OpIsValidReserveId }
+
+func (InstIsValidReserveId) read(r fieldReader) InstIsValidReserveId {
+	return InstIsValidReserveId{ResultType: r.id(), Result: r.id(), ReserveId: r.id()}
+}
 
 // InstGetNumPipePackets is the typed form of OpGetNumPipePackets.
 type InstGetNumPipePackets struct {
@@ -2776,6 +3808,10 @@ type InstGetNumPipePackets struct {
 // Opcode returns OpGetNumPipePackets.
 func (InstGetNumPipePackets) Opcode() Opcode { return OpGetNumPipePackets }
 
+func (InstGetNumPipePackets) read(r fieldReader) InstGetNumPipePackets {
+	return InstGetNumPipePackets{ResultType: r.id(), Result: r.id(), Pipe: r.id(), PacketSize: r.id(), PacketAlignment: r.id()}
+}
+
 // InstGetMaxPipePackets is the typed form of OpGetMaxPipePackets.
 type InstGetMaxPipePackets struct {
 	ResultType      ID
@@ -2787,6 +3823,10 @@ type InstGetMaxPipePackets struct {
 
 // Opcode returns OpGetMaxPipePackets.
 func (InstGetMaxPipePackets) Opcode() Opcode { return OpGetMaxPipePackets }
+
+func (InstGetMaxPipePackets) read(r fieldReader) InstGetMaxPipePackets {
+	return InstGetMaxPipePackets{ResultType: r.id(), Result: r.id(), Pipe: r.id(), PacketSize: r.id(), PacketAlignment: r.id()}
+}
 
 // InstGroupReserveReadPipePackets is the typed form of OpGroupReserveReadPipePackets.
 type InstGroupReserveReadPipePackets struct {
@@ -2802,6 +3842,10 @@ type InstGroupReserveReadPipePackets struct {
 // Opcode returns OpGroupReserveReadPipePackets.
 func (InstGroupReserveReadPipePackets) Opcode() Opcode { return OpGroupReserveReadPipePackets }
 
+func (InstGroupReserveReadPipePackets) read(r fieldReader) InstGroupReserveReadPipePackets {
+	return InstGroupReserveReadPipePackets{ResultType: r.id(), Result: r.id(), Execution: r.id(), Pipe: r.id(), NumPackets: r.id(), PacketSize: r.id(), PacketAlignment: r.id()}
+}
+
 // InstGroupReserveWritePipePackets is the typed form of OpGroupReserveWritePipePackets.
 type InstGroupReserveWritePipePackets struct {
 	ResultType      ID
@@ -2816,6 +3860,10 @@ type InstGroupReserveWritePipePackets struct {
 // Opcode returns OpGroupReserveWritePipePackets.
 func (InstGroupReserveWritePipePackets) Opcode() Opcode { return OpGroupReserveWritePipePackets }
 
+func (InstGroupReserveWritePipePackets) read(r fieldReader) InstGroupReserveWritePipePackets {
+	return InstGroupReserveWritePipePackets{ResultType: r.id(), Result: r.id(), Execution: r.id(), Pipe: r.id(), NumPackets: r.id(), PacketSize: r.id(), PacketAlignment: r.id()}
+}
+
 // InstGroupCommitReadPipe is the typed form of OpGroupCommitReadPipe.
 type InstGroupCommitReadPipe struct {
 	Execution       ID
@@ -2827,6 +3875,10 @@ type InstGroupCommitReadPipe struct {
 
 // Opcode returns OpGroupCommitReadPipe.
 func (InstGroupCommitReadPipe) Opcode() Opcode { return OpGroupCommitReadPipe }
+
+func (InstGroupCommitReadPipe) read(r fieldReader) InstGroupCommitReadPipe {
+	return InstGroupCommitReadPipe{Execution: r.id(), Pipe: r.id(), ReserveId: r.id(), PacketSize: r.id(), PacketAlignment: r.id()}
+}
 
 // InstGroupCommitWritePipe is the typed form of OpGroupCommitWritePipe.
 type InstGroupCommitWritePipe struct {
@@ -2840,6 +3892,10 @@ type InstGroupCommitWritePipe struct {
 // Opcode returns OpGroupCommitWritePipe.
 func (InstGroupCommitWritePipe) Opcode() Opcode { return OpGroupCommitWritePipe }
 
+func (InstGroupCommitWritePipe) read(r fieldReader) InstGroupCommitWritePipe {
+	return InstGroupCommitWritePipe{Execution: r.id(), Pipe: r.id(), ReserveId: r.id(), PacketSize: r.id(), PacketAlignment: r.id()}
+}
+
 // InstEnqueueMarker is the typed form of OpEnqueueMarker.
 type InstEnqueueMarker struct {
 	ResultType ID
@@ -2852,6 +3908,10 @@ type InstEnqueueMarker struct {
 
 // Opcode returns OpEnqueueMarker.
 func (InstEnqueueMarker) Opcode() Opcode { return OpEnqueueMarker }
+
+func (InstEnqueueMarker) read(r fieldReader) InstEnqueueMarker {
+	return InstEnqueueMarker{ResultType: r.id(), Result: r.id(), Queue: r.id(), NumEvents: r.id(), WaitEvents: r.id(), RetEvent: r.id()}
+}
 
 // InstEnqueueKernel is the typed form of OpEnqueueKernel.
 type InstEnqueueKernel struct {
@@ -2873,6 +3933,10 @@ type InstEnqueueKernel struct {
 // Opcode returns OpEnqueueKernel.
 func (InstEnqueueKernel) Opcode() Opcode { return OpEnqueueKernel }
 
+func (InstEnqueueKernel) read(r fieldReader) InstEnqueueKernel {
+	return InstEnqueueKernel{ResultType: r.id(), Result: r.id(), Queue: r.id(), Flags: r.id(), NDRange: r.id(), NumEvents: r.id(), WaitEvents: r.id(), RetEvent: r.id(), Invoke: r.id(), Param: r.id(), ParamSize: r.id(), ParamAlign: r.id(), LocalSize: repeated(&r, func() ID { return r.id() })}
+}
+
 // InstGetKernelNDrangeSubGroupCount is the typed form of OpGetKernelNDrangeSubGroupCount.
 type InstGetKernelNDrangeSubGroupCount struct {
 	ResultType ID
@@ -2886,6 +3950,10 @@ type InstGetKernelNDrangeSubGroupCount struct {
 
 // Opcode returns OpGetKernelNDrangeSubGroupCount.
 func (InstGetKernelNDrangeSubGroupCount) Opcode() Opcode { return OpGetKernelNDrangeSubGroupCount }
+
+func (InstGetKernelNDrangeSubGroupCount) read(r fieldReader) InstGetKernelNDrangeSubGroupCount {
+	return InstGetKernelNDrangeSubGroupCount{ResultType: r.id(), Result: r.id(), NDRange: r.id(), Invoke: r.id(), Param: r.id(), ParamSize: r.id(), ParamAlign: r.id()}
+}
 
 // InstGetKernelNDrangeMaxSubGroupSize is the typed form of OpGetKernelNDrangeMaxSubGroupSize.
 type InstGetKernelNDrangeMaxSubGroupSize struct {
@@ -2901,6 +3969,10 @@ type InstGetKernelNDrangeMaxSubGroupSize struct {
 // Opcode returns OpGetKernelNDrangeMaxSubGroupSize.
 func (InstGetKernelNDrangeMaxSubGroupSize) Opcode() Opcode { return OpGetKernelNDrangeMaxSubGroupSize }
 
+func (InstGetKernelNDrangeMaxSubGroupSize) read(r fieldReader) InstGetKernelNDrangeMaxSubGroupSize {
+	return InstGetKernelNDrangeMaxSubGroupSize{ResultType: r.id(), Result: r.id(), NDRange: r.id(), Invoke: r.id(), Param: r.id(), ParamSize: r.id(), ParamAlign: r.id()}
+}
+
 // InstGetKernelWorkGroupSize is the typed form of OpGetKernelWorkGroupSize.
 type InstGetKernelWorkGroupSize struct {
 	ResultType ID
@@ -2913,6 +3985,10 @@ type InstGetKernelWorkGroupSize struct {
 
 // Opcode returns OpGetKernelWorkGroupSize.
 func (InstGetKernelWorkGroupSize) Opcode() Opcode { return OpGetKernelWorkGroupSize }
+
+func (InstGetKernelWorkGroupSize) read(r fieldReader) InstGetKernelWorkGroupSize {
+	return InstGetKernelWorkGroupSize{ResultType: r.id(), Result: r.id(), Invoke: r.id(), Param: r.id(), ParamSize: r.id(), ParamAlign: r.id()}
+}
 
 // InstGetKernelPreferredWorkGroupSizeMultiple is the typed form of OpGetKernelPreferredWorkGroupSizeMultiple.
 type InstGetKernelPreferredWorkGroupSizeMultiple struct {
@@ -2929,6 +4005,10 @@ func (InstGetKernelPreferredWorkGroupSizeMultiple) Opcode() Opcode {
 	return OpGetKernelPreferredWorkGroupSizeMultiple
 }
 
+func (InstGetKernelPreferredWorkGroupSizeMultiple) read(r fieldReader) InstGetKernelPreferredWorkGroupSizeMultiple {
+	return InstGetKernelPreferredWorkGroupSizeMultiple{ResultType: r.id(), Result: r.id(), Invoke: r.id(), Param: r.id(), ParamSize: r.id(), ParamAlign: r.id()}
+}
+
 // InstRetainEvent is the typed form of OpRetainEvent.
 type InstRetainEvent struct {
 	Event ID
@@ -2936,6 +4016,10 @@ type InstRetainEvent struct {
 
 // Opcode returns OpRetainEvent.
 func (InstRetainEvent) Opcode() Opcode { return OpRetainEvent }
+
+func (InstRetainEvent) read(r fieldReader) InstRetainEvent {
+	return InstRetainEvent{Event: r.id()}
+}
 
 // InstReleaseEvent is the typed form of OpReleaseEvent.
 type InstReleaseEvent struct {
@@ -2945,6 +4029,10 @@ type InstReleaseEvent struct {
 // Opcode returns OpReleaseEvent.
 func (InstReleaseEvent) Opcode() Opcode { return OpReleaseEvent }
 
+func (InstReleaseEvent) read(r fieldReader) InstReleaseEvent {
+	return InstReleaseEvent{Event: r.id()}
+}
+
 // InstCreateUserEvent is the typed form of OpCreateUserEvent.
 type InstCreateUserEvent struct {
 	ResultType ID
@@ -2953,6 +4041,10 @@ type InstCreateUserEvent struct {
 
 // Opcode returns OpCreateUserEvent.
 func (InstCreateUserEvent) Opcode() Opcode { return OpCreateUserEvent }
+
+func (InstCreateUserEvent) read(r fieldReader) InstCreateUserEvent {
+	return InstCreateUserEvent{ResultType: r.id(), Result: r.id()}
+}
 
 // InstIsValidEvent is the typed form of OpIsValidEvent.
 type InstIsValidEvent struct {
@@ -2964,6 +4056,10 @@ type InstIsValidEvent struct {
 // Opcode returns OpIsValidEvent.
 func (InstIsValidEvent) Opcode() Opcode { return OpIsValidEvent }
 
+func (InstIsValidEvent) read(r fieldReader) InstIsValidEvent {
+	return InstIsValidEvent{ResultType: r.id(), Result: r.id(), Event: r.id()}
+}
+
 // InstSetUserEventStatus is the typed form of OpSetUserEventStatus.
 type InstSetUserEventStatus struct {
 	Event  ID
@@ -2972,6 +4068,10 @@ type InstSetUserEventStatus struct {
 
 // Opcode returns OpSetUserEventStatus.
 func (InstSetUserEventStatus) Opcode() Opcode { return OpSetUserEventStatus }
+
+func (InstSetUserEventStatus) read(r fieldReader) InstSetUserEventStatus {
+	return InstSetUserEventStatus{Event: r.id(), Status: r.id()}
+}
 
 // InstCaptureEventProfilingInfo is the typed form of OpCaptureEventProfilingInfo.
 type InstCaptureEventProfilingInfo struct {
@@ -2983,6 +4083,10 @@ type InstCaptureEventProfilingInfo struct {
 // Opcode returns OpCaptureEventProfilingInfo.
 func (InstCaptureEventProfilingInfo) Opcode() Opcode { return OpCaptureEventProfilingInfo }
 
+func (InstCaptureEventProfilingInfo) read(r fieldReader) InstCaptureEventProfilingInfo {
+	return InstCaptureEventProfilingInfo{Event: r.id(), ProfilingInfo: r.id(), Value: r.id()}
+}
+
 // InstGetDefaultQueue is the typed form of OpGetDefaultQueue.
 type InstGetDefaultQueue struct {
 	ResultType ID
@@ -2991,6 +4095,10 @@ type InstGetDefaultQueue struct {
 
 // Opcode returns OpGetDefaultQueue.
 func (InstGetDefaultQueue) Opcode() Opcode { return OpGetDefaultQueue }
+
+func (InstGetDefaultQueue) read(r fieldReader) InstGetDefaultQueue {
+	return InstGetDefaultQueue{ResultType: r.id(), Result: r.id()}
+}
 
 // InstBuildNDRange is the typed form of OpBuildNDRange.
 type InstBuildNDRange struct {
@@ -3003,6 +4111,10 @@ type InstBuildNDRange struct {
 
 // Opcode returns OpBuildNDRange.
 func (InstBuildNDRange) Opcode() Opcode { return OpBuildNDRange }
+
+func (InstBuildNDRange) read(r fieldReader) InstBuildNDRange {
+	return InstBuildNDRange{ResultType: r.id(), Result: r.id(), GlobalWorkSize: r.id(), LocalWorkSize: r.id(), GlobalWorkOffset: r.id()}
+}
 
 // InstImageSparseSampleImplicitLod is the typed form of OpImageSparseSampleImplicitLod.
 type InstImageSparseSampleImplicitLod struct {
@@ -3017,6 +4129,10 @@ type InstImageSparseSampleImplicitLod struct {
 // Opcode returns OpImageSparseSampleImplicitLod.
 func (InstImageSparseSampleImplicitLod) Opcode() Opcode { return OpImageSparseSampleImplicitLod }
 
+func (InstImageSparseSampleImplicitLod) read(r fieldReader) InstImageSparseSampleImplicitLod {
+	return InstImageSparseSampleImplicitLod{ResultType: r.id(), Result: r.id(), SampledImage: r.id(), Coordinate: r.id(), ImageOperands: ImageOperands(r.word()), ImageOperandsArguments: r.arguments()}
+}
+
 // InstImageSparseSampleExplicitLod is the typed form of OpImageSparseSampleExplicitLod.
 type InstImageSparseSampleExplicitLod struct {
 	ResultType             ID
@@ -3029,6 +4145,10 @@ type InstImageSparseSampleExplicitLod struct {
 
 // Opcode returns OpImageSparseSampleExplicitLod.
 func (InstImageSparseSampleExplicitLod) Opcode() Opcode { return OpImageSparseSampleExplicitLod }
+
+func (InstImageSparseSampleExplicitLod) read(r fieldReader) InstImageSparseSampleExplicitLod {
+	return InstImageSparseSampleExplicitLod{ResultType: r.id(), Result: r.id(), SampledImage: r.id(), Coordinate: r.id(), ImageOperands: ImageOperands(r.word()), ImageOperandsArguments: r.arguments()}
+}
 
 // InstImageSparseSampleDrefImplicitLod is the typed form of OpImageSparseSampleDrefImplicitLod.
 type InstImageSparseSampleDrefImplicitLod struct {
@@ -3044,6 +4164,10 @@ type InstImageSparseSampleDrefImplicitLod struct {
 // Opcode returns OpImageSparseSampleDrefImplicitLod.
 func (InstImageSparseSampleDrefImplicitLod) Opcode() Opcode {
 	return OpImageSparseSampleDrefImplicitLod
+}
+
+func (InstImageSparseSampleDrefImplicitLod) read(r fieldReader) InstImageSparseSampleDrefImplicitLod {
+	return InstImageSparseSampleDrefImplicitLod{ResultType: r.id(), Result: r.id(), SampledImage: r.id(), Coordinate: r.id(), DRef: r.id(), ImageOperands: ImageOperands(r.word()), ImageOperandsArguments: r.arguments()}
 }
 
 // InstImageSparseSampleDrefExplicitLod is the typed form of OpImageSparseSampleDrefExplicitLod.
@@ -3062,6 +4186,10 @@ func (InstImageSparseSampleDrefExplicitLod) Opcode() Opcode {
 	return OpImageSparseSampleDrefExplicitLod
 }
 
+func (InstImageSparseSampleDrefExplicitLod) read(r fieldReader) InstImageSparseSampleDrefExplicitLod {
+	return InstImageSparseSampleDrefExplicitLod{ResultType: r.id(), Result: r.id(), SampledImage: r.id(), Coordinate: r.id(), DRef: r.id(), ImageOperands: ImageOperands(r.word()), ImageOperandsArguments: r.arguments()}
+}
+
 // InstImageSparseSampleProjImplicitLod is the typed form of OpImageSparseSampleProjImplicitLod.
 type InstImageSparseSampleProjImplicitLod struct {
 	ResultType             ID
@@ -3077,6 +4205,10 @@ func (InstImageSparseSampleProjImplicitLod) Opcode() Opcode {
 	return OpImageSparseSampleProjImplicitLod
 }
 
+func (InstImageSparseSampleProjImplicitLod) read(r fieldReader) InstImageSparseSampleProjImplicitLod {
+	return InstImageSparseSampleProjImplicitLod{ResultType: r.id(), Result: r.id(), SampledImage: r.id(), Coordinate: r.id(), ImageOperands: ImageOperands(r.word()), ImageOperandsArguments: r.arguments()}
+}
+
 // InstImageSparseSampleProjExplicitLod is the typed form of OpImageSparseSampleProjExplicitLod.
 type InstImageSparseSampleProjExplicitLod struct {
 	ResultType             ID
@@ -3090,6 +4222,10 @@ type InstImageSparseSampleProjExplicitLod struct {
 // Opcode returns OpImageSparseSampleProjExplicitLod.
 func (InstImageSparseSampleProjExplicitLod) Opcode() Opcode {
 	return OpImageSparseSampleProjExplicitLod
+}
+
+func (InstImageSparseSampleProjExplicitLod) read(r fieldReader) InstImageSparseSampleProjExplicitLod {
+	return InstImageSparseSampleProjExplicitLod{ResultType: r.id(), Result: r.id(), SampledImage: r.id(), Coordinate: r.id(), ImageOperands: ImageOperands(r.word()), ImageOperandsArguments: r.arguments()}
 }
 
 // InstImageSparseSampleProjDrefImplicitLod is the typed form of OpImageSparseSampleProjDrefImplicitLod.
@@ -3108,6 +4244,10 @@ func (InstImageSparseSampleProjDrefImplicitLod) Opcode() Opcode {
 	return OpImageSparseSampleProjDrefImplicitLod
 }
 
+func (InstImageSparseSampleProjDrefImplicitLod) read(r fieldReader) InstImageSparseSampleProjDrefImplicitLod {
+	return InstImageSparseSampleProjDrefImplicitLod{ResultType: r.id(), Result: r.id(), SampledImage: r.id(), Coordinate: r.id(), DRef: r.id(), ImageOperands: ImageOperands(r.word()), ImageOperandsArguments: r.arguments()}
+}
+
 // InstImageSparseSampleProjDrefExplicitLod is the typed form of OpImageSparseSampleProjDrefExplicitLod.
 type InstImageSparseSampleProjDrefExplicitLod struct {
 	ResultType             ID
@@ -3124,6 +4264,10 @@ func (InstImageSparseSampleProjDrefExplicitLod) Opcode() Opcode {
 	return OpImageSparseSampleProjDrefExplicitLod
 }
 
+func (InstImageSparseSampleProjDrefExplicitLod) read(r fieldReader) InstImageSparseSampleProjDrefExplicitLod {
+	return InstImageSparseSampleProjDrefExplicitLod{ResultType: r.id(), Result: r.id(), SampledImage: r.id(), Coordinate: r.id(), DRef: r.id(), ImageOperands: ImageOperands(r.word()), ImageOperandsArguments: r.arguments()}
+}
+
 // InstImageSparseFetch is the typed form of OpImageSparseFetch.
 type InstImageSparseFetch struct {
 	ResultType             ID
@@ -3136,6 +4280,10 @@ type InstImageSparseFetch struct {
 
 // Opcode returns OpImageSparseFetch.
 func (InstImageSparseFetch) Opcode() Opcode { return OpImageSparseFetch }
+
+func (InstImageSparseFetch) read(r fieldReader) InstImageSparseFetch {
+	return InstImageSparseFetch{ResultType: r.id(), Result: r.id(), Image: r.id(), Coordinate: r.id(), ImageOperands: ImageOperands(r.word()), ImageOperandsArguments: r.arguments()}
+}
 
 // InstImageSparseGather is the typed form of OpImageSparseGather.
 type InstImageSparseGather struct {
@@ -3151,6 +4299,10 @@ type InstImageSparseGather struct {
 // Opcode returns OpImageSparseGather.
 func (InstImageSparseGather) Opcode() Opcode { return OpImageSparseGather }
 
+func (InstImageSparseGather) read(r fieldReader) InstImageSparseGather {
+	return InstImageSparseGather{ResultType: r.id(), Result: r.id(), SampledImage: r.id(), Coordinate: r.id(), Component: r.id(), ImageOperands: ImageOperands(r.word()), ImageOperandsArguments: r.arguments()}
+}
+
 // InstImageSparseDrefGather is the typed form of OpImageSparseDrefGather.
 type InstImageSparseDrefGather struct {
 	ResultType             ID
@@ -3165,6 +4317,10 @@ type InstImageSparseDrefGather struct {
 // Opcode returns OpImageSparseDrefGather.
 func (InstImageSparseDrefGather) Opcode() Opcode { return OpImageSparseDrefGather }
 
+func (InstImageSparseDrefGather) read(r fieldReader) InstImageSparseDrefGather {
+	return InstImageSparseDrefGather{ResultType: r.id(), Result: r.id(), SampledImage: r.id(), Coordinate: r.id(), DRef: r.id(), ImageOperands: ImageOperands(r.word()), ImageOperandsArguments: r.arguments()}
+}
+
 // InstImageSparseTexelsResident is the typed form of OpImageSparseTexelsResident.
 type InstImageSparseTexelsResident struct {
 	ResultType   ID
@@ -3175,12 +4331,20 @@ type InstImageSparseTexelsResident struct {
 // Opcode returns OpImageSparseTexelsResident.
 func (InstImageSparseTexelsResident) Opcode() Opcode { return OpImageSparseTexelsResident }
 
+func (InstImageSparseTexelsResident) read(r fieldReader) InstImageSparseTexelsResident {
+	return InstImageSparseTexelsResident{ResultType: r.id(), Result: r.id(), ResidentCode: r.id()}
+}
+
 // InstNoLine is the typed form of OpNoLine.
 type InstNoLine struct {
 }
 
 // Opcode returns OpNoLine.
 func (InstNoLine) Opcode() Opcode { return OpNoLine }
+
+func (InstNoLine) read(r fieldReader) InstNoLine {
+	return InstNoLine{}
+}
 
 // InstAtomicFlagTestAndSet is the typed form of OpAtomicFlagTestAndSet.
 type InstAtomicFlagTestAndSet struct {
@@ -3194,6 +4358,10 @@ type InstAtomicFlagTestAndSet struct {
 // Opcode returns OpAtomicFlagTestAndSet.
 func (InstAtomicFlagTestAndSet) Opcode() Opcode { return OpAtomicFlagTestAndSet }
 
+func (InstAtomicFlagTestAndSet) read(r fieldReader) InstAtomicFlagTestAndSet {
+	return InstAtomicFlagTestAndSet{ResultType: r.id(), Result: r.id(), Pointer: r.id(), Memory: r.id(), Semantics: r.id()}
+}
+
 // InstAtomicFlagClear is the typed form of OpAtomicFlagClear.
 type InstAtomicFlagClear struct {
 	Pointer   ID
@@ -3203,6 +4371,10 @@ type InstAtomicFlagClear struct {
 
 // Opcode returns OpAtomicFlagClear.
 func (InstAtomicFlagClear) Opcode() Opcode { return OpAtomicFlagClear }
+
+func (InstAtomicFlagClear) read(r fieldReader) InstAtomicFlagClear {
+	return InstAtomicFlagClear{Pointer: r.id(), Memory: r.id(), Semantics: r.id()}
+}
 
 // InstImageSparseRead is the typed form of OpImageSparseRead.
 type InstImageSparseRead struct {
@@ -3217,6 +4389,10 @@ type InstImageSparseRead struct {
 // Opcode returns OpImageSparseRead.
 func (InstImageSparseRead) Opcode() Opcode { return OpImageSparseRead }
 
+func (InstImageSparseRead) read(r fieldReader) InstImageSparseRead {
+	return InstImageSparseRead{ResultType: r.id(), Result: r.id(), Image: r.id(), Coordinate: r.id(), ImageOperands: ImageOperands(r.word()), ImageOperandsArguments: r.arguments()}
+}
+
 // InstSizeOf is the typed form of OpSizeOf.
 type InstSizeOf struct {
 	ResultType ID
@@ -3227,6 +4403,10 @@ type InstSizeOf struct {
 // Opcode returns OpSizeOf.
 func (InstSizeOf) Opcode() Opcode { return OpSizeOf }
 
+func (InstSizeOf) read(r fieldReader) InstSizeOf {
+	return InstSizeOf{ResultType: r.id(), Result: r.id(), Pointer: r.id()}
+}
+
 // InstTypePipeStorage is the typed form of OpTypePipeStorage.
 type InstTypePipeStorage struct {
 	Result ID
@@ -3234,6 +4414,10 @@ type InstTypePipeStorage struct {
 
 // Opcode returns OpTypePipeStorage.
 func (InstTypePipeStorage) Opcode() Opcode { return OpTypePipeStorage }
+
+func (InstTypePipeStorage) read(r fieldReader) InstTypePipeStorage {
+	return InstTypePipeStorage{Result: r.id()}
+}
 
 // InstConstantPipeStorage is the typed form of OpConstantPipeStorage.
 type InstConstantPipeStorage struct {
@@ -3247,6 +4431,10 @@ type InstConstantPipeStorage struct {
 // Opcode returns OpConstantPipeStorage.
 func (InstConstantPipeStorage) Opcode() Opcode { return OpConstantPipeStorage }
 
+func (InstConstantPipeStorage) read(r fieldReader) InstConstantPipeStorage {
+	return InstConstantPipeStorage{ResultType: r.id(), Result: r.id(), PacketSize: r.word(), PacketAlignment: r.word(), Capacity: r.word()}
+}
+
 // InstCreatePipeFromPipeStorage is the typed form of OpCreatePipeFromPipeStorage.
 type InstCreatePipeFromPipeStorage struct {
 	ResultType  ID
@@ -3256,6 +4444,10 @@ type InstCreatePipeFromPipeStorage struct {
 
 // Opcode returns OpCreatePipeFromPipeStorage.
 func (InstCreatePipeFromPipeStorage) Opcode() Opcode { return OpCreatePipeFromPipeStorage }
+
+func (InstCreatePipeFromPipeStorage) read(r fieldReader) InstCreatePipeFromPipeStorage {
+	return InstCreatePipeFromPipeStorage{ResultType: r.id(), Result: r.id(), PipeStorage: r.id()}
+}
 
 // InstGetKernelLocalSizeForSubgroupCount is the typed form of OpGetKernelLocalSizeForSubgroupCount.
 type InstGetKernelLocalSizeForSubgroupCount struct {
@@ -3273,6 +4465,10 @@ func (InstGetKernelLocalSizeForSubgroupCount) Opcode() Opcode {
 	return OpGetKernelLocalSizeForSubgroupCount
 }
 
+func (InstGetKernelLocalSizeForSubgroupCount) read(r fieldReader) InstGetKernelLocalSizeForSubgroupCount {
+	return InstGetKernelLocalSizeForSubgroupCount{ResultType: r.id(), Result: r.id(), SubgroupCount: r.id(), Invoke: r.id(), Param: r.id(), ParamSize: r.id(), ParamAlign: r.id()}
+}
+
 // InstGetKernelMaxNumSubgroups is the typed form of OpGetKernelMaxNumSubgroups.
 type InstGetKernelMaxNumSubgroups struct {
 	ResultType ID
@@ -3286,6 +4482,10 @@ type InstGetKernelMaxNumSubgroups struct {
 // Opcode returns OpGetKernelMaxNumSubgroups.
 func (InstGetKernelMaxNumSubgroups) Opcode() Opcode { return OpGetKernelMaxNumSubgroups }
 
+func (InstGetKernelMaxNumSubgroups) read(r fieldReader) InstGetKernelMaxNumSubgroups {
+	return InstGetKernelMaxNumSubgroups{ResultType: r.id(), Result: r.id(), Invoke: r.id(), Param: r.id(), ParamSize: r.id(), ParamAlign: r.id()}
+}
+
 // InstTypeNamedBarrier is the typed form of OpTypeNamedBarrier.
 type InstTypeNamedBarrier struct {
 	Result ID
@@ -3293,6 +4493,10 @@ type InstTypeNamedBarrier struct {
 
 // Opcode returns OpTypeNamedBarrier.
 func (InstTypeNamedBarrier) Opcode() Opcode { return OpTypeNamedBarrier }
+
+func (InstTypeNamedBarrier) read(r fieldReader) InstTypeNamedBarrier {
+	return InstTypeNamedBarrier{Result: r.id()}
+}
 
 // InstNamedBarrierInitialize is the typed form of OpNamedBarrierInitialize.
 type InstNamedBarrierInitialize struct {
@@ -3304,6 +4508,10 @@ type InstNamedBarrierInitialize struct {
 // Opcode returns OpNamedBarrierInitialize.
 func (InstNamedBarrierInitialize) Opcode() Opcode { return OpNamedBarrierInitialize }
 
+func (InstNamedBarrierInitialize) read(r fieldReader) InstNamedBarrierInitialize {
+	return InstNamedBarrierInitialize{ResultType: r.id(), Result: r.id(), SubgroupCount: r.id()}
+}
+
 // InstMemoryNamedBarrier is the typed form of OpMemoryNamedBarrier.
 type InstMemoryNamedBarrier struct {
 	NamedBarrier ID
@@ -3314,6 +4522,10 @@ type InstMemoryNamedBarrier struct {
 // Opcode returns OpMemoryNamedBarrier.
 func (InstMemoryNamedBarrier) Opcode() Opcode { return OpMemoryNamedBarrier }
 
+func (InstMemoryNamedBarrier) read(r fieldReader) InstMemoryNamedBarrier {
+	return InstMemoryNamedBarrier{NamedBarrier: r.id(), Memory: r.id(), Semantics: r.id()}
+}
+
 // InstModuleProcessed is the typed form of OpModuleProcessed.
 type InstModuleProcessed struct {
 	Process string
@@ -3321,6 +4533,10 @@ type InstModuleProcessed struct {
 
 // Opcode returns OpModuleProcessed.
 func (InstModuleProcessed) Opcode() Opcode { return OpModuleProcessed }
+
+func (InstModuleProcessed) read(r fieldReader) InstModuleProcessed {
+	return InstModuleProcessed{Process: r.text()}
+}
 
 // InstExecutionModeId is the typed form of OpExecutionModeId.
 type InstExecutionModeId struct {
@@ -3332,6 +4548,10 @@ type InstExecutionModeId struct {
 // Opcode returns OpExecutionModeId.
 func (InstExecutionModeId) Opcode() Opcode { return OpExecutionModeId }
 
+func (InstExecutionModeId) read(r fieldReader) InstExecutionModeId {
+	return InstExecutionModeId{EntryPoint: r.id(), Mode: ExecutionMode(r.word()), ModeArguments: r.arguments()}
+}
+
 // InstDecorateId is the typed form of OpDecorateId.
 type InstDecorateId struct {
 	Target              ID
@@ -3342,6 +4562,10 @@ type InstDecorateId struct {
 // Opcode returns OpDecorateId.
 func (InstDecorateId) Opcode() Opcode { return OpDecorateId }
 
+func (InstDecorateId) read(r fieldReader) InstDecorateId {
+	return InstDecorateId{Target: r.id(), Decoration: Decoration(r.word()), DecorationArguments: r.arguments()}
+}
+
 // InstGroupNonUniformElect is the typed form of OpGroupNonUniformElect.
 type InstGroupNonUniformElect struct {
 	ResultType ID
@@ -3351,6 +4575,10 @@ type InstGroupNonUniformElect struct {
 
 // Opcode returns OpGroupNonUniformElect.
 func (InstGroupNonUniformElect) Opcode() Opcode { return OpGroupNonUniformElect }
+
+func (InstGroupNonUniformElect) read(r fieldReader) InstGroupNonUniformElect {
+	return InstGroupNonUniformElect{ResultType: r.id(), Result: r.id(), Execution: r.id()}
+}
 
 // InstGroupNonUniformAll is the typed form of OpGroupNonUniformAll.
 type InstGroupNonUniformAll struct {
@@ -3363,6 +4591,10 @@ type InstGroupNonUniformAll struct {
 // Opcode returns OpGroupNonUniformAll.
 func (InstGroupNonUniformAll) Opcode() Opcode { return OpGroupNonUniformAll }
 
+func (InstGroupNonUniformAll) read(r fieldReader) InstGroupNonUniformAll {
+	return InstGroupNonUniformAll{ResultType: r.id(), Result: r.id(), Execution: r.id(), Predicate: r.id()}
+}
+
 // InstGroupNonUniformAny is the typed form of OpGroupNonUniformAny.
 type InstGroupNonUniformAny struct {
 	ResultType ID
@@ -3374,6 +4606,10 @@ type InstGroupNonUniformAny struct {
 // Opcode returns OpGroupNonUniformAny.
 func (InstGroupNonUniformAny) Opcode() Opcode { return OpGroupNonUniformAny }
 
+func (InstGroupNonUniformAny) read(r fieldReader) InstGroupNonUniformAny {
+	return InstGroupNonUniformAny{ResultType: r.id(), Result: r.id(), Execution: r.id(), Predicate: r.id()}
+}
+
 // InstGroupNonUniformAllEqual is the typed form of OpGroupNonUniformAllEqual.
 type InstGroupNonUniformAllEqual struct {
 	ResultType ID
@@ -3384,6 +4620,10 @@ type InstGroupNonUniformAllEqual struct {
 
 // Opcode returns OpGroupNonUniformAllEqual.
 func (InstGroupNonUniformAllEqual) Opcode() Opcode { return OpGroupNonUniformAllEqual }
+
+func (InstGroupNonUniformAllEqual) read(r fieldReader) InstGroupNonUniformAllEqual {
+	return InstGroupNonUniformAllEqual{ResultType: r.id(), Result: r.id(), Execution: r.id(), Value: r.id()}
+}
 
 // InstGroupNonUniformBroadcast is the typed form of OpGroupNonUniformBroadcast.
 type InstGroupNonUniformBroadcast struct {
@@ -3397,6 +4637,10 @@ type InstGroupNonUniformBroadcast struct {
 // Opcode returns OpGroupNonUniformBroadcast.
 func (InstGroupNonUniformBroadcast) Opcode() Opcode { return OpGroupNonUniformBroadcast }
 
+func (InstGroupNonUniformBroadcast) read(r fieldReader) InstGroupNonUniformBroadcast {
+	return InstGroupNonUniformBroadcast{ResultType: r.id(), Result: r.id(), Execution: r.id(), Value: r.id(), InvocationId: r.id()}
+}
+
 // InstGroupNonUniformBroadcastFirst is the typed form of OpGroupNonUniformBroadcastFirst.
 type InstGroupNonUniformBroadcastFirst struct {
 	ResultType ID
@@ -3407,6 +4651,10 @@ type InstGroupNonUniformBroadcastFirst struct {
 
 // Opcode returns OpGroupNonUniformBroadcastFirst.
 func (InstGroupNonUniformBroadcastFirst) Opcode() Opcode { return OpGroupNonUniformBroadcastFirst }
+
+func (InstGroupNonUniformBroadcastFirst) read(r fieldReader) InstGroupNonUniformBroadcastFirst {
+	return InstGroupNonUniformBroadcastFirst{ResultType: r.id(), Result: r.id(), Execution: r.id(), Value: r.id()}
+}
 
 // InstGroupNonUniformBallot is the typed form of OpGroupNonUniformBallot.
 type InstGroupNonUniformBallot struct {
@@ -3419,6 +4667,10 @@ type InstGroupNonUniformBallot struct {
 // Opcode returns OpGroupNonUniformBallot.
 func (InstGroupNonUniformBallot) Opcode() Opcode { return OpGroupNonUniformBallot }
 
+func (InstGroupNonUniformBallot) read(r fieldReader) InstGroupNonUniformBallot {
+	return InstGroupNonUniformBallot{ResultType: r.id(), Result: r.id(), Execution: r.id(), Predicate: r.id()}
+}
+
 // InstGroupNonUniformInverseBallot is the typed form of OpGroupNonUniformInverseBallot.
 type InstGroupNonUniformInverseBallot struct {
 	ResultType ID
@@ -3429,6 +4681,10 @@ type InstGroupNonUniformInverseBallot struct {
 
 // Opcode returns OpGroupNonUniformInverseBallot.
 func (InstGroupNonUniformInverseBallot) Opcode() Opcode { return OpGroupNonUniformInverseBallot }
+
+func (InstGroupNonUniformInverseBallot) read(r fieldReader) InstGroupNonUniformInverseBallot {
+	return InstGroupNonUniformInverseBallot{ResultType: r.id(), Result: r.id(), Execution: r.id(), Value: r.id()}
+}
 
 // InstGroupNonUniformBallotBitExtract is the typed form of OpGroupNonUniformBallotBitExtract.
 type InstGroupNonUniformBallotBitExtract struct {
@@ -3442,6 +4698,10 @@ type InstGroupNonUniformBallotBitExtract struct {
 // Opcode returns OpGroupNonUniformBallotBitExtract.
 func (InstGroupNonUniformBallotBitExtract) Opcode() Opcode { return OpGroupNonUniformBallotBitExtract }
 
+func (InstGroupNonUniformBallotBitExtract) read(r fieldReader) InstGroupNonUniformBallotBitExtract {
+	return InstGroupNonUniformBallotBitExtract{ResultType: r.id(), Result: r.id(), Execution: r.id(), Value: r.id(), Index: r.id()}
+}
+
 // InstGroupNonUniformBallotBitCount is the typed form of OpGroupNonUniformBallotBitCount.
 type InstGroupNonUniformBallotBitCount struct {
 	ResultType ID
@@ -3454,6 +4714,10 @@ type InstGroupNonUniformBallotBitCount struct {
 // Opcode returns OpGroupNonUniformBallotBitCount.
 func (InstGroupNonUniformBallotBitCount) Opcode() Opcode { return OpGroupNonUniformBallotBitCount }
 
+func (InstGroupNonUniformBallotBitCount) read(r fieldReader) InstGroupNonUniformBallotBitCount {
+	return InstGroupNonUniformBallotBitCount{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), Value: r.id()}
+}
+
 // InstGroupNonUniformBallotFindLSB is the typed form of OpGroupNonUniformBallotFindLSB.
 type InstGroupNonUniformBallotFindLSB struct {
 	ResultType ID
@@ -3465,6 +4729,10 @@ type InstGroupNonUniformBallotFindLSB struct {
 // Opcode returns OpGroupNonUniformBallotFindLSB.
 func (InstGroupNonUniformBallotFindLSB) Opcode() Opcode { return OpGroupNonUniformBallotFindLSB }
 
+func (InstGroupNonUniformBallotFindLSB) read(r fieldReader) InstGroupNonUniformBallotFindLSB {
+	return InstGroupNonUniformBallotFindLSB{ResultType: r.id(), Result: r.id(), Execution: r.id(), Value: r.id()}
+}
+
 // InstGroupNonUniformBallotFindMSB is the typed form of OpGroupNonUniformBallotFindMSB.
 type InstGroupNonUniformBallotFindMSB struct {
 	ResultType ID
@@ -3475,6 +4743,10 @@ type InstGroupNonUniformBallotFindMSB struct {
 
 // Opcode returns OpGroupNonUniformBallotFindMSB.
 func (InstGroupNonUniformBallotFindMSB) Opcode() Opcode { return OpGroupNonUniformBallotFindMSB }
+
+func (InstGroupNonUniformBallotFindMSB) read(r fieldReader) InstGroupNonUniformBallotFindMSB {
+	return InstGroupNonUniformBallotFindMSB{ResultType: r.id(), Result: r.id(), Execution: r.id(), Value: r.id()}
+}
 
 // InstGroupNonUniformShuffle is the typed form of OpGroupNonUniformShuffle.
 type InstGroupNonUniformShuffle struct {
@@ -3488,6 +4760,10 @@ type InstGroupNonUniformShuffle struct {
 // Opcode returns OpGroupNonUniformShuffle.
 func (InstGroupNonUniformShuffle) Opcode() Opcode { return OpGroupNonUniformShuffle }
 
+func (InstGroupNonUniformShuffle) read(r fieldReader) InstGroupNonUniformShuffle {
+	return InstGroupNonUniformShuffle{ResultType: r.id(), Result: r.id(), Execution: r.id(), Value: r.id(), InvocationId: r.id()}
+}
+
 // InstGroupNonUniformShuffleXor is the typed form of OpGroupNonUniformShuffleXor.
 type InstGroupNonUniformShuffleXor struct {
 	ResultType ID
@@ -3499,6 +4775,10 @@ type InstGroupNonUniformShuffleXor struct {
 
 // Opcode returns OpGroupNonUniformShuffleXor.
 func (InstGroupNonUniformShuffleXor) Opcode() Opcode { return OpGroupNonUniformShuffleXor }
+
+func (InstGroupNonUniformShuffleXor) read(r fieldReader) InstGroupNonUniformShuffleXor {
+	return InstGroupNonUniformShuffleXor{ResultType: r.id(), Result: r.id(), Execution: r.id(), Value: r.id(), Mask: r.id()}
+}
 
 // InstGroupNonUniformShuffleUp is the typed form of OpGroupNonUniformShuffleUp.
 type InstGroupNonUniformShuffleUp struct {
@@ -3512,6 +4792,10 @@ type InstGroupNonUniformShuffleUp struct {
 // Opcode returns OpGroupNonUniformShuffleUp.
 func (InstGroupNonUniformShuffleUp) Opcode() Opcode { return OpGroupNonUniformShuffleUp }
 
+func (InstGroupNonUniformShuffleUp) read(r fieldReader) InstGroupNonUniformShuffleUp {
+	return InstGroupNonUniformShuffleUp{ResultType: r.id(), Result: r.id(), Execution: r.id(), Value: r.id(), Delta: r.id()}
+}
+
 // InstGroupNonUniformShuffleDown is the typed form of OpGroupNonUniformShuffleDown.
 type InstGroupNonUniformShuffleDown struct {
 	ResultType ID
@@ -3523,6 +4807,10 @@ type InstGroupNonUniformShuffleDown struct {
 
 // Opcode returns OpGroupNonUniformShuffleDown.
 func (InstGroupNonUniformShuffleDown) Opcode() Opcode { return OpGroupNonUniformShuffleDown }
+
+func (InstGroupNonUniformShuffleDown) read(r fieldReader) InstGroupNonUniformShuffleDown {
+	return InstGroupNonUniformShuffleDown{ResultType: r.id(), Result: r.id(), Execution: r.id(), Value: r.id(), Delta: r.id()}
+}
 
 // InstGroupNonUniformIAdd is the typed form of OpGroupNonUniformIAdd.
 type InstGroupNonUniformIAdd struct {
@@ -3537,6 +4825,10 @@ type InstGroupNonUniformIAdd struct {
 // Opcode returns OpGroupNonUniformIAdd.
 func (InstGroupNonUniformIAdd) Opcode() Opcode { return OpGroupNonUniformIAdd }
 
+func (InstGroupNonUniformIAdd) read(r fieldReader) InstGroupNonUniformIAdd {
+	return InstGroupNonUniformIAdd{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), Value: r.id(), ClusterSize: r.id()}
+}
+
 // InstGroupNonUniformFAdd is the typed form of OpGroupNonUniformFAdd.
 type InstGroupNonUniformFAdd struct {
 	ResultType  ID
@@ -3549,6 +4841,10 @@ type InstGroupNonUniformFAdd struct {
 
 // Opcode returns OpGroupNonUniformFAdd.
 func (InstGroupNonUniformFAdd) Opcode() Opcode { return OpGroupNonUniformFAdd }
+
+func (InstGroupNonUniformFAdd) read(r fieldReader) InstGroupNonUniformFAdd {
+	return InstGroupNonUniformFAdd{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), Value: r.id(), ClusterSize: r.id()}
+}
 
 // InstGroupNonUniformIMul is the typed form of OpGroupNonUniformIMul.
 type InstGroupNonUniformIMul struct {
@@ -3563,6 +4859,10 @@ type InstGroupNonUniformIMul struct {
 // Opcode returns OpGroupNonUniformIMul.
 func (InstGroupNonUniformIMul) Opcode() Opcode { return OpGroupNonUniformIMul }
 
+func (InstGroupNonUniformIMul) read(r fieldReader) InstGroupNonUniformIMul {
+	return InstGroupNonUniformIMul{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), Value: r.id(), ClusterSize: r.id()}
+}
+
 // InstGroupNonUniformFMul is the typed form of OpGroupNonUniformFMul.
 type InstGroupNonUniformFMul struct {
 	ResultType  ID
@@ -3575,6 +4875,10 @@ type InstGroupNonUniformFMul struct {
 
 // Opcode returns OpGroupNonUniformFMul.
 func (InstGroupNonUniformFMul) Opcode() Opcode { return OpGroupNonUniformFMul }
+
+func (InstGroupNonUniformFMul) read(r fieldReader) InstGroupNonUniformFMul {
+	return InstGroupNonUniformFMul{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), Value: r.id(), ClusterSize: r.id()}
+}
 
 // InstGroupNonUniformSMin is the typed form of OpGroupNonUniformSMin.
 type InstGroupNonUniformSMin struct {
@@ -3589,6 +4893,10 @@ type InstGroupNonUniformSMin struct {
 // Opcode returns OpGroupNonUniformSMin.
 func (InstGroupNonUniformSMin) Opcode() Opcode { return OpGroupNonUniformSMin }
 
+func (InstGroupNonUniformSMin) read(r fieldReader) InstGroupNonUniformSMin {
+	return InstGroupNonUniformSMin{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), Value: r.id(), ClusterSize: r.id()}
+}
+
 // InstGroupNonUniformUMin is the typed form of OpGroupNonUniformUMin.
 type InstGroupNonUniformUMin struct {
 	ResultType  ID
@@ -3601,6 +4909,10 @@ type InstGroupNonUniformUMin struct {
 
 // Opcode returns OpGroupNonUniformUMin.
 func (InstGroupNonUniformUMin) Opcode() Opcode { return OpGroupNonUniformUMin }
+
+func (InstGroupNonUniformUMin) read(r fieldReader) InstGroupNonUniformUMin {
+	return InstGroupNonUniformUMin{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), Value: r.id(), ClusterSize: r.id()}
+}
 
 // InstGroupNonUniformFMin is the typed form of OpGroupNonUniformFMin.
 type InstGroupNonUniformFMin struct {
@@ -3615,6 +4927,10 @@ type InstGroupNonUniformFMin struct {
 // Opcode returns OpGroupNonUniformFMin.
 func (InstGroupNonUniformFMin) Opcode() Opcode { return OpGroupNonUniformFMin }
 
+func (InstGroupNonUniformFMin) read(r fieldReader) InstGroupNonUniformFMin {
+	return InstGroupNonUniformFMin{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), Value: r.id(), ClusterSize: r.id()}
+}
+
 // InstGroupNonUniformSMax is the typed form of OpGroupNonUniformSMax.
 type InstGroupNonUniformSMax struct {
 	ResultType  ID
@@ -3627,6 +4943,10 @@ type InstGroupNonUniformSMax struct {
 
 // Opcode returns OpGroupNonUniformSMax.
 func (InstGroupNonUniformSMax) Opcode() Opcode { return OpGroupNonUniformSMax }
+
+func (InstGroupNonUniformSMax) read(r fieldReader) InstGroupNonUniformSMax {
+	return InstGroupNonUniformSMax{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), Value: r.id(), ClusterSize: r.id()}
+}
 
 // InstGroupNonUniformUMax is the typed form of OpGroupNonUniformUMax.
 type InstGroupNonUniformUMax struct {
@@ -3641,6 +4961,10 @@ type InstGroupNonUniformUMax struct {
 // Opcode returns OpGroupNonUniformUMax.
 func (InstGroupNonUniformUMax) Opcode() Opcode { return OpGroupNonUniformUMax }
 
+func (InstGroupNonUniformUMax) read(r fieldReader) InstGroupNonUniformUMax {
+	return InstGroupNonUniformUMax{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), Value: r.id(), ClusterSize: r.id()}
+}
+
 // InstGroupNonUniformFMax is the typed form of OpGroupNonUniformFMax.
 type InstGroupNonUniformFMax struct {
 	ResultType  ID
@@ -3653,6 +4977,10 @@ type InstGroupNonUniformFMax struct {
 
 // Opcode returns OpGroupNonUniformFMax.
 func (InstGroupNonUniformFMax) Opcode() Opcode { return OpGroupNonUniformFMax }
+
+func (InstGroupNonUniformFMax) read(r fieldReader) InstGroupNonUniformFMax {
+	return InstGroupNonUniformFMax{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), Value: r.id(), ClusterSize: r.id()}
+}
 
 // InstGroupNonUniformBitwiseAnd is the typed form of OpGroupNonUniformBitwiseAnd.
 type InstGroupNonUniformBitwiseAnd struct {
@@ -3667,6 +4995,10 @@ type InstGroupNonUniformBitwiseAnd struct {
 // Opcode returns OpGroupNonUniformBitwiseAnd.
 func (InstGroupNonUniformBitwiseAnd) Opcode() Opcode { return OpGroupNonUniformBitwiseAnd }
 
+func (InstGroupNonUniformBitwiseAnd) read(r fieldReader) InstGroupNonUniformBitwiseAnd {
+	return InstGroupNonUniformBitwiseAnd{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), Value: r.id(), ClusterSize: r.id()}
+}
+
 // InstGroupNonUniformBitwiseOr is the typed form of OpGroupNonUniformBitwiseOr.
 type InstGroupNonUniformBitwiseOr struct {
 	ResultType  ID
@@ -3679,6 +5011,10 @@ type InstGroupNonUniformBitwiseOr struct {
 
 // Opcode returns OpGroupNonUniformBitwiseOr.
 func (InstGroupNonUniformBitwiseOr) Opcode() Opcode { return OpGroupNonUniformBitwiseOr }
+
+func (InstGroupNonUniformBitwiseOr) read(r fieldReader) InstGroupNonUniformBitwiseOr {
+	return InstGroupNonUniformBitwiseOr{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), Value: r.id(), ClusterSize: r.id()}
+}
 
 // InstGroupNonUniformBitwiseXor is the typed form of OpGroupNonUniformBitwiseXor.
 type InstGroupNonUniformBitwiseXor struct {
@@ -3693,6 +5029,10 @@ type InstGroupNonUniformBitwiseXor struct {
 // Opcode returns OpGroupNonUniformBitwiseXor.
 func (InstGroupNonUniformBitwiseXor) Opcode() Opcode { return OpGroupNonUniformBitwiseXor }
 
+func (InstGroupNonUniformBitwiseXor) read(r fieldReader) InstGroupNonUniformBitwiseXor {
+	return InstGroupNonUniformBitwiseXor{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), Value: r.id(), ClusterSize: r.id()}
+}
+
 // InstGroupNonUniformLogicalAnd is the typed form of OpGroupNonUniformLogicalAnd.
 type InstGroupNonUniformLogicalAnd struct {
 	ResultType  ID
@@ -3705,6 +5045,10 @@ type InstGroupNonUniformLogicalAnd struct {
 
 // Opcode returns OpGroupNonUniformLogicalAnd.
 func (InstGroupNonUniformLogicalAnd) Opcode() Opcode { return OpGroupNonUniformLogicalAnd }
+
+func (InstGroupNonUniformLogicalAnd) read(r fieldReader) InstGroupNonUniformLogicalAnd {
+	return InstGroupNonUniformLogicalAnd{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), Value: r.id(), ClusterSize: r.id()}
+}
 
 // InstGroupNonUniformLogicalOr is the typed form of OpGroupNonUniformLogicalOr.
 type InstGroupNonUniformLogicalOr struct {
@@ -3719,6 +5063,10 @@ type InstGroupNonUniformLogicalOr struct {
 // Opcode returns OpGroupNonUniformLogicalOr.
 func (InstGroupNonUniformLogicalOr) Opcode() Opcode { return OpGroupNonUniformLogicalOr }
 
+func (InstGroupNonUniformLogicalOr) read(r fieldReader) InstGroupNonUniformLogicalOr {
+	return InstGroupNonUniformLogicalOr{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), Value: r.id(), ClusterSize: r.id()}
+}
+
 // InstGroupNonUniformLogicalXor is the typed form of OpGroupNonUniformLogicalXor.
 type InstGroupNonUniformLogicalXor struct {
 	ResultType  ID
@@ -3732,6 +5080,10 @@ type InstGroupNonUniformLogicalXor struct {
 // Opcode returns OpGroupNonUniformLogicalXor.
 func (InstGroupNonUniformLogicalXor) Opcode() Opcode { return OpGroupNonUniformLogicalXor }
 
+func (InstGroupNonUniformLogicalXor) read(r fieldReader) InstGroupNonUniformLogicalXor {
+	return InstGroupNonUniformLogicalXor{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), Value: r.id(), ClusterSize: r.id()}
+}
+
 // InstGroupNonUniformQuadBroadcast is the typed form of OpGroupNonUniformQuadBroadcast.
 type InstGroupNonUniformQuadBroadcast struct {
 	ResultType ID
@@ -3743,6 +5095,10 @@ type InstGroupNonUniformQuadBroadcast struct {
 
 // Opcode returns OpGroupNonUniformQuadBroadcast.
 func (InstGroupNonUniformQuadBroadcast) Opcode() Opcode { return OpGroupNonUniformQuadBroadcast }
+
+func (InstGroupNonUniformQuadBroadcast) read(r fieldReader) InstGroupNonUniformQuadBroadcast {
+	return InstGroupNonUniformQuadBroadcast{ResultType: r.id(), Result: r.id(), Execution: r.id(), Value: r.id(), Index: r.id()}
+}
 
 // InstGroupNonUniformQuadSwap is the typed form of OpGroupNonUniformQuadSwap.
 type InstGroupNonUniformQuadSwap struct {
@@ -3756,6 +5112,10 @@ type InstGroupNonUniformQuadSwap struct {
 // Opcode returns OpGroupNonUniformQuadSwap.
 func (InstGroupNonUniformQuadSwap) Opcode() Opcode { return OpGroupNonUniformQuadSwap }
 
+func (InstGroupNonUniformQuadSwap) read(r fieldReader) InstGroupNonUniformQuadSwap {
+	return InstGroupNonUniformQuadSwap{ResultType: r.id(), Result: r.id(), Execution: r.id(), Value: r.id(), Direction: r.id()}
+}
+
 // InstCopyLogical is the typed form of OpCopyLogical.
 type InstCopyLogical struct {
 	ResultType ID
@@ -3765,6 +5125,10 @@ type InstCopyLogical struct {
 
 // Opcode returns OpCopyLogical.
 func (InstCopyLogical) Opcode() Opcode { return OpCopyLogical }
+
+func (InstCopyLogical) read(r fieldReader) InstCopyLogical {
+	return InstCopyLogical{ResultType: r.id(), Result: r.id(), Operand: r.id()}
+}
 
 // InstPtrEqual is the typed form of OpPtrEqual.
 type InstPtrEqual struct {
@@ -3777,6 +5141,10 @@ type InstPtrEqual struct {
 // Opcode returns OpPtrEqual.
 func (InstPtrEqual) Opcode() Opcode { return OpPtrEqual }
 
+func (InstPtrEqual) read(r fieldReader) InstPtrEqual {
+	return InstPtrEqual{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+}
+
 // InstPtrNotEqual is the typed form of OpPtrNotEqual.
 type InstPtrNotEqual struct {
 	ResultType ID
@@ -3787,6 +5155,10 @@ type InstPtrNotEqual struct {
 
 // Opcode returns OpPtrNotEqual.
 func (InstPtrNotEqual) Opcode() Opcode { return OpPtrNotEqual }
+
+func (InstPtrNotEqual) read(r fieldReader) InstPtrNotEqual {
+	return InstPtrNotEqual{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+}
 
 // InstPtrDiff is the typed form of OpPtrDiff.
 type InstPtrDiff struct {
@@ -3799,6 +5171,10 @@ type InstPtrDiff struct {
 // Opcode returns OpPtrDiff.
 func (InstPtrDiff) Opcode() Opcode { return OpPtrDiff }
 
+func (InstPtrDiff) read(r fieldReader) InstPtrDiff {
+	return InstPtrDiff{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+}
+
 // InstColorAttachmentReadEXT is the typed form of OpColorAttachmentReadEXT.
 type InstColorAttachmentReadEXT struct {
 	ResultType ID
@@ -3810,6 +5186,10 @@ type InstColorAttachmentReadEXT struct {
 // Opcode returns OpColorAttachmentReadEXT.
 func (InstColorAttachmentReadEXT) Opcode() Opcode { return OpColorAttachmentReadEXT }
 
+func (InstColorAttachmentReadEXT) read(r fieldReader) InstColorAttachmentReadEXT {
+	return InstColorAttachmentReadEXT{ResultType: r.id(), Result: r.id(), Attachment: r.id(), Sample: r.id()}
+}
+
 // InstDepthAttachmentReadEXT is the typed form of OpDepthAttachmentReadEXT.
 type InstDepthAttachmentReadEXT struct {
 	ResultType ID
@@ -3819,6 +5199,10 @@ type InstDepthAttachmentReadEXT struct {
 
 // Opcode returns OpDepthAttachmentReadEXT.
 func (InstDepthAttachmentReadEXT) Opcode() Opcode { return OpDepthAttachmentReadEXT }
+
+func (InstDepthAttachmentReadEXT) read(r fieldReader) InstDepthAttachmentReadEXT {
+	return InstDepthAttachmentReadEXT{ResultType: r.id(), Result: r.id(), Sample: r.id()}
+}
 
 // InstStencilAttachmentReadEXT is the typed form of OpStencilAttachmentReadEXT.
 type InstStencilAttachmentReadEXT struct {
@@ -3830,6 +5214,10 @@ type InstStencilAttachmentReadEXT struct {
 // Opcode returns OpStencilAttachmentReadEXT.
 func (InstStencilAttachmentReadEXT) Opcode() Opcode { return OpStencilAttachmentReadEXT }
 
+func (InstStencilAttachmentReadEXT) read(r fieldReader) InstStencilAttachmentReadEXT {
+	return InstStencilAttachmentReadEXT{ResultType: r.id(), Result: r.id(), Sample: r.id()}
+}
+
 // InstTypeTensorARM is the typed form of OpTypeTensorARM.
 type InstTypeTensorARM struct {
 	Result      ID
@@ -3840,6 +5228,10 @@ type InstTypeTensorARM struct {
 
 // Opcode returns OpTypeTensorARM.
 func (InstTypeTensorARM) Opcode() Opcode { return OpTypeTensorARM }
+
+func (InstTypeTensorARM) read(r fieldReader) InstTypeTensorARM {
+	return InstTypeTensorARM{Result: r.id(), ElementType: r.id(), Rank: r.id(), Shape: r.id()}
+}
 
 // InstTensorReadARM is the typed form of OpTensorReadARM.
 type InstTensorReadARM struct {
@@ -3854,6 +5246,10 @@ type InstTensorReadARM struct {
 // Opcode returns OpTensorReadARM.
 func (InstTensorReadARM) Opcode() Opcode { return OpTensorReadARM }
 
+func (InstTensorReadARM) read(r fieldReader) InstTensorReadARM {
+	return InstTensorReadARM{ResultType: r.id(), Result: r.id(), Tensor: r.id(), Coordinates: r.id(), TensorOperands: TensorOperands(r.word()), TensorOperandsArguments: r.arguments()}
+}
+
 // InstTensorWriteARM is the typed form of OpTensorWriteARM.
 type InstTensorWriteARM struct {
 	Tensor                  ID
@@ -3866,6 +5262,10 @@ type InstTensorWriteARM struct {
 // Opcode returns OpTensorWriteARM.
 func (InstTensorWriteARM) Opcode() Opcode { return OpTensorWriteARM }
 
+func (InstTensorWriteARM) read(r fieldReader) InstTensorWriteARM {
+	return InstTensorWriteARM{Tensor: r.id(), Coordinates: r.id(), Object: r.id(), TensorOperands: TensorOperands(r.word()), TensorOperandsArguments: r.arguments()}
+}
+
 // InstTensorQuerySizeARM is the typed form of OpTensorQuerySizeARM.
 type InstTensorQuerySizeARM struct {
 	ResultType ID
@@ -3877,6 +5277,10 @@ type InstTensorQuerySizeARM struct {
 // Opcode returns OpTensorQuerySizeARM.
 func (InstTensorQuerySizeARM) Opcode() Opcode { return OpTensorQuerySizeARM }
 
+func (InstTensorQuerySizeARM) read(r fieldReader) InstTensorQuerySizeARM {
+	return InstTensorQuerySizeARM{ResultType: r.id(), Result: r.id(), Tensor: r.id(), Dimension: r.id()}
+}
+
 // InstGraphConstantARM is the typed form of OpGraphConstantARM.
 type InstGraphConstantARM struct {
 	ResultType      ID
@@ -3886,6 +5290,10 @@ type InstGraphConstantARM struct {
 
 // Opcode returns OpGraphConstantARM.
 func (InstGraphConstantARM) Opcode() Opcode { return OpGraphConstantARM }
+
+func (InstGraphConstantARM) read(r fieldReader) InstGraphConstantARM {
+	return InstGraphConstantARM{ResultType: r.id(), Result: r.id(), GraphConstantID: r.word()}
+}
 
 // InstGraphEntryPointARM is the typed form of OpGraphEntryPointARM.
 type InstGraphEntryPointARM struct {
@@ -3897,6 +5305,10 @@ type InstGraphEntryPointARM struct {
 // Opcode returns OpGraphEntryPointARM.
 func (InstGraphEntryPointARM) Opcode() Opcode { return OpGraphEntryPointARM }
 
+func (InstGraphEntryPointARM) read(r fieldReader) InstGraphEntryPointARM {
+	return InstGraphEntryPointARM{Graph: r.id(), Name: r.text(), Interface: repeated(&r, func() ID { return r.id() })}
+}
+
 // InstGraphARM is the typed form of OpGraphARM.
 type InstGraphARM struct {
 	ResultType ID
@@ -3905,6 +5317,10 @@ type InstGraphARM struct {
 
 // Opcode returns OpGraphARM.
 func (InstGraphARM) Opcode() Opcode { return OpGraphARM }
+
+func (InstGraphARM) read(r fieldReader) InstGraphARM {
+	return InstGraphARM{ResultType: r.id(), Result: r.id()}
+}
 
 // InstGraphInputARM is the typed form of OpGraphInputARM.
 type InstGraphInputARM struct {
@@ -3917,6 +5333,10 @@ type InstGraphInputARM struct {
 // Opcode returns OpGraphInputARM.
 func (InstGraphInputARM) Opcode() Opcode { return OpGraphInputARM }
 
+func (InstGraphInputARM) read(r fieldReader) InstGraphInputARM {
+	return InstGraphInputARM{ResultType: r.id(), Result: r.id(), InputIndex: r.id(), ElementIndex: repeated(&r, func() ID { return r.id() })}
+}
+
 // InstGraphSetOutputARM is the typed form of OpGraphSetOutputARM.
 type InstGraphSetOutputARM struct {
 	Value        ID
@@ -3927,12 +5347,20 @@ type InstGraphSetOutputARM struct {
 // Opcode returns OpGraphSetOutputARM.
 func (InstGraphSetOutputARM) Opcode() Opcode { return OpGraphSetOutputARM }
 
+func (InstGraphSetOutputARM) read(r fieldReader) InstGraphSetOutputARM {
+	return InstGraphSetOutputARM{Value: r.id(), OutputIndex: r.id(), ElementIndex: repeated(&r, func() ID { return r.id() })}
+}
+
 // InstGraphEndARM is the typed form of OpGraphEndARM.
 type InstGraphEndARM struct {
 }
 
 // Opcode returns OpGraphEndARM.
 func (InstGraphEndARM) Opcode() Opcode { return OpGraphEndARM }
+
+func (InstGraphEndARM) read(r fieldReader) InstGraphEndARM {
+	return InstGraphEndARM{}
+}
 
 // InstTypeGraphARM is the typed form of OpTypeGraphARM.
 type InstTypeGraphARM struct {
@@ -3943,6 +5371,10 @@ type InstTypeGraphARM struct {
 
 // Opcode returns OpTypeGraphARM.
 func (InstTypeGraphARM) Opcode() Opcode { return OpTypeGraphARM }
+
+func (InstTypeGraphARM) read(r fieldReader) InstTypeGraphARM {
+	return InstTypeGraphARM{Result: r.id(), NumInputs: r.word(), InOutTypes: repeated(&r, func() ID { return r.id() })}
+}
 
 // InstBitcastExtractEXT is the typed form of OpBitcastExtractEXT.
 type InstBitcastExtractEXT struct {
@@ -3955,12 +5387,20 @@ type InstBitcastExtractEXT struct {
 // Opcode returns OpBitcastExtractEXT.
 func (InstBitcastExtractEXT) Opcode() Opcode { return OpBitcastExtractEXT }
 
+func (InstBitcastExtractEXT) read(r fieldReader) InstBitcastExtractEXT {
+	return InstBitcastExtractEXT{ResultType: r.id(), Result: r.id(), Base: r.id(), Offset: r.id()}
+}
+
 // InstTerminateInvocation is the typed form of OpTerminateInvocation.
 type InstTerminateInvocation struct {
 }
 
 // Opcode returns OpTerminateInvocation.
 func (InstTerminateInvocation) Opcode() Opcode { return OpTerminateInvocation }
+
+func (InstTerminateInvocation) read(r fieldReader) InstTerminateInvocation {
+	return InstTerminateInvocation{}
+}
 
 // InstTypeUntypedPointerKHR is the typed form of OpTypeUntypedPointerKHR.
 type InstTypeUntypedPointerKHR struct {
@@ -3970,6 +5410,10 @@ type InstTypeUntypedPointerKHR struct {
 
 // Opcode returns OpTypeUntypedPointerKHR.
 func (InstTypeUntypedPointerKHR) Opcode() Opcode { return OpTypeUntypedPointerKHR }
+
+func (InstTypeUntypedPointerKHR) read(r fieldReader) InstTypeUntypedPointerKHR {
+	return InstTypeUntypedPointerKHR{Result: r.id(), StorageClass: StorageClass(r.word())}
+}
 
 // InstUntypedVariableKHR is the typed form of OpUntypedVariableKHR.
 type InstUntypedVariableKHR struct {
@@ -3983,6 +5427,10 @@ type InstUntypedVariableKHR struct {
 // Opcode returns OpUntypedVariableKHR.
 func (InstUntypedVariableKHR) Opcode() Opcode { return OpUntypedVariableKHR }
 
+func (InstUntypedVariableKHR) read(r fieldReader) InstUntypedVariableKHR {
+	return InstUntypedVariableKHR{ResultType: r.id(), Result: r.id(), StorageClass: StorageClass(r.word()), DataType: r.id(), Initializer: r.id()}
+}
+
 // InstUntypedAccessChainKHR is the typed form of OpUntypedAccessChainKHR.
 type InstUntypedAccessChainKHR struct {
 	ResultType ID
@@ -3994,6 +5442,10 @@ type InstUntypedAccessChainKHR struct {
 
 // Opcode returns OpUntypedAccessChainKHR.
 func (InstUntypedAccessChainKHR) Opcode() Opcode { return OpUntypedAccessChainKHR }
+
+func (InstUntypedAccessChainKHR) read(r fieldReader) InstUntypedAccessChainKHR {
+	return InstUntypedAccessChainKHR{ResultType: r.id(), Result: r.id(), BaseType: r.id(), Base: r.id(), Indexes: repeated(&r, func() ID { return r.id() })}
+}
 
 // InstUntypedInBoundsAccessChainKHR is the typed form of OpUntypedInBoundsAccessChainKHR.
 type InstUntypedInBoundsAccessChainKHR struct {
@@ -4007,6 +5459,10 @@ type InstUntypedInBoundsAccessChainKHR struct {
 // Opcode returns OpUntypedInBoundsAccessChainKHR.
 func (InstUntypedInBoundsAccessChainKHR) Opcode() Opcode { return OpUntypedInBoundsAccessChainKHR }
 
+func (InstUntypedInBoundsAccessChainKHR) read(r fieldReader) InstUntypedInBoundsAccessChainKHR {
+	return InstUntypedInBoundsAccessChainKHR{ResultType: r.id(), Result: r.id(), BaseType: r.id(), Base: r.id(), Indexes: repeated(&r, func() ID { return r.id() })}
+}
+
 // InstSubgroupBallotKHR is the typed form of OpSubgroupBallotKHR.
 type InstSubgroupBallotKHR struct {
 	ResultType ID
@@ -4017,6 +5473,10 @@ type InstSubgroupBallotKHR struct {
 // Opcode returns OpSubgroupBallotKHR.
 func (InstSubgroupBallotKHR) Opcode() Opcode { return OpSubgroupBallotKHR }
 
+func (InstSubgroupBallotKHR) read(r fieldReader) InstSubgroupBallotKHR {
+	return InstSubgroupBallotKHR{ResultType: r.id(), Result: r.id(), Predicate: r.id()}
+}
+
 // InstSubgroupFirstInvocationKHR is the typed form of OpSubgroupFirstInvocationKHR.
 type InstSubgroupFirstInvocationKHR struct {
 	ResultType ID
@@ -4026,6 +5486,10 @@ type InstSubgroupFirstInvocationKHR struct {
 
 // Opcode returns OpSubgroupFirstInvocationKHR.
 func (InstSubgroupFirstInvocationKHR) Opcode() Opcode { return OpSubgroupFirstInvocationKHR }
+
+func (InstSubgroupFirstInvocationKHR) read(r fieldReader) InstSubgroupFirstInvocationKHR {
+	return InstSubgroupFirstInvocationKHR{ResultType: r.id(), Result: r.id(), Value: r.id()}
+}
 
 // InstUntypedPtrAccessChainKHR is the typed form of OpUntypedPtrAccessChainKHR.
 type InstUntypedPtrAccessChainKHR struct {
@@ -4039,6 +5503,10 @@ type InstUntypedPtrAccessChainKHR struct {
 
 // Opcode returns OpUntypedPtrAccessChainKHR.
 func (InstUntypedPtrAccessChainKHR) Opcode() Opcode { return OpUntypedPtrAccessChainKHR }
+
+func (InstUntypedPtrAccessChainKHR) read(r fieldReader) InstUntypedPtrAccessChainKHR {
+	return InstUntypedPtrAccessChainKHR{ResultType: r.id(), Result: r.id(), BaseType: r.id(), Base: r.id(), Element: r.id(), Indexes: repeated(&r, func() ID { return r.id() })}
+}
 
 // InstUntypedInBoundsPtrAccessChainKHR is the typed form of OpUntypedInBoundsPtrAccessChainKHR.
 type InstUntypedInBoundsPtrAccessChainKHR struct {
@@ -4055,6 +5523,10 @@ func (InstUntypedInBoundsPtrAccessChainKHR) Opcode() Opcode {
 	return OpUntypedInBoundsPtrAccessChainKHR
 }
 
+func (InstUntypedInBoundsPtrAccessChainKHR) read(r fieldReader) InstUntypedInBoundsPtrAccessChainKHR {
+	return InstUntypedInBoundsPtrAccessChainKHR{ResultType: r.id(), Result: r.id(), BaseType: r.id(), Base: r.id(), Element: r.id(), Indexes: repeated(&r, func() ID { return r.id() })}
+}
+
 // InstUntypedArrayLengthKHR is the typed form of OpUntypedArrayLengthKHR.
 type InstUntypedArrayLengthKHR struct {
 	ResultType  ID
@@ -4066,6 +5538,10 @@ type InstUntypedArrayLengthKHR struct {
 
 // Opcode returns OpUntypedArrayLengthKHR.
 func (InstUntypedArrayLengthKHR) Opcode() Opcode { return OpUntypedArrayLengthKHR }
+
+func (InstUntypedArrayLengthKHR) read(r fieldReader) InstUntypedArrayLengthKHR {
+	return InstUntypedArrayLengthKHR{ResultType: r.id(), Result: r.id(), Structure: r.id(), Pointer: r.id(), ArrayMember: r.word()}
+}
 
 // InstUntypedPrefetchKHR is the typed form of OpUntypedPrefetchKHR.
 type InstUntypedPrefetchKHR struct {
@@ -4079,6 +5555,10 @@ type InstUntypedPrefetchKHR struct {
 // Opcode returns OpUntypedPrefetchKHR.
 func (InstUntypedPrefetchKHR) Opcode() Opcode { return OpUntypedPrefetchKHR }
 
+func (InstUntypedPrefetchKHR) read(r fieldReader) InstUntypedPrefetchKHR {
+	return InstUntypedPrefetchKHR{PointerType: r.id(), NumBytes: r.id(), RW: r.id(), Locality: r.id(), CacheType: r.id()}
+}
+
 // InstFmaKHR is the typed form of OpFmaKHR.
 type InstFmaKHR struct {
 	ResultType ID
@@ -4091,6 +5571,10 @@ type InstFmaKHR struct {
 // Opcode returns OpFmaKHR.
 func (InstFmaKHR) Opcode() Opcode { return OpFmaKHR }
 
+func (InstFmaKHR) read(r fieldReader) InstFmaKHR {
+	return InstFmaKHR{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id(), Operand3: r.id()}
+}
+
 // InstSubgroupAllKHR is the typed form of OpSubgroupAllKHR.
 type InstSubgroupAllKHR struct {
 	ResultType ID
@@ -4100,6 +5584,10 @@ type InstSubgroupAllKHR struct {
 
 // Opcode returns OpSubgroupAllKHR.
 func (InstSubgroupAllKHR) Opcode() Opcode { return OpSubgroupAllKHR }
+
+func (InstSubgroupAllKHR) read(r fieldReader) InstSubgroupAllKHR {
+	return InstSubgroupAllKHR{ResultType: r.id(), Result: r.id(), Predicate: r.id()}
+}
 
 // InstSubgroupAnyKHR is the typed form of OpSubgroupAnyKHR.
 type InstSubgroupAnyKHR struct {
@@ -4111,6 +5599,10 @@ type InstSubgroupAnyKHR struct {
 // Opcode returns OpSubgroupAnyKHR.
 func (InstSubgroupAnyKHR) Opcode() Opcode { return OpSubgroupAnyKHR }
 
+func (InstSubgroupAnyKHR) read(r fieldReader) InstSubgroupAnyKHR {
+	return InstSubgroupAnyKHR{ResultType: r.id(), Result: r.id(), Predicate: r.id()}
+}
+
 // InstSubgroupAllEqualKHR is the typed form of OpSubgroupAllEqualKHR.
 type InstSubgroupAllEqualKHR struct {
 	ResultType ID
@@ -4120,6 +5612,10 @@ type InstSubgroupAllEqualKHR struct {
 
 // Opcode returns OpSubgroupAllEqualKHR.
 func (InstSubgroupAllEqualKHR) Opcode() Opcode { return OpSubgroupAllEqualKHR }
+
+func (InstSubgroupAllEqualKHR) read(r fieldReader) InstSubgroupAllEqualKHR {
+	return InstSubgroupAllEqualKHR{ResultType: r.id(), Result: r.id(), Predicate: r.id()}
+}
 
 // InstGroupNonUniformRotateKHR is the typed form of OpGroupNonUniformRotateKHR.
 type InstGroupNonUniformRotateKHR struct {
@@ -4134,6 +5630,10 @@ type InstGroupNonUniformRotateKHR struct {
 // Opcode returns OpGroupNonUniformRotateKHR.
 func (InstGroupNonUniformRotateKHR) Opcode() Opcode { return OpGroupNonUniformRotateKHR }
 
+func (InstGroupNonUniformRotateKHR) read(r fieldReader) InstGroupNonUniformRotateKHR {
+	return InstGroupNonUniformRotateKHR{ResultType: r.id(), Result: r.id(), Execution: r.id(), Value: r.id(), Delta: r.id(), ClusterSize: r.id()}
+}
+
 // InstSubgroupReadInvocationKHR is the typed form of OpSubgroupReadInvocationKHR.
 type InstSubgroupReadInvocationKHR struct {
 	ResultType ID
@@ -4144,6 +5644,10 @@ type InstSubgroupReadInvocationKHR struct {
 
 // Opcode returns OpSubgroupReadInvocationKHR.
 func (InstSubgroupReadInvocationKHR) Opcode() Opcode { return OpSubgroupReadInvocationKHR }
+
+func (InstSubgroupReadInvocationKHR) read(r fieldReader) InstSubgroupReadInvocationKHR {
+	return InstSubgroupReadInvocationKHR{ResultType: r.id(), Result: r.id(), Value: r.id(), Index: r.id()}
+}
 
 // InstExtInstWithForwardRefsKHR is the typed form of OpExtInstWithForwardRefsKHR.
 type InstExtInstWithForwardRefsKHR struct {
@@ -4156,6 +5660,10 @@ type InstExtInstWithForwardRefsKHR struct {
 
 // Opcode returns OpExtInstWithForwardRefsKHR.
 func (InstExtInstWithForwardRefsKHR) Opcode() Opcode { return OpExtInstWithForwardRefsKHR }
+
+func (InstExtInstWithForwardRefsKHR) read(r fieldReader) InstExtInstWithForwardRefsKHR {
+	return InstExtInstWithForwardRefsKHR{ResultType: r.id(), Result: r.id(), Set: r.id(), Instruction: r.word(), Arguments: r.arguments()}
+}
 
 // InstUntypedGroupAsyncCopyKHR is the typed form of OpUntypedGroupAsyncCopyKHR.
 type InstUntypedGroupAsyncCopyKHR struct {
@@ -4177,6 +5685,10 @@ type InstUntypedGroupAsyncCopyKHR struct {
 // Opcode returns OpUntypedGroupAsyncCopyKHR.
 func (InstUntypedGroupAsyncCopyKHR) Opcode() Opcode { return OpUntypedGroupAsyncCopyKHR }
 
+func (InstUntypedGroupAsyncCopyKHR) read(r fieldReader) InstUntypedGroupAsyncCopyKHR {
+	return InstUntypedGroupAsyncCopyKHR{ResultType: r.id(), Result: r.id(), Execution: r.id(), Destination: r.id(), Source: r.id(), ElementNumBytes: r.id(), NumElements: r.id(), Stride: r.id(), Event: r.id(), DestinationMemoryOperands: MemoryAccess(r.word()), DestinationMemoryOperandsArguments: r.arguments(), SourceMemoryOperands: MemoryAccess(r.word()), SourceMemoryOperandsArguments: r.arguments()}
+}
+
 // InstTraceRayKHR is the typed form of OpTraceRayKHR.
 type InstTraceRayKHR struct {
 	Accel        ID
@@ -4195,6 +5707,10 @@ type InstTraceRayKHR struct {
 // Opcode returns OpTraceRayKHR.
 func (InstTraceRayKHR) Opcode() Opcode { return OpTraceRayKHR }
 
+func (InstTraceRayKHR) read(r fieldReader) InstTraceRayKHR {
+	return InstTraceRayKHR{Accel: r.id(), RayFlags: r.id(), CullMask: r.id(), SBTOffset: r.id(), SBTStride: r.id(), MissIndex: r.id(), RayOrigin: r.id(), RayTmin: r.id(), RayDirection: r.id(), RayTmax: r.id(), Payload: r.id()}
+}
+
 // InstExecuteCallableKHR is the typed form of OpExecuteCallableKHR.
 type InstExecuteCallableKHR struct {
 	SBTIndex     ID
@@ -4203,6 +5719,10 @@ type InstExecuteCallableKHR struct {
 
 // Opcode returns OpExecuteCallableKHR.
 func (InstExecuteCallableKHR) Opcode() Opcode { return OpExecuteCallableKHR }
+
+func (InstExecuteCallableKHR) read(r fieldReader) InstExecuteCallableKHR {
+	return InstExecuteCallableKHR{SBTIndex: r.id(), CallableData: r.id()}
+}
 
 // InstConvertUToAccelerationStructureKHR is the typed form of OpConvertUToAccelerationStructureKHR.
 type InstConvertUToAccelerationStructureKHR struct {
@@ -4216,6 +5736,10 @@ func (InstConvertUToAccelerationStructureKHR) Opcode() Opcode {
 	return OpConvertUToAccelerationStructureKHR
 }
 
+func (InstConvertUToAccelerationStructureKHR) read(r fieldReader) InstConvertUToAccelerationStructureKHR {
+	return InstConvertUToAccelerationStructureKHR{ResultType: r.id(), Result: r.id(), Accel: r.id()}
+}
+
 // InstIgnoreIntersectionKHR is the typed form of OpIgnoreIntersectionKHR.
 type InstIgnoreIntersectionKHR struct {
 }
@@ -4223,12 +5747,20 @@ type InstIgnoreIntersectionKHR struct {
 // Opcode returns OpIgnoreIntersectionKHR.
 func (InstIgnoreIntersectionKHR) Opcode() Opcode { return OpIgnoreIntersectionKHR }
 
+func (InstIgnoreIntersectionKHR) read(r fieldReader) InstIgnoreIntersectionKHR {
+	return InstIgnoreIntersectionKHR{}
+}
+
 // InstTerminateRayKHR is the typed form of OpTerminateRayKHR.
 type InstTerminateRayKHR struct {
 }
 
 // Opcode returns OpTerminateRayKHR.
 func (InstTerminateRayKHR) Opcode() Opcode { return OpTerminateRayKHR }
+
+func (InstTerminateRayKHR) read(r fieldReader) InstTerminateRayKHR {
+	return InstTerminateRayKHR{}
+}
 
 // InstSDot is the typed form of OpSDot.
 type InstSDot struct {
@@ -4242,6 +5774,10 @@ type InstSDot struct {
 // Opcode returns OpSDot.
 func (InstSDot) Opcode() Opcode { return OpSDot }
 
+func (InstSDot) read(r fieldReader) InstSDot {
+	return InstSDot{ResultType: r.id(), Result: r.id(), Vector1: r.id(), Vector2: r.id(), PackedVectorFormat: optional(&r, func() PackedVectorFormat { return PackedVectorFormat(r.word()) })}
+}
+
 // InstUDot is the typed form of OpUDot.
 type InstUDot struct {
 	ResultType         ID
@@ -4254,6 +5790,10 @@ type InstUDot struct {
 // Opcode returns OpUDot.
 func (InstUDot) Opcode() Opcode { return OpUDot }
 
+func (InstUDot) read(r fieldReader) InstUDot {
+	return InstUDot{ResultType: r.id(), Result: r.id(), Vector1: r.id(), Vector2: r.id(), PackedVectorFormat: optional(&r, func() PackedVectorFormat { return PackedVectorFormat(r.word()) })}
+}
+
 // InstSUDot is the typed form of OpSUDot.
 type InstSUDot struct {
 	ResultType         ID
@@ -4265,6 +5805,10 @@ type InstSUDot struct {
 
 // Opcode returns OpSUDot.
 func (InstSUDot) Opcode() Opcode { return OpSUDot }
+
+func (InstSUDot) read(r fieldReader) InstSUDot {
+	return InstSUDot{ResultType: r.id(), Result: r.id(), Vector1: r.id(), Vector2: r.id(), PackedVectorFormat: optional(&r, func() PackedVectorFormat { return PackedVectorFormat(r.word()) })}
+}
 
 // InstSDotAccSat is the typed form of OpSDotAccSat.
 type InstSDotAccSat struct {
@@ -4279,6 +5823,10 @@ type InstSDotAccSat struct {
 // Opcode returns OpSDotAccSat.
 func (InstSDotAccSat) Opcode() Opcode { return OpSDotAccSat }
 
+func (InstSDotAccSat) read(r fieldReader) InstSDotAccSat {
+	return InstSDotAccSat{ResultType: r.id(), Result: r.id(), Vector1: r.id(), Vector2: r.id(), Accumulator: r.id(), PackedVectorFormat: optional(&r, func() PackedVectorFormat { return PackedVectorFormat(r.word()) })}
+}
+
 // InstUDotAccSat is the typed form of OpUDotAccSat.
 type InstUDotAccSat struct {
 	ResultType         ID
@@ -4291,6 +5839,10 @@ type InstUDotAccSat struct {
 
 // Opcode returns OpUDotAccSat.
 func (InstUDotAccSat) Opcode() Opcode { return OpUDotAccSat }
+
+func (InstUDotAccSat) read(r fieldReader) InstUDotAccSat {
+	return InstUDotAccSat{ResultType: r.id(), Result: r.id(), Vector1: r.id(), Vector2: r.id(), Accumulator: r.id(), PackedVectorFormat: optional(&r, func() PackedVectorFormat { return PackedVectorFormat(r.word()) })}
+}
 
 // InstSUDotAccSat is the typed form of OpSUDotAccSat.
 type InstSUDotAccSat struct {
@@ -4305,6 +5857,10 @@ type InstSUDotAccSat struct {
 // Opcode returns OpSUDotAccSat.
 func (InstSUDotAccSat) Opcode() Opcode { return OpSUDotAccSat }
 
+func (InstSUDotAccSat) read(r fieldReader) InstSUDotAccSat {
+	return InstSUDotAccSat{ResultType: r.id(), Result: r.id(), Vector1: r.id(), Vector2: r.id(), Accumulator: r.id(), PackedVectorFormat: optional(&r, func() PackedVectorFormat { return PackedVectorFormat(r.word()) })}
+}
+
 // InstTypeCooperativeMatrixKHR is the typed form of OpTypeCooperativeMatrixKHR.
 type InstTypeCooperativeMatrixKHR struct {
 	Result        ID
@@ -4317,6 +5873,10 @@ type InstTypeCooperativeMatrixKHR struct {
 
 // Opcode returns OpTypeCooperativeMatrixKHR.
 func (InstTypeCooperativeMatrixKHR) Opcode() Opcode { return OpTypeCooperativeMatrixKHR }
+
+func (InstTypeCooperativeMatrixKHR) read(r fieldReader) InstTypeCooperativeMatrixKHR {
+	return InstTypeCooperativeMatrixKHR{Result: r.id(), ComponentType: r.id(), Scope: r.id(), Rows: r.id(), Columns: r.id(), Use: r.id()}
+}
 
 // InstCooperativeMatrixLoadKHR is the typed form of OpCooperativeMatrixLoadKHR.
 type InstCooperativeMatrixLoadKHR struct {
@@ -4332,6 +5892,10 @@ type InstCooperativeMatrixLoadKHR struct {
 // Opcode returns OpCooperativeMatrixLoadKHR.
 func (InstCooperativeMatrixLoadKHR) Opcode() Opcode { return OpCooperativeMatrixLoadKHR }
 
+func (InstCooperativeMatrixLoadKHR) read(r fieldReader) InstCooperativeMatrixLoadKHR {
+	return InstCooperativeMatrixLoadKHR{ResultType: r.id(), Result: r.id(), Pointer: r.id(), MemoryLayout: r.id(), Stride: r.id(), MemoryOperand: MemoryAccess(r.word()), MemoryOperandArguments: r.arguments()}
+}
+
 // InstCooperativeMatrixStoreKHR is the typed form of OpCooperativeMatrixStoreKHR.
 type InstCooperativeMatrixStoreKHR struct {
 	Pointer                ID
@@ -4344,6 +5908,10 @@ type InstCooperativeMatrixStoreKHR struct {
 
 // Opcode returns OpCooperativeMatrixStoreKHR.
 func (InstCooperativeMatrixStoreKHR) Opcode() Opcode { return OpCooperativeMatrixStoreKHR }
+
+func (InstCooperativeMatrixStoreKHR) read(r fieldReader) InstCooperativeMatrixStoreKHR {
+	return InstCooperativeMatrixStoreKHR{Pointer: r.id(), Object: r.id(), MemoryLayout: r.id(), Stride: r.id(), MemoryOperand: MemoryAccess(r.word()), MemoryOperandArguments: r.arguments()}
+}
 
 // InstCooperativeMatrixMulAddKHR is the typed form of OpCooperativeMatrixMulAddKHR.
 type InstCooperativeMatrixMulAddKHR struct {
@@ -4358,6 +5926,10 @@ type InstCooperativeMatrixMulAddKHR struct {
 // Opcode returns OpCooperativeMatrixMulAddKHR.
 func (InstCooperativeMatrixMulAddKHR) Opcode() Opcode { return OpCooperativeMatrixMulAddKHR }
 
+func (InstCooperativeMatrixMulAddKHR) read(r fieldReader) InstCooperativeMatrixMulAddKHR {
+	return InstCooperativeMatrixMulAddKHR{ResultType: r.id(), Result: r.id(), A: r.id(), B: r.id(), C: r.id(), CooperativeMatrixOperands: CooperativeMatrixOperands(r.word())}
+}
+
 // InstCooperativeMatrixLengthKHR is the typed form of OpCooperativeMatrixLengthKHR.
 type InstCooperativeMatrixLengthKHR struct {
 	ResultType ID
@@ -4368,6 +5940,10 @@ type InstCooperativeMatrixLengthKHR struct {
 // Opcode returns OpCooperativeMatrixLengthKHR.
 func (InstCooperativeMatrixLengthKHR) Opcode() Opcode { return OpCooperativeMatrixLengthKHR }
 
+func (InstCooperativeMatrixLengthKHR) read(r fieldReader) InstCooperativeMatrixLengthKHR {
+	return InstCooperativeMatrixLengthKHR{ResultType: r.id(), Result: r.id(), Type: r.id()}
+}
+
 // InstConstantCompositeReplicateEXT is the typed form of OpConstantCompositeReplicateEXT.
 type InstConstantCompositeReplicateEXT struct {
 	ResultType ID
@@ -4377,6 +5953,10 @@ type InstConstantCompositeReplicateEXT struct {
 
 // Opcode returns OpConstantCompositeReplicateEXT.
 func (InstConstantCompositeReplicateEXT) Opcode() Opcode { return OpConstantCompositeReplicateEXT }
+
+func (InstConstantCompositeReplicateEXT) read(r fieldReader) InstConstantCompositeReplicateEXT {
+	return InstConstantCompositeReplicateEXT{ResultType: r.id(), Result: r.id(), Value: r.id()}
+}
 
 // InstSpecConstantCompositeReplicateEXT is the typed form of OpSpecConstantCompositeReplicateEXT.
 type InstSpecConstantCompositeReplicateEXT struct {
@@ -4390,6 +5970,10 @@ func (InstSpecConstantCompositeReplicateEXT) Opcode() Opcode {
 	return OpSpecConstantCompositeReplicateEXT
 }
 
+func (InstSpecConstantCompositeReplicateEXT) read(r fieldReader) InstSpecConstantCompositeReplicateEXT {
+	return InstSpecConstantCompositeReplicateEXT{ResultType: r.id(), Result: r.id(), Value: r.id()}
+}
+
 // InstCompositeConstructReplicateEXT is the typed form of OpCompositeConstructReplicateEXT.
 type InstCompositeConstructReplicateEXT struct {
 	ResultType ID
@@ -4400,6 +5984,10 @@ type InstCompositeConstructReplicateEXT struct {
 // Opcode returns OpCompositeConstructReplicateEXT.
 func (InstCompositeConstructReplicateEXT) Opcode() Opcode { return OpCompositeConstructReplicateEXT }
 
+func (InstCompositeConstructReplicateEXT) read(r fieldReader) InstCompositeConstructReplicateEXT {
+	return InstCompositeConstructReplicateEXT{ResultType: r.id(), Result: r.id(), Value: r.id()}
+}
+
 // InstTypeRayQueryKHR is the typed form of OpTypeRayQueryKHR.
 type InstTypeRayQueryKHR struct {
 	Result ID
@@ -4407,6 +5995,10 @@ type InstTypeRayQueryKHR struct {
 
 // Opcode returns OpTypeRayQueryKHR.
 func (InstTypeRayQueryKHR) Opcode() Opcode { return OpTypeRayQueryKHR }
+
+func (InstTypeRayQueryKHR) read(r fieldReader) InstTypeRayQueryKHR {
+	return InstTypeRayQueryKHR{Result: r.id()}
+}
 
 // InstRayQueryInitializeKHR is the typed form of OpRayQueryInitializeKHR.
 type InstRayQueryInitializeKHR struct {
@@ -4423,6 +6015,10 @@ type InstRayQueryInitializeKHR struct {
 // Opcode returns OpRayQueryInitializeKHR.
 func (InstRayQueryInitializeKHR) Opcode() Opcode { return OpRayQueryInitializeKHR }
 
+func (InstRayQueryInitializeKHR) read(r fieldReader) InstRayQueryInitializeKHR {
+	return InstRayQueryInitializeKHR{RayQuery: r.id(), Accel: r.id(), RayFlags: r.id(), CullMask: r.id(), RayOrigin: r.id(), RayTMin: r.id(), RayDirection: r.id(), RayTMax: r.id()}
+}
+
 // InstRayQueryTerminateKHR is the typed form of OpRayQueryTerminateKHR.
 type InstRayQueryTerminateKHR struct {
 	RayQuery ID
@@ -4430,6 +6026,10 @@ type InstRayQueryTerminateKHR struct {
 
 // Opcode returns OpRayQueryTerminateKHR.
 func (InstRayQueryTerminateKHR) Opcode() Opcode { return OpRayQueryTerminateKHR }
+
+func (InstRayQueryTerminateKHR) read(r fieldReader) InstRayQueryTerminateKHR {
+	return InstRayQueryTerminateKHR{RayQuery: r.id()}
+}
 
 // InstRayQueryGenerateIntersectionKHR is the typed form of OpRayQueryGenerateIntersectionKHR.
 type InstRayQueryGenerateIntersectionKHR struct {
@@ -4440,6 +6040,10 @@ type InstRayQueryGenerateIntersectionKHR struct {
 // Opcode returns OpRayQueryGenerateIntersectionKHR.
 func (InstRayQueryGenerateIntersectionKHR) Opcode() Opcode { return OpRayQueryGenerateIntersectionKHR }
 
+func (InstRayQueryGenerateIntersectionKHR) read(r fieldReader) InstRayQueryGenerateIntersectionKHR {
+	return InstRayQueryGenerateIntersectionKHR{RayQuery: r.id(), HitT: r.id()}
+}
+
 // InstRayQueryConfirmIntersectionKHR is the typed form of OpRayQueryConfirmIntersectionKHR.
 type InstRayQueryConfirmIntersectionKHR struct {
 	RayQuery ID
@@ -4447,6 +6051,10 @@ type InstRayQueryConfirmIntersectionKHR struct {
 
 // Opcode returns OpRayQueryConfirmIntersectionKHR.
 func (InstRayQueryConfirmIntersectionKHR) Opcode() Opcode { return OpRayQueryConfirmIntersectionKHR }
+
+func (InstRayQueryConfirmIntersectionKHR) read(r fieldReader) InstRayQueryConfirmIntersectionKHR {
+	return InstRayQueryConfirmIntersectionKHR{RayQuery: r.id()}
+}
 
 // InstRayQueryProceedKHR is the typed form of OpRayQueryProceedKHR.
 type InstRayQueryProceedKHR struct {
@@ -4458,6 +6066,10 @@ type InstRayQueryProceedKHR struct {
 // Opcode returns OpRayQueryProceedKHR.
 func (InstRayQueryProceedKHR) Opcode() Opcode { return OpRayQueryProceedKHR }
 
+func (InstRayQueryProceedKHR) read(r fieldReader) InstRayQueryProceedKHR {
+	return InstRayQueryProceedKHR{ResultType: r.id(), Result: r.id(), RayQuery: r.id()}
+}
+
 // InstRayQueryGetIntersectionTypeKHR is the typed form of OpRayQueryGetIntersectionTypeKHR.
 type InstRayQueryGetIntersectionTypeKHR struct {
 	ResultType   ID
@@ -4468,6 +6080,10 @@ type InstRayQueryGetIntersectionTypeKHR struct {
 
 // Opcode returns OpRayQueryGetIntersectionTypeKHR.
 func (InstRayQueryGetIntersectionTypeKHR) Opcode() Opcode { return OpRayQueryGetIntersectionTypeKHR }
+
+func (InstRayQueryGetIntersectionTypeKHR) read(r fieldReader) InstRayQueryGetIntersectionTypeKHR {
+	return InstRayQueryGetIntersectionTypeKHR{ResultType: r.id(), Result: r.id(), RayQuery: r.id(), Intersection: r.id()}
+}
 
 // InstImageSampleWeightedQCOM is the typed form of OpImageSampleWeightedQCOM.
 type InstImageSampleWeightedQCOM struct {
@@ -4481,6 +6097,10 @@ type InstImageSampleWeightedQCOM struct {
 // Opcode returns OpImageSampleWeightedQCOM.
 func (InstImageSampleWeightedQCOM) Opcode() Opcode { return OpImageSampleWeightedQCOM }
 
+func (InstImageSampleWeightedQCOM) read(r fieldReader) InstImageSampleWeightedQCOM {
+	return InstImageSampleWeightedQCOM{ResultType: r.id(), Result: r.id(), Texture: r.id(), Coordinates: r.id(), Weights: r.id()}
+}
+
 // InstImageBoxFilterQCOM is the typed form of OpImageBoxFilterQCOM.
 type InstImageBoxFilterQCOM struct {
 	ResultType  ID
@@ -4492,6 +6112,10 @@ type InstImageBoxFilterQCOM struct {
 
 // Opcode returns OpImageBoxFilterQCOM.
 func (InstImageBoxFilterQCOM) Opcode() Opcode { return OpImageBoxFilterQCOM }
+
+func (InstImageBoxFilterQCOM) read(r fieldReader) InstImageBoxFilterQCOM {
+	return InstImageBoxFilterQCOM{ResultType: r.id(), Result: r.id(), Texture: r.id(), Coordinates: r.id(), BoxSize: r.id()}
+}
 
 // InstImageBlockMatchSSDQCOM is the typed form of OpImageBlockMatchSSDQCOM.
 type InstImageBlockMatchSSDQCOM struct {
@@ -4507,6 +6131,10 @@ type InstImageBlockMatchSSDQCOM struct {
 // Opcode returns OpImageBlockMatchSSDQCOM.
 func (InstImageBlockMatchSSDQCOM) Opcode() Opcode { return OpImageBlockMatchSSDQCOM }
 
+func (InstImageBlockMatchSSDQCOM) read(r fieldReader) InstImageBlockMatchSSDQCOM {
+	return InstImageBlockMatchSSDQCOM{ResultType: r.id(), Result: r.id(), Target: r.id(), TargetCoordinates: r.id(), Reference: r.id(), ReferenceCoordinates: r.id(), BlockSize: r.id()}
+}
+
 // InstImageBlockMatchSADQCOM is the typed form of OpImageBlockMatchSADQCOM.
 type InstImageBlockMatchSADQCOM struct {
 	ResultType           ID
@@ -4521,6 +6149,10 @@ type InstImageBlockMatchSADQCOM struct {
 // Opcode returns OpImageBlockMatchSADQCOM.
 func (InstImageBlockMatchSADQCOM) Opcode() Opcode { return OpImageBlockMatchSADQCOM }
 
+func (InstImageBlockMatchSADQCOM) read(r fieldReader) InstImageBlockMatchSADQCOM {
+	return InstImageBlockMatchSADQCOM{ResultType: r.id(), Result: r.id(), Target: r.id(), TargetCoordinates: r.id(), Reference: r.id(), ReferenceCoordinates: r.id(), BlockSize: r.id()}
+}
+
 // InstBitCastArrayQCOM is the typed form of OpBitCastArrayQCOM.
 type InstBitCastArrayQCOM struct {
 	ResultType  ID
@@ -4530,6 +6162,10 @@ type InstBitCastArrayQCOM struct {
 
 // Opcode returns OpBitCastArrayQCOM.
 func (InstBitCastArrayQCOM) Opcode() Opcode { return OpBitCastArrayQCOM }
+
+func (InstBitCastArrayQCOM) read(r fieldReader) InstBitCastArrayQCOM {
+	return InstBitCastArrayQCOM{ResultType: r.id(), Result: r.id(), SourceArray: r.id()}
+}
 
 // InstImageBlockMatchWindowSSDQCOM is the typed form of OpImageBlockMatchWindowSSDQCOM.
 type InstImageBlockMatchWindowSSDQCOM struct {
@@ -4545,6 +6181,10 @@ type InstImageBlockMatchWindowSSDQCOM struct {
 // Opcode returns OpImageBlockMatchWindowSSDQCOM.
 func (InstImageBlockMatchWindowSSDQCOM) Opcode() Opcode { return OpImageBlockMatchWindowSSDQCOM }
 
+func (InstImageBlockMatchWindowSSDQCOM) read(r fieldReader) InstImageBlockMatchWindowSSDQCOM {
+	return InstImageBlockMatchWindowSSDQCOM{ResultType: r.id(), Result: r.id(), TargetSampledImage: r.id(), TargetCoordinates: r.id(), ReferenceSampledImage: r.id(), ReferenceCoordinates: r.id(), BlockSize: r.id()}
+}
+
 // InstImageBlockMatchWindowSADQCOM is the typed form of OpImageBlockMatchWindowSADQCOM.
 type InstImageBlockMatchWindowSADQCOM struct {
 	ResultType            ID
@@ -4558,6 +6198,10 @@ type InstImageBlockMatchWindowSADQCOM struct {
 
 // Opcode returns OpImageBlockMatchWindowSADQCOM.
 func (InstImageBlockMatchWindowSADQCOM) Opcode() Opcode { return OpImageBlockMatchWindowSADQCOM }
+
+func (InstImageBlockMatchWindowSADQCOM) read(r fieldReader) InstImageBlockMatchWindowSADQCOM {
+	return InstImageBlockMatchWindowSADQCOM{ResultType: r.id(), Result: r.id(), TargetSampledImage: r.id(), TargetCoordinates: r.id(), ReferenceSampledImage: r.id(), ReferenceCoordinates: r.id(), BlockSize: r.id()}
+}
 
 // InstImageBlockMatchGatherSSDQCOM is the typed form of OpImageBlockMatchGatherSSDQCOM.
 type InstImageBlockMatchGatherSSDQCOM struct {
@@ -4573,6 +6217,10 @@ type InstImageBlockMatchGatherSSDQCOM struct {
 // Opcode returns OpImageBlockMatchGatherSSDQCOM.
 func (InstImageBlockMatchGatherSSDQCOM) Opcode() Opcode { return OpImageBlockMatchGatherSSDQCOM }
 
+func (InstImageBlockMatchGatherSSDQCOM) read(r fieldReader) InstImageBlockMatchGatherSSDQCOM {
+	return InstImageBlockMatchGatherSSDQCOM{ResultType: r.id(), Result: r.id(), TargetSampledImage: r.id(), TargetCoordinates: r.id(), ReferenceSampledImage: r.id(), ReferenceCoordinates: r.id(), BlockSize: r.id()}
+}
+
 // InstImageBlockMatchGatherSADQCOM is the typed form of OpImageBlockMatchGatherSADQCOM.
 type InstImageBlockMatchGatherSADQCOM struct {
 	ResultType            ID
@@ -4587,6 +6235,10 @@ type InstImageBlockMatchGatherSADQCOM struct {
 // Opcode returns OpImageBlockMatchGatherSADQCOM.
 func (InstImageBlockMatchGatherSADQCOM) Opcode() Opcode { return OpImageBlockMatchGatherSADQCOM }
 
+func (InstImageBlockMatchGatherSADQCOM) read(r fieldReader) InstImageBlockMatchGatherSADQCOM {
+	return InstImageBlockMatchGatherSADQCOM{ResultType: r.id(), Result: r.id(), TargetSampledImage: r.id(), TargetCoordinates: r.id(), ReferenceSampledImage: r.id(), ReferenceCoordinates: r.id(), BlockSize: r.id()}
+}
+
 // InstCompositeConstructCoopMatQCOM is the typed form of OpCompositeConstructCoopMatQCOM.
 type InstCompositeConstructCoopMatQCOM struct {
 	ResultType  ID
@@ -4596,6 +6248,10 @@ type InstCompositeConstructCoopMatQCOM struct {
 
 // Opcode returns OpCompositeConstructCoopMatQCOM.
 func (InstCompositeConstructCoopMatQCOM) Opcode() Opcode { return OpCompositeConstructCoopMatQCOM }
+
+func (InstCompositeConstructCoopMatQCOM) read(r fieldReader) InstCompositeConstructCoopMatQCOM {
+	return InstCompositeConstructCoopMatQCOM{ResultType: r.id(), Result: r.id(), SourceArray: r.id()}
+}
 
 // InstCompositeExtractCoopMatQCOM is the typed form of OpCompositeExtractCoopMatQCOM.
 type InstCompositeExtractCoopMatQCOM struct {
@@ -4607,6 +6263,10 @@ type InstCompositeExtractCoopMatQCOM struct {
 // Opcode returns OpCompositeExtractCoopMatQCOM.
 func (InstCompositeExtractCoopMatQCOM) Opcode() Opcode { return OpCompositeExtractCoopMatQCOM }
 
+func (InstCompositeExtractCoopMatQCOM) read(r fieldReader) InstCompositeExtractCoopMatQCOM {
+	return InstCompositeExtractCoopMatQCOM{ResultType: r.id(), Result: r.id(), SourceCooperativeMatrix: r.id()}
+}
+
 // InstExtractSubArrayQCOM is the typed form of OpExtractSubArrayQCOM.
 type InstExtractSubArrayQCOM struct {
 	ResultType  ID
@@ -4617,6 +6277,10 @@ type InstExtractSubArrayQCOM struct {
 
 // Opcode returns OpExtractSubArrayQCOM.
 func (InstExtractSubArrayQCOM) Opcode() Opcode { return OpExtractSubArrayQCOM }
+
+func (InstExtractSubArrayQCOM) read(r fieldReader) InstExtractSubArrayQCOM {
+	return InstExtractSubArrayQCOM{ResultType: r.id(), Result: r.id(), SourceArray: r.id(), Index: r.id()}
+}
 
 // InstImageGatherQCOM is the typed form of OpImageGatherQCOM.
 type InstImageGatherQCOM struct {
@@ -4633,6 +6297,10 @@ type InstImageGatherQCOM struct {
 // Opcode returns OpImageGatherQCOM.
 func (InstImageGatherQCOM) Opcode() Opcode { return OpImageGatherQCOM }
 
+func (InstImageGatherQCOM) read(r fieldReader) InstImageGatherQCOM {
+	return InstImageGatherQCOM{ResultType: r.id(), Result: r.id(), SampledImage: r.id(), Coordinate: r.id(), Component: r.id(), Mode: r.id(), ImageOperands: ImageOperands(r.word()), ImageOperandsArguments: r.arguments()}
+}
+
 // InstGroupIAddNonUniformAMD is the typed form of OpGroupIAddNonUniformAMD.
 type InstGroupIAddNonUniformAMD struct {
 	ResultType ID
@@ -4644,6 +6312,10 @@ type InstGroupIAddNonUniformAMD struct {
 
 // Opcode returns OpGroupIAddNonUniformAMD.
 func (InstGroupIAddNonUniformAMD) Opcode() Opcode { return OpGroupIAddNonUniformAMD }
+
+func (InstGroupIAddNonUniformAMD) read(r fieldReader) InstGroupIAddNonUniformAMD {
+	return InstGroupIAddNonUniformAMD{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), X: r.id()}
+}
 
 // InstGroupFAddNonUniformAMD is the typed form of OpGroupFAddNonUniformAMD.
 type InstGroupFAddNonUniformAMD struct {
@@ -4657,6 +6329,10 @@ type InstGroupFAddNonUniformAMD struct {
 // Opcode returns OpGroupFAddNonUniformAMD.
 func (InstGroupFAddNonUniformAMD) Opcode() Opcode { return OpGroupFAddNonUniformAMD }
 
+func (InstGroupFAddNonUniformAMD) read(r fieldReader) InstGroupFAddNonUniformAMD {
+	return InstGroupFAddNonUniformAMD{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), X: r.id()}
+}
+
 // InstGroupFMinNonUniformAMD is the typed form of OpGroupFMinNonUniformAMD.
 type InstGroupFMinNonUniformAMD struct {
 	ResultType ID
@@ -4668,6 +6344,10 @@ type InstGroupFMinNonUniformAMD struct {
 
 // Opcode returns OpGroupFMinNonUniformAMD.
 func (InstGroupFMinNonUniformAMD) Opcode() Opcode { return OpGroupFMinNonUniformAMD }
+
+func (InstGroupFMinNonUniformAMD) read(r fieldReader) InstGroupFMinNonUniformAMD {
+	return InstGroupFMinNonUniformAMD{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), X: r.id()}
+}
 
 // InstGroupUMinNonUniformAMD is the typed form of OpGroupUMinNonUniformAMD.
 type InstGroupUMinNonUniformAMD struct {
@@ -4681,6 +6361,10 @@ type InstGroupUMinNonUniformAMD struct {
 // Opcode returns OpGroupUMinNonUniformAMD.
 func (InstGroupUMinNonUniformAMD) Opcode() Opcode { return OpGroupUMinNonUniformAMD }
 
+func (InstGroupUMinNonUniformAMD) read(r fieldReader) InstGroupUMinNonUniformAMD {
+	return InstGroupUMinNonUniformAMD{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), X: r.id()}
+}
+
 // InstGroupSMinNonUniformAMD is the typed form of OpGroupSMinNonUniformAMD.
 type InstGroupSMinNonUniformAMD struct {
 	ResultType ID
@@ -4692,6 +6376,10 @@ type InstGroupSMinNonUniformAMD struct {
 
 // Opcode returns OpGroupSMinNonUniformAMD.
 func (InstGroupSMinNonUniformAMD) Opcode() Opcode { return OpGroupSMinNonUniformAMD }
+
+func (InstGroupSMinNonUniformAMD) read(r fieldReader) InstGroupSMinNonUniformAMD {
+	return InstGroupSMinNonUniformAMD{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), X: r.id()}
+}
 
 // InstGroupFMaxNonUniformAMD is the typed form of OpGroupFMaxNonUniformAMD.
 type InstGroupFMaxNonUniformAMD struct {
@@ -4705,6 +6393,10 @@ type InstGroupFMaxNonUniformAMD struct {
 // Opcode returns OpGroupFMaxNonUniformAMD.
 func (InstGroupFMaxNonUniformAMD) Opcode() Opcode { return OpGroupFMaxNonUniformAMD }
 
+func (InstGroupFMaxNonUniformAMD) read(r fieldReader) InstGroupFMaxNonUniformAMD {
+	return InstGroupFMaxNonUniformAMD{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), X: r.id()}
+}
+
 // InstGroupUMaxNonUniformAMD is the typed form of OpGroupUMaxNonUniformAMD.
 type InstGroupUMaxNonUniformAMD struct {
 	ResultType ID
@@ -4716,6 +6408,10 @@ type InstGroupUMaxNonUniformAMD struct {
 
 // Opcode returns OpGroupUMaxNonUniformAMD.
 func (InstGroupUMaxNonUniformAMD) Opcode() Opcode { return OpGroupUMaxNonUniformAMD }
+
+func (InstGroupUMaxNonUniformAMD) read(r fieldReader) InstGroupUMaxNonUniformAMD {
+	return InstGroupUMaxNonUniformAMD{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), X: r.id()}
+}
 
 // InstGroupSMaxNonUniformAMD is the typed form of OpGroupSMaxNonUniformAMD.
 type InstGroupSMaxNonUniformAMD struct {
@@ -4729,6 +6425,10 @@ type InstGroupSMaxNonUniformAMD struct {
 // Opcode returns OpGroupSMaxNonUniformAMD.
 func (InstGroupSMaxNonUniformAMD) Opcode() Opcode { return OpGroupSMaxNonUniformAMD }
 
+func (InstGroupSMaxNonUniformAMD) read(r fieldReader) InstGroupSMaxNonUniformAMD {
+	return InstGroupSMaxNonUniformAMD{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), X: r.id()}
+}
+
 // InstFragmentMaskFetchAMD is the typed form of OpFragmentMaskFetchAMD.
 type InstFragmentMaskFetchAMD struct {
 	ResultType ID
@@ -4739,6 +6439,10 @@ type InstFragmentMaskFetchAMD struct {
 
 // Opcode returns OpFragmentMaskFetchAMD.
 func (InstFragmentMaskFetchAMD) Opcode() Opcode { return OpFragmentMaskFetchAMD }
+
+func (InstFragmentMaskFetchAMD) read(r fieldReader) InstFragmentMaskFetchAMD {
+	return InstFragmentMaskFetchAMD{ResultType: r.id(), Result: r.id(), Image: r.id(), Coordinate: r.id()}
+}
 
 // InstFragmentFetchAMD is the typed form of OpFragmentFetchAMD.
 type InstFragmentFetchAMD struct {
@@ -4752,6 +6456,10 @@ type InstFragmentFetchAMD struct {
 // Opcode returns OpFragmentFetchAMD.
 func (InstFragmentFetchAMD) Opcode() Opcode { return OpFragmentFetchAMD }
 
+func (InstFragmentFetchAMD) read(r fieldReader) InstFragmentFetchAMD {
+	return InstFragmentFetchAMD{ResultType: r.id(), Result: r.id(), Image: r.id(), Coordinate: r.id(), FragmentIndex: r.id()}
+}
+
 // InstReadClockKHR is the typed form of OpReadClockKHR.
 type InstReadClockKHR struct {
 	ResultType ID
@@ -4761,6 +6469,10 @@ type InstReadClockKHR struct {
 
 // Opcode returns OpReadClockKHR.
 func (InstReadClockKHR) Opcode() Opcode { return OpReadClockKHR }
+
+func (InstReadClockKHR) read(r fieldReader) InstReadClockKHR {
+	return InstReadClockKHR{ResultType: r.id(), Result: r.id(), Scope: r.id()}
+}
 
 // InstAllocateNodePayloadsAMDX is the typed form of OpAllocateNodePayloadsAMDX.
 type InstAllocateNodePayloadsAMDX struct {
@@ -4774,6 +6486,10 @@ type InstAllocateNodePayloadsAMDX struct {
 // Opcode returns OpAllocateNodePayloadsAMDX.
 func (InstAllocateNodePayloadsAMDX) Opcode() Opcode { return OpAllocateNodePayloadsAMDX }
 
+func (InstAllocateNodePayloadsAMDX) read(r fieldReader) InstAllocateNodePayloadsAMDX {
+	return InstAllocateNodePayloadsAMDX{ResultType: r.id(), Result: r.id(), Visibility: r.id(), PayloadCount: r.id(), NodeIndex: r.id()}
+}
+
 // InstEnqueueNodePayloadsAMDX is the typed form of OpEnqueueNodePayloadsAMDX.
 type InstEnqueueNodePayloadsAMDX struct {
 	PayloadArray ID
@@ -4781,6 +6497,10 @@ type InstEnqueueNodePayloadsAMDX struct {
 
 // Opcode returns OpEnqueueNodePayloadsAMDX.
 func (InstEnqueueNodePayloadsAMDX) Opcode() Opcode { return OpEnqueueNodePayloadsAMDX }
+
+func (InstEnqueueNodePayloadsAMDX) read(r fieldReader) InstEnqueueNodePayloadsAMDX {
+	return InstEnqueueNodePayloadsAMDX{PayloadArray: r.id()}
+}
 
 // InstTypeNodePayloadArrayAMDX is the typed form of OpTypeNodePayloadArrayAMDX.
 type InstTypeNodePayloadArrayAMDX struct {
@@ -4790,6 +6510,10 @@ type InstTypeNodePayloadArrayAMDX struct {
 
 // Opcode returns OpTypeNodePayloadArrayAMDX.
 func (InstTypeNodePayloadArrayAMDX) Opcode() Opcode { return OpTypeNodePayloadArrayAMDX }
+
+func (InstTypeNodePayloadArrayAMDX) read(r fieldReader) InstTypeNodePayloadArrayAMDX {
+	return InstTypeNodePayloadArrayAMDX{Result: r.id(), PayloadType: r.id()}
+}
 
 // InstFinishWritingNodePayloadAMDX is the typed form of OpFinishWritingNodePayloadAMDX.
 type InstFinishWritingNodePayloadAMDX struct {
@@ -4801,6 +6525,10 @@ type InstFinishWritingNodePayloadAMDX struct {
 // Opcode returns OpFinishWritingNodePayloadAMDX.
 func (InstFinishWritingNodePayloadAMDX) Opcode() Opcode { return OpFinishWritingNodePayloadAMDX }
 
+func (InstFinishWritingNodePayloadAMDX) read(r fieldReader) InstFinishWritingNodePayloadAMDX {
+	return InstFinishWritingNodePayloadAMDX{ResultType: r.id(), Result: r.id(), Payload: r.id()}
+}
+
 // InstNodePayloadArrayLengthAMDX is the typed form of OpNodePayloadArrayLengthAMDX.
 type InstNodePayloadArrayLengthAMDX struct {
 	ResultType   ID
@@ -4810,6 +6538,10 @@ type InstNodePayloadArrayLengthAMDX struct {
 
 // Opcode returns OpNodePayloadArrayLengthAMDX.
 func (InstNodePayloadArrayLengthAMDX) Opcode() Opcode { return OpNodePayloadArrayLengthAMDX }
+
+func (InstNodePayloadArrayLengthAMDX) read(r fieldReader) InstNodePayloadArrayLengthAMDX {
+	return InstNodePayloadArrayLengthAMDX{ResultType: r.id(), Result: r.id(), PayloadArray: r.id()}
+}
 
 // InstIsNodePayloadValidAMDX is the typed form of OpIsNodePayloadValidAMDX.
 type InstIsNodePayloadValidAMDX struct {
@@ -4822,6 +6554,10 @@ type InstIsNodePayloadValidAMDX struct {
 // Opcode returns OpIsNodePayloadValidAMDX.
 func (InstIsNodePayloadValidAMDX) Opcode() Opcode { return OpIsNodePayloadValidAMDX }
 
+func (InstIsNodePayloadValidAMDX) read(r fieldReader) InstIsNodePayloadValidAMDX {
+	return InstIsNodePayloadValidAMDX{ResultType: r.id(), Result: r.id(), PayloadType: r.id(), NodeIndex: r.id()}
+}
+
 // InstConstantStringAMDX is the typed form of OpConstantStringAMDX.
 type InstConstantStringAMDX struct {
 	Result        ID
@@ -4831,6 +6567,10 @@ type InstConstantStringAMDX struct {
 // Opcode returns OpConstantStringAMDX.
 func (InstConstantStringAMDX) Opcode() Opcode { return OpConstantStringAMDX }
 
+func (InstConstantStringAMDX) read(r fieldReader) InstConstantStringAMDX {
+	return InstConstantStringAMDX{Result: r.id(), LiteralString: r.text()}
+}
+
 // InstSpecConstantStringAMDX is the typed form of OpSpecConstantStringAMDX.
 type InstSpecConstantStringAMDX struct {
 	Result        ID
@@ -4839,6 +6579,10 @@ type InstSpecConstantStringAMDX struct {
 
 // Opcode returns OpSpecConstantStringAMDX.
 func (InstSpecConstantStringAMDX) Opcode() Opcode { return OpSpecConstantStringAMDX }
+
+func (InstSpecConstantStringAMDX) read(r fieldReader) InstSpecConstantStringAMDX {
+	return InstSpecConstantStringAMDX{Result: r.id(), LiteralString: r.text()}
+}
 
 // InstGroupNonUniformQuadAllKHR is the typed form of OpGroupNonUniformQuadAllKHR.
 type InstGroupNonUniformQuadAllKHR struct {
@@ -4850,6 +6594,10 @@ type InstGroupNonUniformQuadAllKHR struct {
 // Opcode returns OpGroupNonUniformQuadAllKHR.
 func (InstGroupNonUniformQuadAllKHR) Opcode() Opcode { return OpGroupNonUniformQuadAllKHR }
 
+func (InstGroupNonUniformQuadAllKHR) read(r fieldReader) InstGroupNonUniformQuadAllKHR {
+	return InstGroupNonUniformQuadAllKHR{ResultType: r.id(), Result: r.id(), Predicate: r.id()}
+}
+
 // InstGroupNonUniformQuadAnyKHR is the typed form of OpGroupNonUniformQuadAnyKHR.
 type InstGroupNonUniformQuadAnyKHR struct {
 	ResultType ID
@@ -4860,6 +6608,10 @@ type InstGroupNonUniformQuadAnyKHR struct {
 // Opcode returns OpGroupNonUniformQuadAnyKHR.
 func (InstGroupNonUniformQuadAnyKHR) Opcode() Opcode { return OpGroupNonUniformQuadAnyKHR }
 
+func (InstGroupNonUniformQuadAnyKHR) read(r fieldReader) InstGroupNonUniformQuadAnyKHR {
+	return InstGroupNonUniformQuadAnyKHR{ResultType: r.id(), Result: r.id(), Predicate: r.id()}
+}
+
 // InstTypeBufferEXT is the typed form of OpTypeBufferEXT.
 type InstTypeBufferEXT struct {
 	Result       ID
@@ -4868,6 +6620,10 @@ type InstTypeBufferEXT struct {
 
 // Opcode returns OpTypeBufferEXT.
 func (InstTypeBufferEXT) Opcode() Opcode { return OpTypeBufferEXT }
+
+func (InstTypeBufferEXT) read(r fieldReader) InstTypeBufferEXT {
+	return InstTypeBufferEXT{Result: r.id(), StorageClass: StorageClass(r.word())}
+}
 
 // InstBufferPointerEXT is the typed form of OpBufferPointerEXT.
 type InstBufferPointerEXT struct {
@@ -4879,6 +6635,10 @@ type InstBufferPointerEXT struct {
 // Opcode returns OpBufferPointerEXT.
 func (InstBufferPointerEXT) Opcode() Opcode { return OpBufferPointerEXT }
 
+func (InstBufferPointerEXT) read(r fieldReader) InstBufferPointerEXT {
+	return InstBufferPointerEXT{ResultType: r.id(), Result: r.id(), Buffer: r.id()}
+}
+
 // InstAbortKHR is the typed form of OpAbortKHR.
 type InstAbortKHR struct {
 	MessageType ID
@@ -4887,6 +6647,10 @@ type InstAbortKHR struct {
 
 // Opcode returns OpAbortKHR.
 func (InstAbortKHR) Opcode() Opcode { return OpAbortKHR }
+
+func (InstAbortKHR) read(r fieldReader) InstAbortKHR {
+	return InstAbortKHR{MessageType: r.id(), Message: r.id()}
+}
 
 // InstUntypedImageTexelPointerEXT is the typed form of OpUntypedImageTexelPointerEXT.
 type InstUntypedImageTexelPointerEXT struct {
@@ -4901,6 +6665,10 @@ type InstUntypedImageTexelPointerEXT struct {
 // Opcode returns OpUntypedImageTexelPointerEXT.
 func (InstUntypedImageTexelPointerEXT) Opcode() Opcode { return OpUntypedImageTexelPointerEXT }
 
+func (InstUntypedImageTexelPointerEXT) read(r fieldReader) InstUntypedImageTexelPointerEXT {
+	return InstUntypedImageTexelPointerEXT{ResultType: r.id(), Result: r.id(), ImageType: r.id(), Image: r.id(), Coordinate: r.id(), Sample: r.id()}
+}
+
 // InstMemberDecorateIdEXT is the typed form of OpMemberDecorateIdEXT.
 type InstMemberDecorateIdEXT struct {
 	StructureType       ID
@@ -4912,6 +6680,10 @@ type InstMemberDecorateIdEXT struct {
 // Opcode returns OpMemberDecorateIdEXT.
 func (InstMemberDecorateIdEXT) Opcode() Opcode { return OpMemberDecorateIdEXT }
 
+func (InstMemberDecorateIdEXT) read(r fieldReader) InstMemberDecorateIdEXT {
+	return InstMemberDecorateIdEXT{StructureType: r.id(), Member: r.word(), Decoration: Decoration(r.word()), DecorationArguments: r.arguments()}
+}
+
 // InstConstantSizeOfEXT is the typed form of OpConstantSizeOfEXT.
 type InstConstantSizeOfEXT struct {
 	ResultType ID
@@ -4921,6 +6693,10 @@ type InstConstantSizeOfEXT struct {
 
 // Opcode returns OpConstantSizeOfEXT.
 func (InstConstantSizeOfEXT) Opcode() Opcode { return OpConstantSizeOfEXT }
+
+func (InstConstantSizeOfEXT) read(r fieldReader) InstConstantSizeOfEXT {
+	return InstConstantSizeOfEXT{ResultType: r.id(), Result: r.id(), Type: r.id()}
+}
 
 // InstConstantDataKHR is the typed form of OpConstantDataKHR.
 type InstConstantDataKHR struct {
@@ -4932,6 +6708,10 @@ type InstConstantDataKHR struct {
 // Opcode returns OpConstantDataKHR.
 func (InstConstantDataKHR) Opcode() Opcode { return OpConstantDataKHR }
 
+func (InstConstantDataKHR) read(r fieldReader) InstConstantDataKHR {
+	return InstConstantDataKHR{ResultType: r.id(), Result: r.id(), Data: repeated(&r, func() uint32 { return r.word() })}
+}
+
 // InstSpecConstantDataKHR is the typed form of OpSpecConstantDataKHR.
 type InstSpecConstantDataKHR struct {
 	ResultType ID
@@ -4942,6 +6722,10 @@ type InstSpecConstantDataKHR struct {
 // Opcode returns OpSpecConstantDataKHR.
 func (InstSpecConstantDataKHR) Opcode() Opcode { return OpSpecConstantDataKHR }
 
+func (InstSpecConstantDataKHR) read(r fieldReader) InstSpecConstantDataKHR {
+	return InstSpecConstantDataKHR{ResultType: r.id(), Result: r.id(), Data: repeated(&r, func() uint32 { return r.word() })}
+}
+
 // InstPoisonKHR is the typed form of OpPoisonKHR.
 type InstPoisonKHR struct {
 	ResultType ID
@@ -4950,6 +6734,10 @@ type InstPoisonKHR struct {
 
 // Opcode returns OpPoisonKHR.
 func (InstPoisonKHR) Opcode() Opcode { return OpPoisonKHR }
+
+func (InstPoisonKHR) read(r fieldReader) InstPoisonKHR {
+	return InstPoisonKHR{ResultType: r.id(), Result: r.id()}
+}
 
 // InstFreezeKHR is the typed form of OpFreezeKHR.
 type InstFreezeKHR struct {
@@ -4960,6 +6748,10 @@ type InstFreezeKHR struct {
 
 // Opcode returns OpFreezeKHR.
 func (InstFreezeKHR) Opcode() Opcode { return OpFreezeKHR }
+
+func (InstFreezeKHR) read(r fieldReader) InstFreezeKHR {
+	return InstFreezeKHR{ResultType: r.id(), Result: r.id(), Value: r.id()}
+}
 
 // InstHitObjectRecordHitMotionNV is the typed form of OpHitObjectRecordHitMotionNV.
 type InstHitObjectRecordHitMotionNV struct {
@@ -4981,6 +6773,10 @@ type InstHitObjectRecordHitMotionNV struct {
 
 // Opcode returns OpHitObjectRecordHitMotionNV.
 func (InstHitObjectRecordHitMotionNV) Opcode() Opcode { return OpHitObjectRecordHitMotionNV }
+
+func (InstHitObjectRecordHitMotionNV) read(r fieldReader) InstHitObjectRecordHitMotionNV {
+	return InstHitObjectRecordHitMotionNV{HitObject: r.id(), AccelerationStructure: r.id(), InstanceId: r.id(), PrimitiveId: r.id(), GeometryIndex: r.id(), HitKind: r.id(), SBTRecordOffset: r.id(), SBTRecordStride: r.id(), Origin: r.id(), TMin: r.id(), Direction: r.id(), TMax: r.id(), CurrentTime: r.id(), HitObjectAttributes: r.id()}
+}
 
 // InstHitObjectRecordHitWithIndexMotionNV is the typed form of OpHitObjectRecordHitWithIndexMotionNV.
 type InstHitObjectRecordHitWithIndexMotionNV struct {
@@ -5004,6 +6800,10 @@ func (InstHitObjectRecordHitWithIndexMotionNV) Opcode() Opcode {
 	return OpHitObjectRecordHitWithIndexMotionNV
 }
 
+func (InstHitObjectRecordHitWithIndexMotionNV) read(r fieldReader) InstHitObjectRecordHitWithIndexMotionNV {
+	return InstHitObjectRecordHitWithIndexMotionNV{HitObject: r.id(), AccelerationStructure: r.id(), InstanceId: r.id(), PrimitiveId: r.id(), GeometryIndex: r.id(), HitKind: r.id(), SBTRecordIndex: r.id(), Origin: r.id(), TMin: r.id(), Direction: r.id(), TMax: r.id(), CurrentTime: r.id(), HitObjectAttributes: r.id()}
+}
+
 // InstHitObjectRecordMissMotionNV is the typed form of OpHitObjectRecordMissMotionNV.
 type InstHitObjectRecordMissMotionNV struct {
 	HitObject   ID
@@ -5018,6 +6818,10 @@ type InstHitObjectRecordMissMotionNV struct {
 // Opcode returns OpHitObjectRecordMissMotionNV.
 func (InstHitObjectRecordMissMotionNV) Opcode() Opcode { return OpHitObjectRecordMissMotionNV }
 
+func (InstHitObjectRecordMissMotionNV) read(r fieldReader) InstHitObjectRecordMissMotionNV {
+	return InstHitObjectRecordMissMotionNV{HitObject: r.id(), SBTIndex: r.id(), Origin: r.id(), TMin: r.id(), Direction: r.id(), TMax: r.id(), CurrentTime: r.id()}
+}
+
 // InstHitObjectGetWorldToObjectNV is the typed form of OpHitObjectGetWorldToObjectNV.
 type InstHitObjectGetWorldToObjectNV struct {
 	ResultType ID
@@ -5028,6 +6832,10 @@ type InstHitObjectGetWorldToObjectNV struct {
 // Opcode returns OpHitObjectGetWorldToObjectNV.
 func (InstHitObjectGetWorldToObjectNV) Opcode() Opcode { return OpHitObjectGetWorldToObjectNV }
 
+func (InstHitObjectGetWorldToObjectNV) read(r fieldReader) InstHitObjectGetWorldToObjectNV {
+	return InstHitObjectGetWorldToObjectNV{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+}
+
 // InstHitObjectGetObjectToWorldNV is the typed form of OpHitObjectGetObjectToWorldNV.
 type InstHitObjectGetObjectToWorldNV struct {
 	ResultType ID
@@ -5037,6 +6845,10 @@ type InstHitObjectGetObjectToWorldNV struct {
 
 // Opcode returns OpHitObjectGetObjectToWorldNV.
 func (InstHitObjectGetObjectToWorldNV) Opcode() Opcode { return OpHitObjectGetObjectToWorldNV }
+
+func (InstHitObjectGetObjectToWorldNV) read(r fieldReader) InstHitObjectGetObjectToWorldNV {
+	return InstHitObjectGetObjectToWorldNV{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+}
 
 // InstHitObjectGetObjectRayDirectionNV is the typed form of OpHitObjectGetObjectRayDirectionNV.
 type InstHitObjectGetObjectRayDirectionNV struct {
@@ -5050,6 +6862,10 @@ func (InstHitObjectGetObjectRayDirectionNV) Opcode() Opcode {
 	return OpHitObjectGetObjectRayDirectionNV
 }
 
+func (InstHitObjectGetObjectRayDirectionNV) read(r fieldReader) InstHitObjectGetObjectRayDirectionNV {
+	return InstHitObjectGetObjectRayDirectionNV{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+}
+
 // InstHitObjectGetObjectRayOriginNV is the typed form of OpHitObjectGetObjectRayOriginNV.
 type InstHitObjectGetObjectRayOriginNV struct {
 	ResultType ID
@@ -5059,6 +6875,10 @@ type InstHitObjectGetObjectRayOriginNV struct {
 
 // Opcode returns OpHitObjectGetObjectRayOriginNV.
 func (InstHitObjectGetObjectRayOriginNV) Opcode() Opcode { return OpHitObjectGetObjectRayOriginNV }
+
+func (InstHitObjectGetObjectRayOriginNV) read(r fieldReader) InstHitObjectGetObjectRayOriginNV {
+	return InstHitObjectGetObjectRayOriginNV{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+}
 
 // InstHitObjectTraceRayMotionNV is the typed form of OpHitObjectTraceRayMotionNV.
 type InstHitObjectTraceRayMotionNV struct {
@@ -5080,6 +6900,10 @@ type InstHitObjectTraceRayMotionNV struct {
 // Opcode returns OpHitObjectTraceRayMotionNV.
 func (InstHitObjectTraceRayMotionNV) Opcode() Opcode { return OpHitObjectTraceRayMotionNV }
 
+func (InstHitObjectTraceRayMotionNV) read(r fieldReader) InstHitObjectTraceRayMotionNV {
+	return InstHitObjectTraceRayMotionNV{HitObject: r.id(), AccelerationStructure: r.id(), RayFlags: r.id(), Cullmask: r.id(), SBTRecordOffset: r.id(), SBTRecordStride: r.id(), MissIndex: r.id(), Origin: r.id(), TMin: r.id(), Direction: r.id(), TMax: r.id(), Time: r.id(), Payload: r.id()}
+}
+
 // InstHitObjectGetShaderRecordBufferHandleNV is the typed form of OpHitObjectGetShaderRecordBufferHandleNV.
 type InstHitObjectGetShaderRecordBufferHandleNV struct {
 	ResultType ID
@@ -5090,6 +6914,10 @@ type InstHitObjectGetShaderRecordBufferHandleNV struct {
 // Opcode returns OpHitObjectGetShaderRecordBufferHandleNV.
 func (InstHitObjectGetShaderRecordBufferHandleNV) Opcode() Opcode {
 	return OpHitObjectGetShaderRecordBufferHandleNV
+}
+
+func (InstHitObjectGetShaderRecordBufferHandleNV) read(r fieldReader) InstHitObjectGetShaderRecordBufferHandleNV {
+	return InstHitObjectGetShaderRecordBufferHandleNV{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
 }
 
 // InstHitObjectGetShaderBindingTableRecordIndexNV is the typed form of OpHitObjectGetShaderBindingTableRecordIndexNV.
@@ -5104,6 +6932,10 @@ func (InstHitObjectGetShaderBindingTableRecordIndexNV) Opcode() Opcode {
 	return OpHitObjectGetShaderBindingTableRecordIndexNV
 }
 
+func (InstHitObjectGetShaderBindingTableRecordIndexNV) read(r fieldReader) InstHitObjectGetShaderBindingTableRecordIndexNV {
+	return InstHitObjectGetShaderBindingTableRecordIndexNV{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+}
+
 // InstHitObjectRecordEmptyNV is the typed form of OpHitObjectRecordEmptyNV.
 type InstHitObjectRecordEmptyNV struct {
 	HitObject ID
@@ -5111,6 +6943,10 @@ type InstHitObjectRecordEmptyNV struct {
 
 // Opcode returns OpHitObjectRecordEmptyNV.
 func (InstHitObjectRecordEmptyNV) Opcode() Opcode { return OpHitObjectRecordEmptyNV }
+
+func (InstHitObjectRecordEmptyNV) read(r fieldReader) InstHitObjectRecordEmptyNV {
+	return InstHitObjectRecordEmptyNV{HitObject: r.id()}
+}
 
 // InstHitObjectTraceRayNV is the typed form of OpHitObjectTraceRayNV.
 type InstHitObjectTraceRayNV struct {
@@ -5130,6 +6966,10 @@ type InstHitObjectTraceRayNV struct {
 
 // Opcode returns OpHitObjectTraceRayNV.
 func (InstHitObjectTraceRayNV) Opcode() Opcode { return OpHitObjectTraceRayNV }
+
+func (InstHitObjectTraceRayNV) read(r fieldReader) InstHitObjectTraceRayNV {
+	return InstHitObjectTraceRayNV{HitObject: r.id(), AccelerationStructure: r.id(), RayFlags: r.id(), Cullmask: r.id(), SBTRecordOffset: r.id(), SBTRecordStride: r.id(), MissIndex: r.id(), Origin: r.id(), TMin: r.id(), Direction: r.id(), TMax: r.id(), Payload: r.id()}
+}
 
 // InstHitObjectRecordHitNV is the typed form of OpHitObjectRecordHitNV.
 type InstHitObjectRecordHitNV struct {
@@ -5151,6 +6991,10 @@ type InstHitObjectRecordHitNV struct {
 // Opcode returns OpHitObjectRecordHitNV.
 func (InstHitObjectRecordHitNV) Opcode() Opcode { return OpHitObjectRecordHitNV }
 
+func (InstHitObjectRecordHitNV) read(r fieldReader) InstHitObjectRecordHitNV {
+	return InstHitObjectRecordHitNV{HitObject: r.id(), AccelerationStructure: r.id(), InstanceId: r.id(), PrimitiveId: r.id(), GeometryIndex: r.id(), HitKind: r.id(), SBTRecordOffset: r.id(), SBTRecordStride: r.id(), Origin: r.id(), TMin: r.id(), Direction: r.id(), TMax: r.id(), HitObjectAttributes: r.id()}
+}
+
 // InstHitObjectRecordHitWithIndexNV is the typed form of OpHitObjectRecordHitWithIndexNV.
 type InstHitObjectRecordHitWithIndexNV struct {
 	HitObject             ID
@@ -5170,6 +7014,10 @@ type InstHitObjectRecordHitWithIndexNV struct {
 // Opcode returns OpHitObjectRecordHitWithIndexNV.
 func (InstHitObjectRecordHitWithIndexNV) Opcode() Opcode { return OpHitObjectRecordHitWithIndexNV }
 
+func (InstHitObjectRecordHitWithIndexNV) read(r fieldReader) InstHitObjectRecordHitWithIndexNV {
+	return InstHitObjectRecordHitWithIndexNV{HitObject: r.id(), AccelerationStructure: r.id(), InstanceId: r.id(), PrimitiveId: r.id(), GeometryIndex: r.id(), HitKind: r.id(), SBTRecordIndex: r.id(), Origin: r.id(), TMin: r.id(), Direction: r.id(), TMax: r.id(), HitObjectAttributes: r.id()}
+}
+
 // InstHitObjectRecordMissNV is the typed form of OpHitObjectRecordMissNV.
 type InstHitObjectRecordMissNV struct {
 	HitObject ID
@@ -5183,6 +7031,10 @@ type InstHitObjectRecordMissNV struct {
 // Opcode returns OpHitObjectRecordMissNV.
 func (InstHitObjectRecordMissNV) Opcode() Opcode { return OpHitObjectRecordMissNV }
 
+func (InstHitObjectRecordMissNV) read(r fieldReader) InstHitObjectRecordMissNV {
+	return InstHitObjectRecordMissNV{HitObject: r.id(), SBTIndex: r.id(), Origin: r.id(), TMin: r.id(), Direction: r.id(), TMax: r.id()}
+}
+
 // InstHitObjectExecuteShaderNV is the typed form of OpHitObjectExecuteShaderNV.
 type InstHitObjectExecuteShaderNV struct {
 	HitObject ID
@@ -5191,6 +7043,10 @@ type InstHitObjectExecuteShaderNV struct {
 
 // Opcode returns OpHitObjectExecuteShaderNV.
 func (InstHitObjectExecuteShaderNV) Opcode() Opcode { return OpHitObjectExecuteShaderNV }
+
+func (InstHitObjectExecuteShaderNV) read(r fieldReader) InstHitObjectExecuteShaderNV {
+	return InstHitObjectExecuteShaderNV{HitObject: r.id(), Payload: r.id()}
+}
 
 // InstHitObjectGetCurrentTimeNV is the typed form of OpHitObjectGetCurrentTimeNV.
 type InstHitObjectGetCurrentTimeNV struct {
@@ -5202,6 +7058,10 @@ type InstHitObjectGetCurrentTimeNV struct {
 // Opcode returns OpHitObjectGetCurrentTimeNV.
 func (InstHitObjectGetCurrentTimeNV) Opcode() Opcode { return OpHitObjectGetCurrentTimeNV }
 
+func (InstHitObjectGetCurrentTimeNV) read(r fieldReader) InstHitObjectGetCurrentTimeNV {
+	return InstHitObjectGetCurrentTimeNV{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+}
+
 // InstHitObjectGetAttributesNV is the typed form of OpHitObjectGetAttributesNV.
 type InstHitObjectGetAttributesNV struct {
 	HitObject          ID
@@ -5210,6 +7070,10 @@ type InstHitObjectGetAttributesNV struct {
 
 // Opcode returns OpHitObjectGetAttributesNV.
 func (InstHitObjectGetAttributesNV) Opcode() Opcode { return OpHitObjectGetAttributesNV }
+
+func (InstHitObjectGetAttributesNV) read(r fieldReader) InstHitObjectGetAttributesNV {
+	return InstHitObjectGetAttributesNV{HitObject: r.id(), HitObjectAttribute: r.id()}
+}
 
 // InstHitObjectGetHitKindNV is the typed form of OpHitObjectGetHitKindNV.
 type InstHitObjectGetHitKindNV struct {
@@ -5221,6 +7085,10 @@ type InstHitObjectGetHitKindNV struct {
 // Opcode returns OpHitObjectGetHitKindNV.
 func (InstHitObjectGetHitKindNV) Opcode() Opcode { return OpHitObjectGetHitKindNV }
 
+func (InstHitObjectGetHitKindNV) read(r fieldReader) InstHitObjectGetHitKindNV {
+	return InstHitObjectGetHitKindNV{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+}
+
 // InstHitObjectGetPrimitiveIndexNV is the typed form of OpHitObjectGetPrimitiveIndexNV.
 type InstHitObjectGetPrimitiveIndexNV struct {
 	ResultType ID
@@ -5230,6 +7098,10 @@ type InstHitObjectGetPrimitiveIndexNV struct {
 
 // Opcode returns OpHitObjectGetPrimitiveIndexNV.
 func (InstHitObjectGetPrimitiveIndexNV) Opcode() Opcode { return OpHitObjectGetPrimitiveIndexNV }
+
+func (InstHitObjectGetPrimitiveIndexNV) read(r fieldReader) InstHitObjectGetPrimitiveIndexNV {
+	return InstHitObjectGetPrimitiveIndexNV{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+}
 
 // InstHitObjectGetGeometryIndexNV is the typed form of OpHitObjectGetGeometryIndexNV.
 type InstHitObjectGetGeometryIndexNV struct {
@@ -5241,6 +7113,10 @@ type InstHitObjectGetGeometryIndexNV struct {
 // Opcode returns OpHitObjectGetGeometryIndexNV.
 func (InstHitObjectGetGeometryIndexNV) Opcode() Opcode { return OpHitObjectGetGeometryIndexNV }
 
+func (InstHitObjectGetGeometryIndexNV) read(r fieldReader) InstHitObjectGetGeometryIndexNV {
+	return InstHitObjectGetGeometryIndexNV{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+}
+
 // InstHitObjectGetInstanceIdNV is the typed form of OpHitObjectGetInstanceIdNV.
 type InstHitObjectGetInstanceIdNV struct {
 	ResultType ID
@@ -5250,6 +7126,10 @@ type InstHitObjectGetInstanceIdNV struct {
 
 // Opcode returns OpHitObjectGetInstanceIdNV.
 func (InstHitObjectGetInstanceIdNV) Opcode() Opcode { return OpHitObjectGetInstanceIdNV }
+
+func (InstHitObjectGetInstanceIdNV) read(r fieldReader) InstHitObjectGetInstanceIdNV {
+	return InstHitObjectGetInstanceIdNV{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+}
 
 // InstHitObjectGetInstanceCustomIndexNV is the typed form of OpHitObjectGetInstanceCustomIndexNV.
 type InstHitObjectGetInstanceCustomIndexNV struct {
@@ -5263,6 +7143,10 @@ func (InstHitObjectGetInstanceCustomIndexNV) Opcode() Opcode {
 	return OpHitObjectGetInstanceCustomIndexNV
 }
 
+func (InstHitObjectGetInstanceCustomIndexNV) read(r fieldReader) InstHitObjectGetInstanceCustomIndexNV {
+	return InstHitObjectGetInstanceCustomIndexNV{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+}
+
 // InstHitObjectGetWorldRayDirectionNV is the typed form of OpHitObjectGetWorldRayDirectionNV.
 type InstHitObjectGetWorldRayDirectionNV struct {
 	ResultType ID
@@ -5272,6 +7156,10 @@ type InstHitObjectGetWorldRayDirectionNV struct {
 
 // Opcode returns OpHitObjectGetWorldRayDirectionNV.
 func (InstHitObjectGetWorldRayDirectionNV) Opcode() Opcode { return OpHitObjectGetWorldRayDirectionNV }
+
+func (InstHitObjectGetWorldRayDirectionNV) read(r fieldReader) InstHitObjectGetWorldRayDirectionNV {
+	return InstHitObjectGetWorldRayDirectionNV{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+}
 
 // InstHitObjectGetWorldRayOriginNV is the typed form of OpHitObjectGetWorldRayOriginNV.
 type InstHitObjectGetWorldRayOriginNV struct {
@@ -5283,6 +7171,10 @@ type InstHitObjectGetWorldRayOriginNV struct {
 // Opcode returns OpHitObjectGetWorldRayOriginNV.
 func (InstHitObjectGetWorldRayOriginNV) Opcode() Opcode { return OpHitObjectGetWorldRayOriginNV }
 
+func (InstHitObjectGetWorldRayOriginNV) read(r fieldReader) InstHitObjectGetWorldRayOriginNV {
+	return InstHitObjectGetWorldRayOriginNV{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+}
+
 // InstHitObjectGetRayTMaxNV is the typed form of OpHitObjectGetRayTMaxNV.
 type InstHitObjectGetRayTMaxNV struct {
 	ResultType ID
@@ -5292,6 +7184,10 @@ type InstHitObjectGetRayTMaxNV struct {
 
 // Opcode returns OpHitObjectGetRayTMaxNV.
 func (InstHitObjectGetRayTMaxNV) Opcode() Opcode { return OpHitObjectGetRayTMaxNV }
+
+func (InstHitObjectGetRayTMaxNV) read(r fieldReader) InstHitObjectGetRayTMaxNV {
+	return InstHitObjectGetRayTMaxNV{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+}
 
 // InstHitObjectGetRayTMinNV is the typed form of OpHitObjectGetRayTMinNV.
 type InstHitObjectGetRayTMinNV struct {
@@ -5303,6 +7199,10 @@ type InstHitObjectGetRayTMinNV struct {
 // Opcode returns OpHitObjectGetRayTMinNV.
 func (InstHitObjectGetRayTMinNV) Opcode() Opcode { return OpHitObjectGetRayTMinNV }
 
+func (InstHitObjectGetRayTMinNV) read(r fieldReader) InstHitObjectGetRayTMinNV {
+	return InstHitObjectGetRayTMinNV{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+}
+
 // InstHitObjectIsEmptyNV is the typed form of OpHitObjectIsEmptyNV.
 type InstHitObjectIsEmptyNV struct {
 	ResultType ID
@@ -5312,6 +7212,10 @@ type InstHitObjectIsEmptyNV struct {
 
 // Opcode returns OpHitObjectIsEmptyNV.
 func (InstHitObjectIsEmptyNV) Opcode() Opcode { return OpHitObjectIsEmptyNV }
+
+func (InstHitObjectIsEmptyNV) read(r fieldReader) InstHitObjectIsEmptyNV {
+	return InstHitObjectIsEmptyNV{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+}
 
 // InstHitObjectIsHitNV is the typed form of OpHitObjectIsHitNV.
 type InstHitObjectIsHitNV struct {
@@ -5323,6 +7227,10 @@ type InstHitObjectIsHitNV struct {
 // Opcode returns OpHitObjectIsHitNV.
 func (InstHitObjectIsHitNV) Opcode() Opcode { return OpHitObjectIsHitNV }
 
+func (InstHitObjectIsHitNV) read(r fieldReader) InstHitObjectIsHitNV {
+	return InstHitObjectIsHitNV{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+}
+
 // InstHitObjectIsMissNV is the typed form of OpHitObjectIsMissNV.
 type InstHitObjectIsMissNV struct {
 	ResultType ID
@@ -5332,6 +7240,10 @@ type InstHitObjectIsMissNV struct {
 
 // Opcode returns OpHitObjectIsMissNV.
 func (InstHitObjectIsMissNV) Opcode() Opcode { return OpHitObjectIsMissNV }
+
+func (InstHitObjectIsMissNV) read(r fieldReader) InstHitObjectIsMissNV {
+	return InstHitObjectIsMissNV{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+}
 
 // InstReorderThreadWithHitObjectNV is the typed form of OpReorderThreadWithHitObjectNV.
 type InstReorderThreadWithHitObjectNV struct {
@@ -5343,6 +7255,10 @@ type InstReorderThreadWithHitObjectNV struct {
 // Opcode returns OpReorderThreadWithHitObjectNV.
 func (InstReorderThreadWithHitObjectNV) Opcode() Opcode { return OpReorderThreadWithHitObjectNV }
 
+func (InstReorderThreadWithHitObjectNV) read(r fieldReader) InstReorderThreadWithHitObjectNV {
+	return InstReorderThreadWithHitObjectNV{HitObject: r.id(), Hint: r.id(), Bits: r.id()}
+}
+
 // InstReorderThreadWithHintNV is the typed form of OpReorderThreadWithHintNV.
 type InstReorderThreadWithHintNV struct {
 	Hint ID
@@ -5352,6 +7268,10 @@ type InstReorderThreadWithHintNV struct {
 // Opcode returns OpReorderThreadWithHintNV.
 func (InstReorderThreadWithHintNV) Opcode() Opcode { return OpReorderThreadWithHintNV }
 
+func (InstReorderThreadWithHintNV) read(r fieldReader) InstReorderThreadWithHintNV {
+	return InstReorderThreadWithHintNV{Hint: r.id(), Bits: r.id()}
+}
+
 // InstTypeHitObjectNV is the typed form of OpTypeHitObjectNV.
 type InstTypeHitObjectNV struct {
 	Result ID
@@ -5359,6 +7279,10 @@ type InstTypeHitObjectNV struct {
 
 // Opcode returns OpTypeHitObjectNV.
 func (InstTypeHitObjectNV) Opcode() Opcode { return OpTypeHitObjectNV }
+
+func (InstTypeHitObjectNV) read(r fieldReader) InstTypeHitObjectNV {
+	return InstTypeHitObjectNV{Result: r.id()}
+}
 
 // InstImageSampleFootprintNV is the typed form of OpImageSampleFootprintNV.
 type InstImageSampleFootprintNV struct {
@@ -5375,6 +7299,10 @@ type InstImageSampleFootprintNV struct {
 // Opcode returns OpImageSampleFootprintNV.
 func (InstImageSampleFootprintNV) Opcode() Opcode { return OpImageSampleFootprintNV }
 
+func (InstImageSampleFootprintNV) read(r fieldReader) InstImageSampleFootprintNV {
+	return InstImageSampleFootprintNV{ResultType: r.id(), Result: r.id(), SampledImage: r.id(), Coordinate: r.id(), Granularity: r.id(), Coarse: r.id(), ImageOperands: ImageOperands(r.word()), ImageOperandsArguments: r.arguments()}
+}
+
 // InstTypeVectorIdEXT is the typed form of OpTypeVectorIdEXT.
 type InstTypeVectorIdEXT struct {
 	Result         ID
@@ -5384,6 +7312,10 @@ type InstTypeVectorIdEXT struct {
 
 // Opcode returns OpTypeVectorIdEXT.
 func (InstTypeVectorIdEXT) Opcode() Opcode { return OpTypeVectorIdEXT }
+
+func (InstTypeVectorIdEXT) read(r fieldReader) InstTypeVectorIdEXT {
+	return InstTypeVectorIdEXT{Result: r.id(), ComponentType: r.id(), ComponentCount: r.id()}
+}
 
 // InstCooperativeVectorMatrixMulNV is the typed form of OpCooperativeVectorMatrixMulNV.
 type InstCooperativeVectorMatrixMulNV struct {
@@ -5405,6 +7337,10 @@ type InstCooperativeVectorMatrixMulNV struct {
 // Opcode returns OpCooperativeVectorMatrixMulNV.
 func (InstCooperativeVectorMatrixMulNV) Opcode() Opcode { return OpCooperativeVectorMatrixMulNV }
 
+func (InstCooperativeVectorMatrixMulNV) read(r fieldReader) InstCooperativeVectorMatrixMulNV {
+	return InstCooperativeVectorMatrixMulNV{ResultType: r.id(), Result: r.id(), Input: r.id(), InputInterpretation: r.id(), Matrix: r.id(), MatrixOffset: r.id(), MatrixInterpretation: r.id(), M: r.id(), K: r.id(), MemoryLayout: r.id(), Transpose: r.id(), MatrixStride: r.id(), CooperativeMatrixOperands: CooperativeMatrixOperands(r.word())}
+}
+
 // InstCooperativeVectorOuterProductAccumulateNV is the typed form of OpCooperativeVectorOuterProductAccumulateNV.
 type InstCooperativeVectorOuterProductAccumulateNV struct {
 	Pointer              ID
@@ -5421,6 +7357,10 @@ func (InstCooperativeVectorOuterProductAccumulateNV) Opcode() Opcode {
 	return OpCooperativeVectorOuterProductAccumulateNV
 }
 
+func (InstCooperativeVectorOuterProductAccumulateNV) read(r fieldReader) InstCooperativeVectorOuterProductAccumulateNV {
+	return InstCooperativeVectorOuterProductAccumulateNV{Pointer: r.id(), Offset: r.id(), A: r.id(), B: r.id(), MemoryLayout: r.id(), MatrixInterpretation: r.id(), MatrixStride: r.id()}
+}
+
 // InstCooperativeVectorReduceSumAccumulateNV is the typed form of OpCooperativeVectorReduceSumAccumulateNV.
 type InstCooperativeVectorReduceSumAccumulateNV struct {
 	Pointer ID
@@ -5431,6 +7371,10 @@ type InstCooperativeVectorReduceSumAccumulateNV struct {
 // Opcode returns OpCooperativeVectorReduceSumAccumulateNV.
 func (InstCooperativeVectorReduceSumAccumulateNV) Opcode() Opcode {
 	return OpCooperativeVectorReduceSumAccumulateNV
+}
+
+func (InstCooperativeVectorReduceSumAccumulateNV) read(r fieldReader) InstCooperativeVectorReduceSumAccumulateNV {
+	return InstCooperativeVectorReduceSumAccumulateNV{Pointer: r.id(), Offset: r.id(), V: r.id()}
 }
 
 // InstCooperativeVectorMatrixMulAddNV is the typed form of OpCooperativeVectorMatrixMulAddNV.
@@ -5456,6 +7400,10 @@ type InstCooperativeVectorMatrixMulAddNV struct {
 // Opcode returns OpCooperativeVectorMatrixMulAddNV.
 func (InstCooperativeVectorMatrixMulAddNV) Opcode() Opcode { return OpCooperativeVectorMatrixMulAddNV }
 
+func (InstCooperativeVectorMatrixMulAddNV) read(r fieldReader) InstCooperativeVectorMatrixMulAddNV {
+	return InstCooperativeVectorMatrixMulAddNV{ResultType: r.id(), Result: r.id(), Input: r.id(), InputInterpretation: r.id(), Matrix: r.id(), MatrixOffset: r.id(), MatrixInterpretation: r.id(), Bias: r.id(), BiasOffset: r.id(), BiasInterpretation: r.id(), M: r.id(), K: r.id(), MemoryLayout: r.id(), Transpose: r.id(), MatrixStride: r.id(), CooperativeMatrixOperands: CooperativeMatrixOperands(r.word())}
+}
+
 // InstCooperativeMatrixConvertUseEXT is the typed form of OpCooperativeMatrixConvertUseEXT.
 type InstCooperativeMatrixConvertUseEXT struct {
 	ResultType ID
@@ -5465,6 +7413,10 @@ type InstCooperativeMatrixConvertUseEXT struct {
 
 // Opcode returns OpCooperativeMatrixConvertUseEXT.
 func (InstCooperativeMatrixConvertUseEXT) Opcode() Opcode { return OpCooperativeMatrixConvertUseEXT }
+
+func (InstCooperativeMatrixConvertUseEXT) read(r fieldReader) InstCooperativeMatrixConvertUseEXT {
+	return InstCooperativeMatrixConvertUseEXT{ResultType: r.id(), Result: r.id(), Matrix: r.id()}
+}
 
 // InstEmitMeshTasksEXT is the typed form of OpEmitMeshTasksEXT.
 type InstEmitMeshTasksEXT struct {
@@ -5477,6 +7429,10 @@ type InstEmitMeshTasksEXT struct {
 // Opcode returns OpEmitMeshTasksEXT.
 func (InstEmitMeshTasksEXT) Opcode() Opcode { return OpEmitMeshTasksEXT }
 
+func (InstEmitMeshTasksEXT) read(r fieldReader) InstEmitMeshTasksEXT {
+	return InstEmitMeshTasksEXT{GroupCountX: r.id(), GroupCountY: r.id(), GroupCountZ: r.id(), Payload: r.id()}
+}
+
 // InstSetMeshOutputsEXT is the typed form of OpSetMeshOutputsEXT.
 type InstSetMeshOutputsEXT struct {
 	VertexCount    ID
@@ -5485,6 +7441,10 @@ type InstSetMeshOutputsEXT struct {
 
 // Opcode returns OpSetMeshOutputsEXT.
 func (InstSetMeshOutputsEXT) Opcode() Opcode { return OpSetMeshOutputsEXT }
+
+func (InstSetMeshOutputsEXT) read(r fieldReader) InstSetMeshOutputsEXT {
+	return InstSetMeshOutputsEXT{VertexCount: r.id(), PrimitiveCount: r.id()}
+}
 
 // InstGroupNonUniformPartitionEXT is the typed form of OpGroupNonUniformPartitionEXT.
 type InstGroupNonUniformPartitionEXT struct {
@@ -5496,6 +7456,10 @@ type InstGroupNonUniformPartitionEXT struct {
 // Opcode returns OpGroupNonUniformPartitionEXT.
 func (InstGroupNonUniformPartitionEXT) Opcode() Opcode { return OpGroupNonUniformPartitionEXT }
 
+func (InstGroupNonUniformPartitionEXT) read(r fieldReader) InstGroupNonUniformPartitionEXT {
+	return InstGroupNonUniformPartitionEXT{ResultType: r.id(), Result: r.id(), Value: r.id()}
+}
+
 // InstWritePackedPrimitiveIndices4x8NV is the typed form of OpWritePackedPrimitiveIndices4x8NV.
 type InstWritePackedPrimitiveIndices4x8NV struct {
 	IndexOffset   ID
@@ -5505,6 +7469,10 @@ type InstWritePackedPrimitiveIndices4x8NV struct {
 // Opcode returns OpWritePackedPrimitiveIndices4x8NV.
 func (InstWritePackedPrimitiveIndices4x8NV) Opcode() Opcode {
 	return OpWritePackedPrimitiveIndices4x8NV
+}
+
+func (InstWritePackedPrimitiveIndices4x8NV) read(r fieldReader) InstWritePackedPrimitiveIndices4x8NV {
+	return InstWritePackedPrimitiveIndices4x8NV{IndexOffset: r.id(), PackedIndices: r.id()}
 }
 
 // InstFetchMicroTriangleVertexPositionNV is the typed form of OpFetchMicroTriangleVertexPositionNV.
@@ -5523,6 +7491,10 @@ func (InstFetchMicroTriangleVertexPositionNV) Opcode() Opcode {
 	return OpFetchMicroTriangleVertexPositionNV
 }
 
+func (InstFetchMicroTriangleVertexPositionNV) read(r fieldReader) InstFetchMicroTriangleVertexPositionNV {
+	return InstFetchMicroTriangleVertexPositionNV{ResultType: r.id(), Result: r.id(), Accel: r.id(), InstanceId: r.id(), GeometryIndex: r.id(), PrimitiveIndex: r.id(), Barycentric: r.id()}
+}
+
 // InstFetchMicroTriangleVertexBarycentricNV is the typed form of OpFetchMicroTriangleVertexBarycentricNV.
 type InstFetchMicroTriangleVertexBarycentricNV struct {
 	ResultType     ID
@@ -5539,6 +7511,10 @@ func (InstFetchMicroTriangleVertexBarycentricNV) Opcode() Opcode {
 	return OpFetchMicroTriangleVertexBarycentricNV
 }
 
+func (InstFetchMicroTriangleVertexBarycentricNV) read(r fieldReader) InstFetchMicroTriangleVertexBarycentricNV {
+	return InstFetchMicroTriangleVertexBarycentricNV{ResultType: r.id(), Result: r.id(), Accel: r.id(), InstanceId: r.id(), GeometryIndex: r.id(), PrimitiveIndex: r.id(), Barycentric: r.id()}
+}
+
 // InstCooperativeVectorLoadNV is the typed form of OpCooperativeVectorLoadNV.
 type InstCooperativeVectorLoadNV struct {
 	ResultType            ID
@@ -5552,6 +7528,10 @@ type InstCooperativeVectorLoadNV struct {
 // Opcode returns OpCooperativeVectorLoadNV.
 func (InstCooperativeVectorLoadNV) Opcode() Opcode { return OpCooperativeVectorLoadNV }
 
+func (InstCooperativeVectorLoadNV) read(r fieldReader) InstCooperativeVectorLoadNV {
+	return InstCooperativeVectorLoadNV{ResultType: r.id(), Result: r.id(), Pointer: r.id(), Offset: r.id(), MemoryAccess: MemoryAccess(r.word()), MemoryAccessArguments: r.arguments()}
+}
+
 // InstCooperativeVectorStoreNV is the typed form of OpCooperativeVectorStoreNV.
 type InstCooperativeVectorStoreNV struct {
 	Pointer               ID
@@ -5564,6 +7544,10 @@ type InstCooperativeVectorStoreNV struct {
 // Opcode returns OpCooperativeVectorStoreNV.
 func (InstCooperativeVectorStoreNV) Opcode() Opcode { return OpCooperativeVectorStoreNV }
 
+func (InstCooperativeVectorStoreNV) read(r fieldReader) InstCooperativeVectorStoreNV {
+	return InstCooperativeVectorStoreNV{Pointer: r.id(), Offset: r.id(), Object: r.id(), MemoryAccess: MemoryAccess(r.word()), MemoryAccessArguments: r.arguments()}
+}
+
 // InstHitObjectRecordFromQueryEXT is the typed form of OpHitObjectRecordFromQueryEXT.
 type InstHitObjectRecordFromQueryEXT struct {
 	HitObject           ID
@@ -5575,6 +7559,10 @@ type InstHitObjectRecordFromQueryEXT struct {
 
 // Opcode returns OpHitObjectRecordFromQueryEXT.
 func (InstHitObjectRecordFromQueryEXT) Opcode() Opcode { return OpHitObjectRecordFromQueryEXT }
+
+func (InstHitObjectRecordFromQueryEXT) read(r fieldReader) InstHitObjectRecordFromQueryEXT {
+	return InstHitObjectRecordFromQueryEXT{HitObject: r.id(), RayQuery: r.id(), SBTRecordIndex: r.id(), HitObjectAttributes: r.id(), HitKind: r.id()}
+}
 
 // InstHitObjectRecordMissEXT is the typed form of OpHitObjectRecordMissEXT.
 type InstHitObjectRecordMissEXT struct {
@@ -5589,6 +7577,10 @@ type InstHitObjectRecordMissEXT struct {
 
 // Opcode returns OpHitObjectRecordMissEXT.
 func (InstHitObjectRecordMissEXT) Opcode() Opcode { return OpHitObjectRecordMissEXT }
+
+func (InstHitObjectRecordMissEXT) read(r fieldReader) InstHitObjectRecordMissEXT {
+	return InstHitObjectRecordMissEXT{HitObject: r.id(), RayFlags: r.id(), MissIndex: r.id(), RayOrigin: r.id(), RayTmin: r.id(), RayDirection: r.id(), RayTmax: r.id()}
+}
 
 // InstHitObjectRecordMissMotionEXT is the typed form of OpHitObjectRecordMissMotionEXT.
 type InstHitObjectRecordMissMotionEXT struct {
@@ -5605,6 +7597,10 @@ type InstHitObjectRecordMissMotionEXT struct {
 // Opcode returns OpHitObjectRecordMissMotionEXT.
 func (InstHitObjectRecordMissMotionEXT) Opcode() Opcode { return OpHitObjectRecordMissMotionEXT }
 
+func (InstHitObjectRecordMissMotionEXT) read(r fieldReader) InstHitObjectRecordMissMotionEXT {
+	return InstHitObjectRecordMissMotionEXT{HitObject: r.id(), RayFlags: r.id(), MissIndex: r.id(), RayOrigin: r.id(), RayTmin: r.id(), RayDirection: r.id(), RayTmax: r.id(), CurrentTime: r.id()}
+}
+
 // InstHitObjectGetIntersectionTriangleVertexPositionsEXT is the typed form of OpHitObjectGetIntersectionTriangleVertexPositionsEXT.
 type InstHitObjectGetIntersectionTriangleVertexPositionsEXT struct {
 	ResultType ID
@@ -5617,6 +7613,10 @@ func (InstHitObjectGetIntersectionTriangleVertexPositionsEXT) Opcode() Opcode {
 	return OpHitObjectGetIntersectionTriangleVertexPositionsEXT
 }
 
+func (InstHitObjectGetIntersectionTriangleVertexPositionsEXT) read(r fieldReader) InstHitObjectGetIntersectionTriangleVertexPositionsEXT {
+	return InstHitObjectGetIntersectionTriangleVertexPositionsEXT{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+}
+
 // InstHitObjectGetRayFlagsEXT is the typed form of OpHitObjectGetRayFlagsEXT.
 type InstHitObjectGetRayFlagsEXT struct {
 	ResultType ID
@@ -5627,6 +7627,10 @@ type InstHitObjectGetRayFlagsEXT struct {
 // Opcode returns OpHitObjectGetRayFlagsEXT.
 func (InstHitObjectGetRayFlagsEXT) Opcode() Opcode { return OpHitObjectGetRayFlagsEXT }
 
+func (InstHitObjectGetRayFlagsEXT) read(r fieldReader) InstHitObjectGetRayFlagsEXT {
+	return InstHitObjectGetRayFlagsEXT{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+}
+
 // InstHitObjectSetShaderBindingTableRecordIndexEXT is the typed form of OpHitObjectSetShaderBindingTableRecordIndexEXT.
 type InstHitObjectSetShaderBindingTableRecordIndexEXT struct {
 	HitObject      ID
@@ -5636,6 +7640,10 @@ type InstHitObjectSetShaderBindingTableRecordIndexEXT struct {
 // Opcode returns OpHitObjectSetShaderBindingTableRecordIndexEXT.
 func (InstHitObjectSetShaderBindingTableRecordIndexEXT) Opcode() Opcode {
 	return OpHitObjectSetShaderBindingTableRecordIndexEXT
+}
+
+func (InstHitObjectSetShaderBindingTableRecordIndexEXT) read(r fieldReader) InstHitObjectSetShaderBindingTableRecordIndexEXT {
+	return InstHitObjectSetShaderBindingTableRecordIndexEXT{HitObject: r.id(), SBTRecordIndex: r.id()}
 }
 
 // InstHitObjectReorderExecuteShaderEXT is the typed form of OpHitObjectReorderExecuteShaderEXT.
@@ -5649,6 +7657,10 @@ type InstHitObjectReorderExecuteShaderEXT struct {
 // Opcode returns OpHitObjectReorderExecuteShaderEXT.
 func (InstHitObjectReorderExecuteShaderEXT) Opcode() Opcode {
 	return OpHitObjectReorderExecuteShaderEXT
+}
+
+func (InstHitObjectReorderExecuteShaderEXT) read(r fieldReader) InstHitObjectReorderExecuteShaderEXT {
+	return InstHitObjectReorderExecuteShaderEXT{HitObject: r.id(), Payload: r.id(), Hint: r.id(), Bits: r.id()}
 }
 
 // InstHitObjectTraceReorderExecuteEXT is the typed form of OpHitObjectTraceReorderExecuteEXT.
@@ -5671,6 +7683,10 @@ type InstHitObjectTraceReorderExecuteEXT struct {
 
 // Opcode returns OpHitObjectTraceReorderExecuteEXT.
 func (InstHitObjectTraceReorderExecuteEXT) Opcode() Opcode { return OpHitObjectTraceReorderExecuteEXT }
+
+func (InstHitObjectTraceReorderExecuteEXT) read(r fieldReader) InstHitObjectTraceReorderExecuteEXT {
+	return InstHitObjectTraceReorderExecuteEXT{HitObject: r.id(), AccelerationStructure: r.id(), RayFlags: r.id(), CullMask: r.id(), SBTOffset: r.id(), SBTStride: r.id(), MissIndex: r.id(), RayOrigin: r.id(), RayTmin: r.id(), RayDirection: r.id(), RayTmax: r.id(), Payload: r.id(), Hint: r.id(), Bits: r.id()}
+}
 
 // InstHitObjectTraceMotionReorderExecuteEXT is the typed form of OpHitObjectTraceMotionReorderExecuteEXT.
 type InstHitObjectTraceMotionReorderExecuteEXT struct {
@@ -5696,6 +7712,10 @@ func (InstHitObjectTraceMotionReorderExecuteEXT) Opcode() Opcode {
 	return OpHitObjectTraceMotionReorderExecuteEXT
 }
 
+func (InstHitObjectTraceMotionReorderExecuteEXT) read(r fieldReader) InstHitObjectTraceMotionReorderExecuteEXT {
+	return InstHitObjectTraceMotionReorderExecuteEXT{HitObject: r.id(), AccelerationStructure: r.id(), RayFlags: r.id(), CullMask: r.id(), SBTOffset: r.id(), SBTStride: r.id(), MissIndex: r.id(), RayOrigin: r.id(), RayTmin: r.id(), RayDirection: r.id(), RayTmax: r.id(), CurrentTime: r.id(), Payload: r.id(), Hint: r.id(), Bits: r.id()}
+}
+
 // InstTypeHitObjectEXT is the typed form of OpTypeHitObjectEXT.
 type InstTypeHitObjectEXT struct {
 	Result ID
@@ -5703,6 +7723,10 @@ type InstTypeHitObjectEXT struct {
 
 // Opcode returns OpTypeHitObjectEXT.
 func (InstTypeHitObjectEXT) Opcode() Opcode { return OpTypeHitObjectEXT }
+
+func (InstTypeHitObjectEXT) read(r fieldReader) InstTypeHitObjectEXT {
+	return InstTypeHitObjectEXT{Result: r.id()}
+}
 
 // InstReorderThreadWithHintEXT is the typed form of OpReorderThreadWithHintEXT.
 type InstReorderThreadWithHintEXT struct {
@@ -5713,6 +7737,10 @@ type InstReorderThreadWithHintEXT struct {
 // Opcode returns OpReorderThreadWithHintEXT.
 func (InstReorderThreadWithHintEXT) Opcode() Opcode { return OpReorderThreadWithHintEXT }
 
+func (InstReorderThreadWithHintEXT) read(r fieldReader) InstReorderThreadWithHintEXT {
+	return InstReorderThreadWithHintEXT{Hint: r.id(), Bits: r.id()}
+}
+
 // InstReorderThreadWithHitObjectEXT is the typed form of OpReorderThreadWithHitObjectEXT.
 type InstReorderThreadWithHitObjectEXT struct {
 	HitObject ID
@@ -5722,6 +7750,10 @@ type InstReorderThreadWithHitObjectEXT struct {
 
 // Opcode returns OpReorderThreadWithHitObjectEXT.
 func (InstReorderThreadWithHitObjectEXT) Opcode() Opcode { return OpReorderThreadWithHitObjectEXT }
+
+func (InstReorderThreadWithHitObjectEXT) read(r fieldReader) InstReorderThreadWithHitObjectEXT {
+	return InstReorderThreadWithHitObjectEXT{HitObject: r.id(), Hint: r.id(), Bits: r.id()}
+}
 
 // InstHitObjectTraceRayEXT is the typed form of OpHitObjectTraceRayEXT.
 type InstHitObjectTraceRayEXT struct {
@@ -5741,6 +7773,10 @@ type InstHitObjectTraceRayEXT struct {
 
 // Opcode returns OpHitObjectTraceRayEXT.
 func (InstHitObjectTraceRayEXT) Opcode() Opcode { return OpHitObjectTraceRayEXT }
+
+func (InstHitObjectTraceRayEXT) read(r fieldReader) InstHitObjectTraceRayEXT {
+	return InstHitObjectTraceRayEXT{HitObject: r.id(), AccelerationStructure: r.id(), RayFlags: r.id(), CullMask: r.id(), SBTOffset: r.id(), SBTStride: r.id(), MissIndex: r.id(), RayOrigin: r.id(), RayTmin: r.id(), RayDirection: r.id(), RayTmax: r.id(), Payload: r.id()}
+}
 
 // InstHitObjectTraceRayMotionEXT is the typed form of OpHitObjectTraceRayMotionEXT.
 type InstHitObjectTraceRayMotionEXT struct {
@@ -5762,6 +7798,10 @@ type InstHitObjectTraceRayMotionEXT struct {
 // Opcode returns OpHitObjectTraceRayMotionEXT.
 func (InstHitObjectTraceRayMotionEXT) Opcode() Opcode { return OpHitObjectTraceRayMotionEXT }
 
+func (InstHitObjectTraceRayMotionEXT) read(r fieldReader) InstHitObjectTraceRayMotionEXT {
+	return InstHitObjectTraceRayMotionEXT{HitObject: r.id(), AccelerationStructure: r.id(), RayFlags: r.id(), CullMask: r.id(), SBTOffset: r.id(), SBTStride: r.id(), MissIndex: r.id(), RayOrigin: r.id(), RayTmin: r.id(), RayDirection: r.id(), RayTmax: r.id(), CurrentTime: r.id(), Payload: r.id()}
+}
+
 // InstHitObjectRecordEmptyEXT is the typed form of OpHitObjectRecordEmptyEXT.
 type InstHitObjectRecordEmptyEXT struct {
 	HitObject ID
@@ -5769,6 +7809,10 @@ type InstHitObjectRecordEmptyEXT struct {
 
 // Opcode returns OpHitObjectRecordEmptyEXT.
 func (InstHitObjectRecordEmptyEXT) Opcode() Opcode { return OpHitObjectRecordEmptyEXT }
+
+func (InstHitObjectRecordEmptyEXT) read(r fieldReader) InstHitObjectRecordEmptyEXT {
+	return InstHitObjectRecordEmptyEXT{HitObject: r.id()}
+}
 
 // InstHitObjectExecuteShaderEXT is the typed form of OpHitObjectExecuteShaderEXT.
 type InstHitObjectExecuteShaderEXT struct {
@@ -5778,6 +7822,10 @@ type InstHitObjectExecuteShaderEXT struct {
 
 // Opcode returns OpHitObjectExecuteShaderEXT.
 func (InstHitObjectExecuteShaderEXT) Opcode() Opcode { return OpHitObjectExecuteShaderEXT }
+
+func (InstHitObjectExecuteShaderEXT) read(r fieldReader) InstHitObjectExecuteShaderEXT {
+	return InstHitObjectExecuteShaderEXT{HitObject: r.id(), Payload: r.id()}
+}
 
 // InstHitObjectGetCurrentTimeEXT is the typed form of OpHitObjectGetCurrentTimeEXT.
 type InstHitObjectGetCurrentTimeEXT struct {
@@ -5789,6 +7837,10 @@ type InstHitObjectGetCurrentTimeEXT struct {
 // Opcode returns OpHitObjectGetCurrentTimeEXT.
 func (InstHitObjectGetCurrentTimeEXT) Opcode() Opcode { return OpHitObjectGetCurrentTimeEXT }
 
+func (InstHitObjectGetCurrentTimeEXT) read(r fieldReader) InstHitObjectGetCurrentTimeEXT {
+	return InstHitObjectGetCurrentTimeEXT{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+}
+
 // InstHitObjectGetAttributesEXT is the typed form of OpHitObjectGetAttributesEXT.
 type InstHitObjectGetAttributesEXT struct {
 	HitObject          ID
@@ -5797,6 +7849,10 @@ type InstHitObjectGetAttributesEXT struct {
 
 // Opcode returns OpHitObjectGetAttributesEXT.
 func (InstHitObjectGetAttributesEXT) Opcode() Opcode { return OpHitObjectGetAttributesEXT }
+
+func (InstHitObjectGetAttributesEXT) read(r fieldReader) InstHitObjectGetAttributesEXT {
+	return InstHitObjectGetAttributesEXT{HitObject: r.id(), HitObjectAttribute: r.id()}
+}
 
 // InstHitObjectGetHitKindEXT is the typed form of OpHitObjectGetHitKindEXT.
 type InstHitObjectGetHitKindEXT struct {
@@ -5808,6 +7864,10 @@ type InstHitObjectGetHitKindEXT struct {
 // Opcode returns OpHitObjectGetHitKindEXT.
 func (InstHitObjectGetHitKindEXT) Opcode() Opcode { return OpHitObjectGetHitKindEXT }
 
+func (InstHitObjectGetHitKindEXT) read(r fieldReader) InstHitObjectGetHitKindEXT {
+	return InstHitObjectGetHitKindEXT{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+}
+
 // InstHitObjectGetPrimitiveIndexEXT is the typed form of OpHitObjectGetPrimitiveIndexEXT.
 type InstHitObjectGetPrimitiveIndexEXT struct {
 	ResultType ID
@@ -5817,6 +7877,10 @@ type InstHitObjectGetPrimitiveIndexEXT struct {
 
 // Opcode returns OpHitObjectGetPrimitiveIndexEXT.
 func (InstHitObjectGetPrimitiveIndexEXT) Opcode() Opcode { return OpHitObjectGetPrimitiveIndexEXT }
+
+func (InstHitObjectGetPrimitiveIndexEXT) read(r fieldReader) InstHitObjectGetPrimitiveIndexEXT {
+	return InstHitObjectGetPrimitiveIndexEXT{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+}
 
 // InstHitObjectGetGeometryIndexEXT is the typed form of OpHitObjectGetGeometryIndexEXT.
 type InstHitObjectGetGeometryIndexEXT struct {
@@ -5828,6 +7892,10 @@ type InstHitObjectGetGeometryIndexEXT struct {
 // Opcode returns OpHitObjectGetGeometryIndexEXT.
 func (InstHitObjectGetGeometryIndexEXT) Opcode() Opcode { return OpHitObjectGetGeometryIndexEXT }
 
+func (InstHitObjectGetGeometryIndexEXT) read(r fieldReader) InstHitObjectGetGeometryIndexEXT {
+	return InstHitObjectGetGeometryIndexEXT{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+}
+
 // InstHitObjectGetInstanceIdEXT is the typed form of OpHitObjectGetInstanceIdEXT.
 type InstHitObjectGetInstanceIdEXT struct {
 	ResultType ID
@@ -5837,6 +7905,10 @@ type InstHitObjectGetInstanceIdEXT struct {
 
 // Opcode returns OpHitObjectGetInstanceIdEXT.
 func (InstHitObjectGetInstanceIdEXT) Opcode() Opcode { return OpHitObjectGetInstanceIdEXT }
+
+func (InstHitObjectGetInstanceIdEXT) read(r fieldReader) InstHitObjectGetInstanceIdEXT {
+	return InstHitObjectGetInstanceIdEXT{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+}
 
 // InstHitObjectGetInstanceCustomIndexEXT is the typed form of OpHitObjectGetInstanceCustomIndexEXT.
 type InstHitObjectGetInstanceCustomIndexEXT struct {
@@ -5850,6 +7922,10 @@ func (InstHitObjectGetInstanceCustomIndexEXT) Opcode() Opcode {
 	return OpHitObjectGetInstanceCustomIndexEXT
 }
 
+func (InstHitObjectGetInstanceCustomIndexEXT) read(r fieldReader) InstHitObjectGetInstanceCustomIndexEXT {
+	return InstHitObjectGetInstanceCustomIndexEXT{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+}
+
 // InstHitObjectGetObjectRayOriginEXT is the typed form of OpHitObjectGetObjectRayOriginEXT.
 type InstHitObjectGetObjectRayOriginEXT struct {
 	ResultType ID
@@ -5859,6 +7935,10 @@ type InstHitObjectGetObjectRayOriginEXT struct {
 
 // Opcode returns OpHitObjectGetObjectRayOriginEXT.
 func (InstHitObjectGetObjectRayOriginEXT) Opcode() Opcode { return OpHitObjectGetObjectRayOriginEXT }
+
+func (InstHitObjectGetObjectRayOriginEXT) read(r fieldReader) InstHitObjectGetObjectRayOriginEXT {
+	return InstHitObjectGetObjectRayOriginEXT{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+}
 
 // InstHitObjectGetObjectRayDirectionEXT is the typed form of OpHitObjectGetObjectRayDirectionEXT.
 type InstHitObjectGetObjectRayDirectionEXT struct {
@@ -5870,6 +7950,10 @@ type InstHitObjectGetObjectRayDirectionEXT struct {
 // Opcode returns OpHitObjectGetObjectRayDirectionEXT.
 func (InstHitObjectGetObjectRayDirectionEXT) Opcode() Opcode {
 	return OpHitObjectGetObjectRayDirectionEXT
+}
+
+func (InstHitObjectGetObjectRayDirectionEXT) read(r fieldReader) InstHitObjectGetObjectRayDirectionEXT {
+	return InstHitObjectGetObjectRayDirectionEXT{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
 }
 
 // InstHitObjectGetWorldRayDirectionEXT is the typed form of OpHitObjectGetWorldRayDirectionEXT.
@@ -5884,6 +7968,10 @@ func (InstHitObjectGetWorldRayDirectionEXT) Opcode() Opcode {
 	return OpHitObjectGetWorldRayDirectionEXT
 }
 
+func (InstHitObjectGetWorldRayDirectionEXT) read(r fieldReader) InstHitObjectGetWorldRayDirectionEXT {
+	return InstHitObjectGetWorldRayDirectionEXT{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+}
+
 // InstHitObjectGetWorldRayOriginEXT is the typed form of OpHitObjectGetWorldRayOriginEXT.
 type InstHitObjectGetWorldRayOriginEXT struct {
 	ResultType ID
@@ -5893,6 +7981,10 @@ type InstHitObjectGetWorldRayOriginEXT struct {
 
 // Opcode returns OpHitObjectGetWorldRayOriginEXT.
 func (InstHitObjectGetWorldRayOriginEXT) Opcode() Opcode { return OpHitObjectGetWorldRayOriginEXT }
+
+func (InstHitObjectGetWorldRayOriginEXT) read(r fieldReader) InstHitObjectGetWorldRayOriginEXT {
+	return InstHitObjectGetWorldRayOriginEXT{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+}
 
 // InstHitObjectGetObjectToWorldEXT is the typed form of OpHitObjectGetObjectToWorldEXT.
 type InstHitObjectGetObjectToWorldEXT struct {
@@ -5904,6 +7996,10 @@ type InstHitObjectGetObjectToWorldEXT struct {
 // Opcode returns OpHitObjectGetObjectToWorldEXT.
 func (InstHitObjectGetObjectToWorldEXT) Opcode() Opcode { return OpHitObjectGetObjectToWorldEXT }
 
+func (InstHitObjectGetObjectToWorldEXT) read(r fieldReader) InstHitObjectGetObjectToWorldEXT {
+	return InstHitObjectGetObjectToWorldEXT{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+}
+
 // InstHitObjectGetWorldToObjectEXT is the typed form of OpHitObjectGetWorldToObjectEXT.
 type InstHitObjectGetWorldToObjectEXT struct {
 	ResultType ID
@@ -5914,6 +8010,10 @@ type InstHitObjectGetWorldToObjectEXT struct {
 // Opcode returns OpHitObjectGetWorldToObjectEXT.
 func (InstHitObjectGetWorldToObjectEXT) Opcode() Opcode { return OpHitObjectGetWorldToObjectEXT }
 
+func (InstHitObjectGetWorldToObjectEXT) read(r fieldReader) InstHitObjectGetWorldToObjectEXT {
+	return InstHitObjectGetWorldToObjectEXT{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+}
+
 // InstHitObjectGetRayTMaxEXT is the typed form of OpHitObjectGetRayTMaxEXT.
 type InstHitObjectGetRayTMaxEXT struct {
 	ResultType ID
@@ -5923,6 +8023,10 @@ type InstHitObjectGetRayTMaxEXT struct {
 
 // Opcode returns OpHitObjectGetRayTMaxEXT.
 func (InstHitObjectGetRayTMaxEXT) Opcode() Opcode { return OpHitObjectGetRayTMaxEXT }
+
+func (InstHitObjectGetRayTMaxEXT) read(r fieldReader) InstHitObjectGetRayTMaxEXT {
+	return InstHitObjectGetRayTMaxEXT{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+}
 
 // InstReportIntersectionKHR is the typed form of OpReportIntersectionKHR.
 type InstReportIntersectionKHR struct {
@@ -5935,6 +8039,10 @@ type InstReportIntersectionKHR struct {
 // Opcode returns OpReportIntersectionKHR.
 func (InstReportIntersectionKHR) Opcode() Opcode { return OpReportIntersectionKHR }
 
+func (InstReportIntersectionKHR) read(r fieldReader) InstReportIntersectionKHR {
+	return InstReportIntersectionKHR{ResultType: r.id(), Result: r.id(), Hit: r.id(), HitKind: r.id()}
+}
+
 // InstIgnoreIntersectionNV is the typed form of OpIgnoreIntersectionNV.
 type InstIgnoreIntersectionNV struct {
 }
@@ -5942,12 +8050,20 @@ type InstIgnoreIntersectionNV struct {
 // Opcode returns OpIgnoreIntersectionNV.
 func (InstIgnoreIntersectionNV) Opcode() Opcode { return OpIgnoreIntersectionNV }
 
+func (InstIgnoreIntersectionNV) read(r fieldReader) InstIgnoreIntersectionNV {
+	return InstIgnoreIntersectionNV{}
+}
+
 // InstTerminateRayNV is the typed form of OpTerminateRayNV.
 type InstTerminateRayNV struct {
 }
 
 // Opcode returns OpTerminateRayNV.
 func (InstTerminateRayNV) Opcode() Opcode { return OpTerminateRayNV }
+
+func (InstTerminateRayNV) read(r fieldReader) InstTerminateRayNV {
+	return InstTerminateRayNV{}
+}
 
 // InstTraceNV is the typed form of OpTraceNV.
 type InstTraceNV struct {
@@ -5966,6 +8082,10 @@ type InstTraceNV struct {
 
 // Opcode returns OpTraceNV.
 func (InstTraceNV) Opcode() Opcode { return OpTraceNV }
+
+func (InstTraceNV) read(r fieldReader) InstTraceNV {
+	return InstTraceNV{Accel: r.id(), RayFlags: r.id(), CullMask: r.id(), SBTOffset: r.id(), SBTStride: r.id(), MissIndex: r.id(), RayOrigin: r.id(), RayTmin: r.id(), RayDirection: r.id(), RayTmax: r.id(), PayloadId: r.id()}
+}
 
 // InstTraceMotionNV is the typed form of OpTraceMotionNV.
 type InstTraceMotionNV struct {
@@ -5986,6 +8106,10 @@ type InstTraceMotionNV struct {
 // Opcode returns OpTraceMotionNV.
 func (InstTraceMotionNV) Opcode() Opcode { return OpTraceMotionNV }
 
+func (InstTraceMotionNV) read(r fieldReader) InstTraceMotionNV {
+	return InstTraceMotionNV{Accel: r.id(), RayFlags: r.id(), CullMask: r.id(), SBTOffset: r.id(), SBTStride: r.id(), MissIndex: r.id(), RayOrigin: r.id(), RayTmin: r.id(), RayDirection: r.id(), RayTmax: r.id(), Time: r.id(), PayloadId: r.id()}
+}
+
 // InstTraceRayMotionNV is the typed form of OpTraceRayMotionNV.
 type InstTraceRayMotionNV struct {
 	Accel        ID
@@ -6005,6 +8129,10 @@ type InstTraceRayMotionNV struct {
 // Opcode returns OpTraceRayMotionNV.
 func (InstTraceRayMotionNV) Opcode() Opcode { return OpTraceRayMotionNV }
 
+func (InstTraceRayMotionNV) read(r fieldReader) InstTraceRayMotionNV {
+	return InstTraceRayMotionNV{Accel: r.id(), RayFlags: r.id(), CullMask: r.id(), SBTOffset: r.id(), SBTStride: r.id(), MissIndex: r.id(), RayOrigin: r.id(), RayTmin: r.id(), RayDirection: r.id(), RayTmax: r.id(), Time: r.id(), Payload: r.id()}
+}
+
 // InstRayQueryGetIntersectionTriangleVertexPositionsKHR is the typed form of OpRayQueryGetIntersectionTriangleVertexPositionsKHR.
 type InstRayQueryGetIntersectionTriangleVertexPositionsKHR struct {
 	ResultType   ID
@@ -6018,6 +8146,10 @@ func (InstRayQueryGetIntersectionTriangleVertexPositionsKHR) Opcode() Opcode {
 	return OpRayQueryGetIntersectionTriangleVertexPositionsKHR
 }
 
+func (InstRayQueryGetIntersectionTriangleVertexPositionsKHR) read(r fieldReader) InstRayQueryGetIntersectionTriangleVertexPositionsKHR {
+	return InstRayQueryGetIntersectionTriangleVertexPositionsKHR{ResultType: r.id(), Result: r.id(), RayQuery: r.id(), Intersection: r.id()}
+}
+
 // InstTypeAccelerationStructureKHR is the typed form of OpTypeAccelerationStructureKHR.
 type InstTypeAccelerationStructureKHR struct {
 	Result ID
@@ -6025,6 +8157,10 @@ type InstTypeAccelerationStructureKHR struct {
 
 // Opcode returns OpTypeAccelerationStructureKHR.
 func (InstTypeAccelerationStructureKHR) Opcode() Opcode { return OpTypeAccelerationStructureKHR }
+
+func (InstTypeAccelerationStructureKHR) read(r fieldReader) InstTypeAccelerationStructureKHR {
+	return InstTypeAccelerationStructureKHR{Result: r.id()}
+}
 
 // InstExecuteCallableNV is the typed form of OpExecuteCallableNV.
 type InstExecuteCallableNV struct {
@@ -6034,6 +8170,10 @@ type InstExecuteCallableNV struct {
 
 // Opcode returns OpExecuteCallableNV.
 func (InstExecuteCallableNV) Opcode() Opcode { return OpExecuteCallableNV }
+
+func (InstExecuteCallableNV) read(r fieldReader) InstExecuteCallableNV {
+	return InstExecuteCallableNV{SBTIndex: r.id(), CallableDataId: r.id()}
+}
 
 // InstRayQueryGetIntersectionClusterIdNV is the typed form of OpRayQueryGetIntersectionClusterIdNV.
 type InstRayQueryGetIntersectionClusterIdNV struct {
@@ -6048,6 +8188,10 @@ func (InstRayQueryGetIntersectionClusterIdNV) Opcode() Opcode {
 	return OpRayQueryGetIntersectionClusterIdNV
 }
 
+func (InstRayQueryGetIntersectionClusterIdNV) read(r fieldReader) InstRayQueryGetIntersectionClusterIdNV {
+	return InstRayQueryGetIntersectionClusterIdNV{ResultType: r.id(), Result: r.id(), RayQuery: r.id(), Intersection: r.id()}
+}
+
 // InstHitObjectGetClusterIdNV is the typed form of OpHitObjectGetClusterIdNV.
 type InstHitObjectGetClusterIdNV struct {
 	ResultType ID
@@ -6057,6 +8201,10 @@ type InstHitObjectGetClusterIdNV struct {
 
 // Opcode returns OpHitObjectGetClusterIdNV.
 func (InstHitObjectGetClusterIdNV) Opcode() Opcode { return OpHitObjectGetClusterIdNV }
+
+func (InstHitObjectGetClusterIdNV) read(r fieldReader) InstHitObjectGetClusterIdNV {
+	return InstHitObjectGetClusterIdNV{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+}
 
 // InstHitObjectGetRayTMinEXT is the typed form of OpHitObjectGetRayTMinEXT.
 type InstHitObjectGetRayTMinEXT struct {
@@ -6068,6 +8216,10 @@ type InstHitObjectGetRayTMinEXT struct {
 // Opcode returns OpHitObjectGetRayTMinEXT.
 func (InstHitObjectGetRayTMinEXT) Opcode() Opcode { return OpHitObjectGetRayTMinEXT }
 
+func (InstHitObjectGetRayTMinEXT) read(r fieldReader) InstHitObjectGetRayTMinEXT {
+	return InstHitObjectGetRayTMinEXT{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+}
+
 // InstHitObjectGetShaderBindingTableRecordIndexEXT is the typed form of OpHitObjectGetShaderBindingTableRecordIndexEXT.
 type InstHitObjectGetShaderBindingTableRecordIndexEXT struct {
 	ResultType ID
@@ -6078,6 +8230,10 @@ type InstHitObjectGetShaderBindingTableRecordIndexEXT struct {
 // Opcode returns OpHitObjectGetShaderBindingTableRecordIndexEXT.
 func (InstHitObjectGetShaderBindingTableRecordIndexEXT) Opcode() Opcode {
 	return OpHitObjectGetShaderBindingTableRecordIndexEXT
+}
+
+func (InstHitObjectGetShaderBindingTableRecordIndexEXT) read(r fieldReader) InstHitObjectGetShaderBindingTableRecordIndexEXT {
+	return InstHitObjectGetShaderBindingTableRecordIndexEXT{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
 }
 
 // InstHitObjectGetShaderRecordBufferHandleEXT is the typed form of OpHitObjectGetShaderRecordBufferHandleEXT.
@@ -6092,6 +8248,10 @@ func (InstHitObjectGetShaderRecordBufferHandleEXT) Opcode() Opcode {
 	return OpHitObjectGetShaderRecordBufferHandleEXT
 }
 
+func (InstHitObjectGetShaderRecordBufferHandleEXT) read(r fieldReader) InstHitObjectGetShaderRecordBufferHandleEXT {
+	return InstHitObjectGetShaderRecordBufferHandleEXT{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+}
+
 // InstHitObjectIsEmptyEXT is the typed form of OpHitObjectIsEmptyEXT.
 type InstHitObjectIsEmptyEXT struct {
 	ResultType ID
@@ -6101,6 +8261,10 @@ type InstHitObjectIsEmptyEXT struct {
 
 // Opcode returns OpHitObjectIsEmptyEXT.
 func (InstHitObjectIsEmptyEXT) Opcode() Opcode { return OpHitObjectIsEmptyEXT }
+
+func (InstHitObjectIsEmptyEXT) read(r fieldReader) InstHitObjectIsEmptyEXT {
+	return InstHitObjectIsEmptyEXT{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+}
 
 // InstHitObjectIsHitEXT is the typed form of OpHitObjectIsHitEXT.
 type InstHitObjectIsHitEXT struct {
@@ -6112,6 +8276,10 @@ type InstHitObjectIsHitEXT struct {
 // Opcode returns OpHitObjectIsHitEXT.
 func (InstHitObjectIsHitEXT) Opcode() Opcode { return OpHitObjectIsHitEXT }
 
+func (InstHitObjectIsHitEXT) read(r fieldReader) InstHitObjectIsHitEXT {
+	return InstHitObjectIsHitEXT{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+}
+
 // InstHitObjectIsMissEXT is the typed form of OpHitObjectIsMissEXT.
 type InstHitObjectIsMissEXT struct {
 	ResultType ID
@@ -6121,6 +8289,10 @@ type InstHitObjectIsMissEXT struct {
 
 // Opcode returns OpHitObjectIsMissEXT.
 func (InstHitObjectIsMissEXT) Opcode() Opcode { return OpHitObjectIsMissEXT }
+
+func (InstHitObjectIsMissEXT) read(r fieldReader) InstHitObjectIsMissEXT {
+	return InstHitObjectIsMissEXT{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+}
 
 // InstTypeCooperativeMatrixNV is the typed form of OpTypeCooperativeMatrixNV.
 type InstTypeCooperativeMatrixNV struct {
@@ -6133,6 +8305,10 @@ type InstTypeCooperativeMatrixNV struct {
 
 // Opcode returns OpTypeCooperativeMatrixNV.
 func (InstTypeCooperativeMatrixNV) Opcode() Opcode { return OpTypeCooperativeMatrixNV }
+
+func (InstTypeCooperativeMatrixNV) read(r fieldReader) InstTypeCooperativeMatrixNV {
+	return InstTypeCooperativeMatrixNV{Result: r.id(), ComponentType: r.id(), Execution: r.id(), Rows: r.id(), Columns: r.id()}
+}
 
 // InstCooperativeMatrixLoadNV is the typed form of OpCooperativeMatrixLoadNV.
 type InstCooperativeMatrixLoadNV struct {
@@ -6148,6 +8324,10 @@ type InstCooperativeMatrixLoadNV struct {
 // Opcode returns OpCooperativeMatrixLoadNV.
 func (InstCooperativeMatrixLoadNV) Opcode() Opcode { return OpCooperativeMatrixLoadNV }
 
+func (InstCooperativeMatrixLoadNV) read(r fieldReader) InstCooperativeMatrixLoadNV {
+	return InstCooperativeMatrixLoadNV{ResultType: r.id(), Result: r.id(), Pointer: r.id(), Stride: r.id(), ColumnMajor: r.id(), MemoryAccess: MemoryAccess(r.word()), MemoryAccessArguments: r.arguments()}
+}
+
 // InstCooperativeMatrixStoreNV is the typed form of OpCooperativeMatrixStoreNV.
 type InstCooperativeMatrixStoreNV struct {
 	Pointer               ID
@@ -6161,6 +8341,10 @@ type InstCooperativeMatrixStoreNV struct {
 // Opcode returns OpCooperativeMatrixStoreNV.
 func (InstCooperativeMatrixStoreNV) Opcode() Opcode { return OpCooperativeMatrixStoreNV }
 
+func (InstCooperativeMatrixStoreNV) read(r fieldReader) InstCooperativeMatrixStoreNV {
+	return InstCooperativeMatrixStoreNV{Pointer: r.id(), Object: r.id(), Stride: r.id(), ColumnMajor: r.id(), MemoryAccess: MemoryAccess(r.word()), MemoryAccessArguments: r.arguments()}
+}
+
 // InstCooperativeMatrixMulAddNV is the typed form of OpCooperativeMatrixMulAddNV.
 type InstCooperativeMatrixMulAddNV struct {
 	ResultType ID
@@ -6173,6 +8357,10 @@ type InstCooperativeMatrixMulAddNV struct {
 // Opcode returns OpCooperativeMatrixMulAddNV.
 func (InstCooperativeMatrixMulAddNV) Opcode() Opcode { return OpCooperativeMatrixMulAddNV }
 
+func (InstCooperativeMatrixMulAddNV) read(r fieldReader) InstCooperativeMatrixMulAddNV {
+	return InstCooperativeMatrixMulAddNV{ResultType: r.id(), Result: r.id(), A: r.id(), B: r.id(), C: r.id()}
+}
+
 // InstCooperativeMatrixLengthNV is the typed form of OpCooperativeMatrixLengthNV.
 type InstCooperativeMatrixLengthNV struct {
 	ResultType ID
@@ -6182,6 +8370,10 @@ type InstCooperativeMatrixLengthNV struct {
 
 // Opcode returns OpCooperativeMatrixLengthNV.
 func (InstCooperativeMatrixLengthNV) Opcode() Opcode { return OpCooperativeMatrixLengthNV }
+
+func (InstCooperativeMatrixLengthNV) read(r fieldReader) InstCooperativeMatrixLengthNV {
+	return InstCooperativeMatrixLengthNV{ResultType: r.id(), Result: r.id(), Type: r.id()}
+}
 
 // InstCooperativeMatrixGetCoordinateEXT is the typed form of OpCooperativeMatrixGetCoordinateEXT.
 type InstCooperativeMatrixGetCoordinateEXT struct {
@@ -6196,6 +8388,10 @@ func (InstCooperativeMatrixGetCoordinateEXT) Opcode() Opcode {
 	return OpCooperativeMatrixGetCoordinateEXT
 }
 
+func (InstCooperativeMatrixGetCoordinateEXT) read(r fieldReader) InstCooperativeMatrixGetCoordinateEXT {
+	return InstCooperativeMatrixGetCoordinateEXT{ResultType: r.id(), Result: r.id(), Matrix: r.id(), Index: r.id()}
+}
+
 // InstBeginInvocationInterlockEXT is the typed form of OpBeginInvocationInterlockEXT.
 type InstBeginInvocationInterlockEXT struct {
 }
@@ -6203,12 +8399,20 @@ type InstBeginInvocationInterlockEXT struct {
 // Opcode returns OpBeginInvocationInterlockEXT.
 func (InstBeginInvocationInterlockEXT) Opcode() Opcode { return OpBeginInvocationInterlockEXT }
 
+func (InstBeginInvocationInterlockEXT) read(r fieldReader) InstBeginInvocationInterlockEXT {
+	return InstBeginInvocationInterlockEXT{}
+}
+
 // InstEndInvocationInterlockEXT is the typed form of OpEndInvocationInterlockEXT.
 type InstEndInvocationInterlockEXT struct {
 }
 
 // Opcode returns OpEndInvocationInterlockEXT.
 func (InstEndInvocationInterlockEXT) Opcode() Opcode { return OpEndInvocationInterlockEXT }
+
+func (InstEndInvocationInterlockEXT) read(r fieldReader) InstEndInvocationInterlockEXT {
+	return InstEndInvocationInterlockEXT{}
+}
 
 // InstCooperativeMatrixReduceEXT is the typed form of OpCooperativeMatrixReduceEXT.
 type InstCooperativeMatrixReduceEXT struct {
@@ -6221,6 +8425,10 @@ type InstCooperativeMatrixReduceEXT struct {
 
 // Opcode returns OpCooperativeMatrixReduceEXT.
 func (InstCooperativeMatrixReduceEXT) Opcode() Opcode { return OpCooperativeMatrixReduceEXT }
+
+func (InstCooperativeMatrixReduceEXT) read(r fieldReader) InstCooperativeMatrixReduceEXT {
+	return InstCooperativeMatrixReduceEXT{ResultType: r.id(), Result: r.id(), Matrix: r.id(), Reduce: CooperativeMatrixReduce(r.word()), CombineFunc: r.id()}
+}
 
 // InstCooperativeMatrixLoadTensorNV is the typed form of OpCooperativeMatrixLoadTensorNV.
 type InstCooperativeMatrixLoadTensorNV struct {
@@ -6238,6 +8446,10 @@ type InstCooperativeMatrixLoadTensorNV struct {
 // Opcode returns OpCooperativeMatrixLoadTensorNV.
 func (InstCooperativeMatrixLoadTensorNV) Opcode() Opcode { return OpCooperativeMatrixLoadTensorNV }
 
+func (InstCooperativeMatrixLoadTensorNV) read(r fieldReader) InstCooperativeMatrixLoadTensorNV {
+	return InstCooperativeMatrixLoadTensorNV{ResultType: r.id(), Result: r.id(), Pointer: r.id(), Object: r.id(), TensorLayout: r.id(), MemoryOperand: MemoryAccess(r.word()), MemoryOperandArguments: r.arguments(), TensorAddressingOperands: TensorAddressingOperands(r.word()), TensorAddressingOperandsArguments: r.arguments()}
+}
+
 // InstCooperativeMatrixStoreTensorNV is the typed form of OpCooperativeMatrixStoreTensorNV.
 type InstCooperativeMatrixStoreTensorNV struct {
 	Pointer                           ID
@@ -6251,6 +8463,10 @@ type InstCooperativeMatrixStoreTensorNV struct {
 
 // Opcode returns OpCooperativeMatrixStoreTensorNV.
 func (InstCooperativeMatrixStoreTensorNV) Opcode() Opcode { return OpCooperativeMatrixStoreTensorNV }
+
+func (InstCooperativeMatrixStoreTensorNV) read(r fieldReader) InstCooperativeMatrixStoreTensorNV {
+	return InstCooperativeMatrixStoreTensorNV{Pointer: r.id(), Object: r.id(), TensorLayout: r.id(), MemoryOperand: MemoryAccess(r.word()), MemoryOperandArguments: r.arguments(), TensorAddressingOperands: TensorAddressingOperands(r.word()), TensorAddressingOperandsArguments: r.arguments()}
+}
 
 // InstCooperativeMatrixPerElementOpEXT is the typed form of OpCooperativeMatrixPerElementOpEXT.
 type InstCooperativeMatrixPerElementOpEXT struct {
@@ -6266,6 +8482,10 @@ func (InstCooperativeMatrixPerElementOpEXT) Opcode() Opcode {
 	return OpCooperativeMatrixPerElementOpEXT
 }
 
+func (InstCooperativeMatrixPerElementOpEXT) read(r fieldReader) InstCooperativeMatrixPerElementOpEXT {
+	return InstCooperativeMatrixPerElementOpEXT{ResultType: r.id(), Result: r.id(), Matrix: r.id(), Func: r.id(), Operands: repeated(&r, func() ID { return r.id() })}
+}
+
 // InstTypeTensorLayoutNV is the typed form of OpTypeTensorLayoutNV.
 type InstTypeTensorLayoutNV struct {
 	Result    ID
@@ -6275,6 +8495,10 @@ type InstTypeTensorLayoutNV struct {
 
 // Opcode returns OpTypeTensorLayoutNV.
 func (InstTypeTensorLayoutNV) Opcode() Opcode { return OpTypeTensorLayoutNV }
+
+func (InstTypeTensorLayoutNV) read(r fieldReader) InstTypeTensorLayoutNV {
+	return InstTypeTensorLayoutNV{Result: r.id(), Dim: r.id(), ClampMode: r.id()}
+}
 
 // InstTypeTensorViewNV is the typed form of OpTypeTensorViewNV.
 type InstTypeTensorViewNV struct {
@@ -6287,6 +8511,10 @@ type InstTypeTensorViewNV struct {
 // Opcode returns OpTypeTensorViewNV.
 func (InstTypeTensorViewNV) Opcode() Opcode { return OpTypeTensorViewNV }
 
+func (InstTypeTensorViewNV) read(r fieldReader) InstTypeTensorViewNV {
+	return InstTypeTensorViewNV{Result: r.id(), Dim: r.id(), HasDimensions: r.id(), P: repeated(&r, func() ID { return r.id() })}
+}
+
 // InstCreateTensorLayoutNV is the typed form of OpCreateTensorLayoutNV.
 type InstCreateTensorLayoutNV struct {
 	ResultType ID
@@ -6295,6 +8523,10 @@ type InstCreateTensorLayoutNV struct {
 
 // Opcode returns OpCreateTensorLayoutNV.
 func (InstCreateTensorLayoutNV) Opcode() Opcode { return OpCreateTensorLayoutNV }
+
+func (InstCreateTensorLayoutNV) read(r fieldReader) InstCreateTensorLayoutNV {
+	return InstCreateTensorLayoutNV{ResultType: r.id(), Result: r.id()}
+}
 
 // InstTensorLayoutSetDimensionNV is the typed form of OpTensorLayoutSetDimensionNV.
 type InstTensorLayoutSetDimensionNV struct {
@@ -6307,6 +8539,10 @@ type InstTensorLayoutSetDimensionNV struct {
 // Opcode returns OpTensorLayoutSetDimensionNV.
 func (InstTensorLayoutSetDimensionNV) Opcode() Opcode { return OpTensorLayoutSetDimensionNV }
 
+func (InstTensorLayoutSetDimensionNV) read(r fieldReader) InstTensorLayoutSetDimensionNV {
+	return InstTensorLayoutSetDimensionNV{ResultType: r.id(), Result: r.id(), TensorLayout: r.id(), Dim: repeated(&r, func() ID { return r.id() })}
+}
+
 // InstTensorLayoutSetStrideNV is the typed form of OpTensorLayoutSetStrideNV.
 type InstTensorLayoutSetStrideNV struct {
 	ResultType   ID
@@ -6317,6 +8553,10 @@ type InstTensorLayoutSetStrideNV struct {
 
 // Opcode returns OpTensorLayoutSetStrideNV.
 func (InstTensorLayoutSetStrideNV) Opcode() Opcode { return OpTensorLayoutSetStrideNV }
+
+func (InstTensorLayoutSetStrideNV) read(r fieldReader) InstTensorLayoutSetStrideNV {
+	return InstTensorLayoutSetStrideNV{ResultType: r.id(), Result: r.id(), TensorLayout: r.id(), Stride: repeated(&r, func() ID { return r.id() })}
+}
 
 // InstTensorLayoutSliceNV is the typed form of OpTensorLayoutSliceNV.
 type InstTensorLayoutSliceNV struct {
@@ -6329,6 +8569,10 @@ type InstTensorLayoutSliceNV struct {
 // Opcode returns OpTensorLayoutSliceNV.
 func (InstTensorLayoutSliceNV) Opcode() Opcode { return OpTensorLayoutSliceNV }
 
+func (InstTensorLayoutSliceNV) read(r fieldReader) InstTensorLayoutSliceNV {
+	return InstTensorLayoutSliceNV{ResultType: r.id(), Result: r.id(), TensorLayout: r.id(), Operands: repeated(&r, func() ID { return r.id() })}
+}
+
 // InstTensorLayoutSetClampValueNV is the typed form of OpTensorLayoutSetClampValueNV.
 type InstTensorLayoutSetClampValueNV struct {
 	ResultType   ID
@@ -6340,6 +8584,10 @@ type InstTensorLayoutSetClampValueNV struct {
 // Opcode returns OpTensorLayoutSetClampValueNV.
 func (InstTensorLayoutSetClampValueNV) Opcode() Opcode { return OpTensorLayoutSetClampValueNV }
 
+func (InstTensorLayoutSetClampValueNV) read(r fieldReader) InstTensorLayoutSetClampValueNV {
+	return InstTensorLayoutSetClampValueNV{ResultType: r.id(), Result: r.id(), TensorLayout: r.id(), Value: r.id()}
+}
+
 // InstCreateTensorViewNV is the typed form of OpCreateTensorViewNV.
 type InstCreateTensorViewNV struct {
 	ResultType ID
@@ -6348,6 +8596,10 @@ type InstCreateTensorViewNV struct {
 
 // Opcode returns OpCreateTensorViewNV.
 func (InstCreateTensorViewNV) Opcode() Opcode { return OpCreateTensorViewNV }
+
+func (InstCreateTensorViewNV) read(r fieldReader) InstCreateTensorViewNV {
+	return InstCreateTensorViewNV{ResultType: r.id(), Result: r.id()}
+}
 
 // InstTensorViewSetDimensionNV is the typed form of OpTensorViewSetDimensionNV.
 type InstTensorViewSetDimensionNV struct {
@@ -6360,6 +8612,10 @@ type InstTensorViewSetDimensionNV struct {
 // Opcode returns OpTensorViewSetDimensionNV.
 func (InstTensorViewSetDimensionNV) Opcode() Opcode { return OpTensorViewSetDimensionNV }
 
+func (InstTensorViewSetDimensionNV) read(r fieldReader) InstTensorViewSetDimensionNV {
+	return InstTensorViewSetDimensionNV{ResultType: r.id(), Result: r.id(), TensorView: r.id(), Dim: repeated(&r, func() ID { return r.id() })}
+}
+
 // InstTensorViewSetStrideNV is the typed form of OpTensorViewSetStrideNV.
 type InstTensorViewSetStrideNV struct {
 	ResultType ID
@@ -6371,12 +8627,20 @@ type InstTensorViewSetStrideNV struct {
 // Opcode returns OpTensorViewSetStrideNV.
 func (InstTensorViewSetStrideNV) Opcode() Opcode { return OpTensorViewSetStrideNV }
 
+func (InstTensorViewSetStrideNV) read(r fieldReader) InstTensorViewSetStrideNV {
+	return InstTensorViewSetStrideNV{ResultType: r.id(), Result: r.id(), TensorView: r.id(), Stride: repeated(&r, func() ID { return r.id() })}
+}
+
 // InstDemoteToHelperInvocation is the typed form of OpDemoteToHelperInvocation.
 type InstDemoteToHelperInvocation struct {
 }
 
 // Opcode returns OpDemoteToHelperInvocation.
 func (InstDemoteToHelperInvocation) Opcode() Opcode { return OpDemoteToHelperInvocation }
+
+func (InstDemoteToHelperInvocation) read(r fieldReader) InstDemoteToHelperInvocation {
+	return InstDemoteToHelperInvocation{}
+}
 
 // InstIsHelperInvocationEXT is the typed form of OpIsHelperInvocationEXT.
 type InstIsHelperInvocationEXT struct {
@@ -6386,6 +8650,10 @@ type InstIsHelperInvocationEXT struct {
 
 // Opcode returns OpIsHelperInvocationEXT.
 func (InstIsHelperInvocationEXT) Opcode() Opcode { return OpIsHelperInvocationEXT }
+
+func (InstIsHelperInvocationEXT) read(r fieldReader) InstIsHelperInvocationEXT {
+	return InstIsHelperInvocationEXT{ResultType: r.id(), Result: r.id()}
+}
 
 // InstTensorViewSetClipNV is the typed form of OpTensorViewSetClipNV.
 type InstTensorViewSetClipNV struct {
@@ -6401,6 +8669,10 @@ type InstTensorViewSetClipNV struct {
 // Opcode returns OpTensorViewSetClipNV.
 func (InstTensorViewSetClipNV) Opcode() Opcode { return OpTensorViewSetClipNV }
 
+func (InstTensorViewSetClipNV) read(r fieldReader) InstTensorViewSetClipNV {
+	return InstTensorViewSetClipNV{ResultType: r.id(), Result: r.id(), TensorView: r.id(), ClipRowOffset: r.id(), ClipRowSpan: r.id(), ClipColOffset: r.id(), ClipColSpan: r.id()}
+}
+
 // InstTensorLayoutSetBlockSizeNV is the typed form of OpTensorLayoutSetBlockSizeNV.
 type InstTensorLayoutSetBlockSizeNV struct {
 	ResultType   ID
@@ -6412,6 +8684,10 @@ type InstTensorLayoutSetBlockSizeNV struct {
 // Opcode returns OpTensorLayoutSetBlockSizeNV.
 func (InstTensorLayoutSetBlockSizeNV) Opcode() Opcode { return OpTensorLayoutSetBlockSizeNV }
 
+func (InstTensorLayoutSetBlockSizeNV) read(r fieldReader) InstTensorLayoutSetBlockSizeNV {
+	return InstTensorLayoutSetBlockSizeNV{ResultType: r.id(), Result: r.id(), TensorLayout: r.id(), BlockSize: repeated(&r, func() ID { return r.id() })}
+}
+
 // InstCooperativeMatrixTransposeNV is the typed form of OpCooperativeMatrixTransposeNV.
 type InstCooperativeMatrixTransposeNV struct {
 	ResultType ID
@@ -6421,6 +8697,10 @@ type InstCooperativeMatrixTransposeNV struct {
 
 // Opcode returns OpCooperativeMatrixTransposeNV.
 func (InstCooperativeMatrixTransposeNV) Opcode() Opcode { return OpCooperativeMatrixTransposeNV }
+
+func (InstCooperativeMatrixTransposeNV) read(r fieldReader) InstCooperativeMatrixTransposeNV {
+	return InstCooperativeMatrixTransposeNV{ResultType: r.id(), Result: r.id(), Matrix: r.id()}
+}
 
 // InstConvertUToImageNV is the typed form of OpConvertUToImageNV.
 type InstConvertUToImageNV struct {
@@ -6432,6 +8712,10 @@ type InstConvertUToImageNV struct {
 // Opcode returns OpConvertUToImageNV.
 func (InstConvertUToImageNV) Opcode() Opcode { return OpConvertUToImageNV }
 
+func (InstConvertUToImageNV) read(r fieldReader) InstConvertUToImageNV {
+	return InstConvertUToImageNV{ResultType: r.id(), Result: r.id(), Operand: r.id()}
+}
+
 // InstConvertUToSamplerNV is the typed form of OpConvertUToSamplerNV.
 type InstConvertUToSamplerNV struct {
 	ResultType ID
@@ -6441,6 +8725,10 @@ type InstConvertUToSamplerNV struct {
 
 // Opcode returns OpConvertUToSamplerNV.
 func (InstConvertUToSamplerNV) Opcode() Opcode { return OpConvertUToSamplerNV }
+
+func (InstConvertUToSamplerNV) read(r fieldReader) InstConvertUToSamplerNV {
+	return InstConvertUToSamplerNV{ResultType: r.id(), Result: r.id(), Operand: r.id()}
+}
 
 // InstConvertImageToUNV is the typed form of OpConvertImageToUNV.
 type InstConvertImageToUNV struct {
@@ -6452,6 +8740,10 @@ type InstConvertImageToUNV struct {
 // Opcode returns OpConvertImageToUNV.
 func (InstConvertImageToUNV) Opcode() Opcode { return OpConvertImageToUNV }
 
+func (InstConvertImageToUNV) read(r fieldReader) InstConvertImageToUNV {
+	return InstConvertImageToUNV{ResultType: r.id(), Result: r.id(), Operand: r.id()}
+}
+
 // InstConvertSamplerToUNV is the typed form of OpConvertSamplerToUNV.
 type InstConvertSamplerToUNV struct {
 	ResultType ID
@@ -6461,6 +8753,10 @@ type InstConvertSamplerToUNV struct {
 
 // Opcode returns OpConvertSamplerToUNV.
 func (InstConvertSamplerToUNV) Opcode() Opcode { return OpConvertSamplerToUNV }
+
+func (InstConvertSamplerToUNV) read(r fieldReader) InstConvertSamplerToUNV {
+	return InstConvertSamplerToUNV{ResultType: r.id(), Result: r.id(), Operand: r.id()}
+}
 
 // InstConvertUToSampledImageNV is the typed form of OpConvertUToSampledImageNV.
 type InstConvertUToSampledImageNV struct {
@@ -6472,6 +8768,10 @@ type InstConvertUToSampledImageNV struct {
 // Opcode returns OpConvertUToSampledImageNV.
 func (InstConvertUToSampledImageNV) Opcode() Opcode { return OpConvertUToSampledImageNV }
 
+func (InstConvertUToSampledImageNV) read(r fieldReader) InstConvertUToSampledImageNV {
+	return InstConvertUToSampledImageNV{ResultType: r.id(), Result: r.id(), Operand: r.id()}
+}
+
 // InstConvertSampledImageToUNV is the typed form of OpConvertSampledImageToUNV.
 type InstConvertSampledImageToUNV struct {
 	ResultType ID
@@ -6482,6 +8782,10 @@ type InstConvertSampledImageToUNV struct {
 // Opcode returns OpConvertSampledImageToUNV.
 func (InstConvertSampledImageToUNV) Opcode() Opcode { return OpConvertSampledImageToUNV }
 
+func (InstConvertSampledImageToUNV) read(r fieldReader) InstConvertSampledImageToUNV {
+	return InstConvertSampledImageToUNV{ResultType: r.id(), Result: r.id(), Operand: r.id()}
+}
+
 // InstSamplerImageAddressingModeNV is the typed form of OpSamplerImageAddressingModeNV.
 type InstSamplerImageAddressingModeNV struct {
 	BitWidth uint32
@@ -6489,6 +8793,10 @@ type InstSamplerImageAddressingModeNV struct {
 
 // Opcode returns OpSamplerImageAddressingModeNV.
 func (InstSamplerImageAddressingModeNV) Opcode() Opcode { return OpSamplerImageAddressingModeNV }
+
+func (InstSamplerImageAddressingModeNV) read(r fieldReader) InstSamplerImageAddressingModeNV {
+	return InstSamplerImageAddressingModeNV{BitWidth: r.word()}
+}
 
 // InstRawAccessChainNV is the typed form of OpRawAccessChainNV.
 type InstRawAccessChainNV struct {
@@ -6504,6 +8812,10 @@ type InstRawAccessChainNV struct {
 // Opcode returns OpRawAccessChainNV.
 func (InstRawAccessChainNV) Opcode() Opcode { return OpRawAccessChainNV }
 
+func (InstRawAccessChainNV) read(r fieldReader) InstRawAccessChainNV {
+	return InstRawAccessChainNV{ResultType: r.id(), Result: r.id(), Base: r.id(), ByteStride: r.id(), ElementIndex: r.id(), ByteOffset: r.id(), RawAccessChainOperands: RawAccessChainOperands(r.word())}
+}
+
 // InstRayQueryGetIntersectionSpherePositionNV is the typed form of OpRayQueryGetIntersectionSpherePositionNV.
 type InstRayQueryGetIntersectionSpherePositionNV struct {
 	ResultType   ID
@@ -6515,6 +8827,10 @@ type InstRayQueryGetIntersectionSpherePositionNV struct {
 // Opcode returns OpRayQueryGetIntersectionSpherePositionNV.
 func (InstRayQueryGetIntersectionSpherePositionNV) Opcode() Opcode {
 	return OpRayQueryGetIntersectionSpherePositionNV
+}
+
+func (InstRayQueryGetIntersectionSpherePositionNV) read(r fieldReader) InstRayQueryGetIntersectionSpherePositionNV {
+	return InstRayQueryGetIntersectionSpherePositionNV{ResultType: r.id(), Result: r.id(), RayQuery: r.id(), Intersection: r.id()}
 }
 
 // InstRayQueryGetIntersectionSphereRadiusNV is the typed form of OpRayQueryGetIntersectionSphereRadiusNV.
@@ -6530,6 +8846,10 @@ func (InstRayQueryGetIntersectionSphereRadiusNV) Opcode() Opcode {
 	return OpRayQueryGetIntersectionSphereRadiusNV
 }
 
+func (InstRayQueryGetIntersectionSphereRadiusNV) read(r fieldReader) InstRayQueryGetIntersectionSphereRadiusNV {
+	return InstRayQueryGetIntersectionSphereRadiusNV{ResultType: r.id(), Result: r.id(), RayQuery: r.id(), Intersection: r.id()}
+}
+
 // InstRayQueryGetIntersectionLSSPositionsNV is the typed form of OpRayQueryGetIntersectionLSSPositionsNV.
 type InstRayQueryGetIntersectionLSSPositionsNV struct {
 	ResultType   ID
@@ -6541,6 +8861,10 @@ type InstRayQueryGetIntersectionLSSPositionsNV struct {
 // Opcode returns OpRayQueryGetIntersectionLSSPositionsNV.
 func (InstRayQueryGetIntersectionLSSPositionsNV) Opcode() Opcode {
 	return OpRayQueryGetIntersectionLSSPositionsNV
+}
+
+func (InstRayQueryGetIntersectionLSSPositionsNV) read(r fieldReader) InstRayQueryGetIntersectionLSSPositionsNV {
+	return InstRayQueryGetIntersectionLSSPositionsNV{ResultType: r.id(), Result: r.id(), RayQuery: r.id(), Intersection: r.id()}
 }
 
 // InstRayQueryGetIntersectionLSSRadiiNV is the typed form of OpRayQueryGetIntersectionLSSRadiiNV.
@@ -6556,6 +8880,10 @@ func (InstRayQueryGetIntersectionLSSRadiiNV) Opcode() Opcode {
 	return OpRayQueryGetIntersectionLSSRadiiNV
 }
 
+func (InstRayQueryGetIntersectionLSSRadiiNV) read(r fieldReader) InstRayQueryGetIntersectionLSSRadiiNV {
+	return InstRayQueryGetIntersectionLSSRadiiNV{ResultType: r.id(), Result: r.id(), RayQuery: r.id(), Intersection: r.id()}
+}
+
 // InstRayQueryGetIntersectionLSSHitValueNV is the typed form of OpRayQueryGetIntersectionLSSHitValueNV.
 type InstRayQueryGetIntersectionLSSHitValueNV struct {
 	ResultType   ID
@@ -6569,6 +8897,10 @@ func (InstRayQueryGetIntersectionLSSHitValueNV) Opcode() Opcode {
 	return OpRayQueryGetIntersectionLSSHitValueNV
 }
 
+func (InstRayQueryGetIntersectionLSSHitValueNV) read(r fieldReader) InstRayQueryGetIntersectionLSSHitValueNV {
+	return InstRayQueryGetIntersectionLSSHitValueNV{ResultType: r.id(), Result: r.id(), RayQuery: r.id(), Intersection: r.id()}
+}
+
 // InstHitObjectGetSpherePositionNV is the typed form of OpHitObjectGetSpherePositionNV.
 type InstHitObjectGetSpherePositionNV struct {
 	ResultType ID
@@ -6578,6 +8910,10 @@ type InstHitObjectGetSpherePositionNV struct {
 
 // Opcode returns OpHitObjectGetSpherePositionNV.
 func (InstHitObjectGetSpherePositionNV) Opcode() Opcode { return OpHitObjectGetSpherePositionNV }
+
+func (InstHitObjectGetSpherePositionNV) read(r fieldReader) InstHitObjectGetSpherePositionNV {
+	return InstHitObjectGetSpherePositionNV{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+}
 
 // InstHitObjectGetSphereRadiusNV is the typed form of OpHitObjectGetSphereRadiusNV.
 type InstHitObjectGetSphereRadiusNV struct {
@@ -6589,6 +8925,10 @@ type InstHitObjectGetSphereRadiusNV struct {
 // Opcode returns OpHitObjectGetSphereRadiusNV.
 func (InstHitObjectGetSphereRadiusNV) Opcode() Opcode { return OpHitObjectGetSphereRadiusNV }
 
+func (InstHitObjectGetSphereRadiusNV) read(r fieldReader) InstHitObjectGetSphereRadiusNV {
+	return InstHitObjectGetSphereRadiusNV{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+}
+
 // InstHitObjectGetLSSPositionsNV is the typed form of OpHitObjectGetLSSPositionsNV.
 type InstHitObjectGetLSSPositionsNV struct {
 	ResultType ID
@@ -6598,6 +8938,10 @@ type InstHitObjectGetLSSPositionsNV struct {
 
 // Opcode returns OpHitObjectGetLSSPositionsNV.
 func (InstHitObjectGetLSSPositionsNV) Opcode() Opcode { return OpHitObjectGetLSSPositionsNV }
+
+func (InstHitObjectGetLSSPositionsNV) read(r fieldReader) InstHitObjectGetLSSPositionsNV {
+	return InstHitObjectGetLSSPositionsNV{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+}
 
 // InstHitObjectGetLSSRadiiNV is the typed form of OpHitObjectGetLSSRadiiNV.
 type InstHitObjectGetLSSRadiiNV struct {
@@ -6609,6 +8953,10 @@ type InstHitObjectGetLSSRadiiNV struct {
 // Opcode returns OpHitObjectGetLSSRadiiNV.
 func (InstHitObjectGetLSSRadiiNV) Opcode() Opcode { return OpHitObjectGetLSSRadiiNV }
 
+func (InstHitObjectGetLSSRadiiNV) read(r fieldReader) InstHitObjectGetLSSRadiiNV {
+	return InstHitObjectGetLSSRadiiNV{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+}
+
 // InstHitObjectIsSphereHitNV is the typed form of OpHitObjectIsSphereHitNV.
 type InstHitObjectIsSphereHitNV struct {
 	ResultType ID
@@ -6619,6 +8967,10 @@ type InstHitObjectIsSphereHitNV struct {
 // Opcode returns OpHitObjectIsSphereHitNV.
 func (InstHitObjectIsSphereHitNV) Opcode() Opcode { return OpHitObjectIsSphereHitNV }
 
+func (InstHitObjectIsSphereHitNV) read(r fieldReader) InstHitObjectIsSphereHitNV {
+	return InstHitObjectIsSphereHitNV{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+}
+
 // InstHitObjectIsLSSHitNV is the typed form of OpHitObjectIsLSSHitNV.
 type InstHitObjectIsLSSHitNV struct {
 	ResultType ID
@@ -6628,6 +8980,10 @@ type InstHitObjectIsLSSHitNV struct {
 
 // Opcode returns OpHitObjectIsLSSHitNV.
 func (InstHitObjectIsLSSHitNV) Opcode() Opcode { return OpHitObjectIsLSSHitNV }
+
+func (InstHitObjectIsLSSHitNV) read(r fieldReader) InstHitObjectIsLSSHitNV {
+	return InstHitObjectIsLSSHitNV{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+}
 
 // InstRayQueryIsSphereHitNV is the typed form of OpRayQueryIsSphereHitNV.
 type InstRayQueryIsSphereHitNV struct {
@@ -6640,6 +8996,10 @@ type InstRayQueryIsSphereHitNV struct {
 // Opcode returns OpRayQueryIsSphereHitNV.
 func (InstRayQueryIsSphereHitNV) Opcode() Opcode { return OpRayQueryIsSphereHitNV }
 
+func (InstRayQueryIsSphereHitNV) read(r fieldReader) InstRayQueryIsSphereHitNV {
+	return InstRayQueryIsSphereHitNV{ResultType: r.id(), Result: r.id(), RayQuery: r.id(), Intersection: r.id()}
+}
+
 // InstRayQueryIsLSSHitNV is the typed form of OpRayQueryIsLSSHitNV.
 type InstRayQueryIsLSSHitNV struct {
 	ResultType   ID
@@ -6651,6 +9011,10 @@ type InstRayQueryIsLSSHitNV struct {
 // Opcode returns OpRayQueryIsLSSHitNV.
 func (InstRayQueryIsLSSHitNV) Opcode() Opcode { return OpRayQueryIsLSSHitNV }
 
+func (InstRayQueryIsLSSHitNV) read(r fieldReader) InstRayQueryIsLSSHitNV {
+	return InstRayQueryIsLSSHitNV{ResultType: r.id(), Result: r.id(), RayQuery: r.id(), Intersection: r.id()}
+}
+
 // InstSubgroupShuffleINTEL is the typed form of OpSubgroupShuffleINTEL.
 type InstSubgroupShuffleINTEL struct {
 	ResultType   ID
@@ -6661,6 +9025,10 @@ type InstSubgroupShuffleINTEL struct {
 
 // Opcode returns OpSubgroupShuffleINTEL.
 func (InstSubgroupShuffleINTEL) Opcode() Opcode { return OpSubgroupShuffleINTEL }
+
+func (InstSubgroupShuffleINTEL) read(r fieldReader) InstSubgroupShuffleINTEL {
+	return InstSubgroupShuffleINTEL{ResultType: r.id(), Result: r.id(), Data: r.id(), InvocationId: r.id()}
+}
 
 // InstSubgroupShuffleDownINTEL is the typed form of OpSubgroupShuffleDownINTEL.
 type InstSubgroupShuffleDownINTEL struct {
@@ -6674,6 +9042,10 @@ type InstSubgroupShuffleDownINTEL struct {
 // Opcode returns OpSubgroupShuffleDownINTEL.
 func (InstSubgroupShuffleDownINTEL) Opcode() Opcode { return OpSubgroupShuffleDownINTEL }
 
+func (InstSubgroupShuffleDownINTEL) read(r fieldReader) InstSubgroupShuffleDownINTEL {
+	return InstSubgroupShuffleDownINTEL{ResultType: r.id(), Result: r.id(), Current: r.id(), Next: r.id(), Delta: r.id()}
+}
+
 // InstSubgroupShuffleUpINTEL is the typed form of OpSubgroupShuffleUpINTEL.
 type InstSubgroupShuffleUpINTEL struct {
 	ResultType ID
@@ -6686,6 +9058,10 @@ type InstSubgroupShuffleUpINTEL struct {
 // Opcode returns OpSubgroupShuffleUpINTEL.
 func (InstSubgroupShuffleUpINTEL) Opcode() Opcode { return OpSubgroupShuffleUpINTEL }
 
+func (InstSubgroupShuffleUpINTEL) read(r fieldReader) InstSubgroupShuffleUpINTEL {
+	return InstSubgroupShuffleUpINTEL{ResultType: r.id(), Result: r.id(), Previous: r.id(), Current: r.id(), Delta: r.id()}
+}
+
 // InstSubgroupShuffleXorINTEL is the typed form of OpSubgroupShuffleXorINTEL.
 type InstSubgroupShuffleXorINTEL struct {
 	ResultType ID
@@ -6697,6 +9073,10 @@ type InstSubgroupShuffleXorINTEL struct {
 // Opcode returns OpSubgroupShuffleXorINTEL.
 func (InstSubgroupShuffleXorINTEL) Opcode() Opcode { return OpSubgroupShuffleXorINTEL }
 
+func (InstSubgroupShuffleXorINTEL) read(r fieldReader) InstSubgroupShuffleXorINTEL {
+	return InstSubgroupShuffleXorINTEL{ResultType: r.id(), Result: r.id(), Data: r.id(), Value: r.id()}
+}
+
 // InstSubgroupBlockReadINTEL is the typed form of OpSubgroupBlockReadINTEL.
 type InstSubgroupBlockReadINTEL struct {
 	ResultType ID
@@ -6707,6 +9087,10 @@ type InstSubgroupBlockReadINTEL struct {
 // Opcode returns OpSubgroupBlockReadINTEL.
 func (InstSubgroupBlockReadINTEL) Opcode() Opcode { return OpSubgroupBlockReadINTEL }
 
+func (InstSubgroupBlockReadINTEL) read(r fieldReader) InstSubgroupBlockReadINTEL {
+	return InstSubgroupBlockReadINTEL{ResultType: r.id(), Result: r.id(), Ptr: r.id()}
+}
+
 // InstSubgroupBlockWriteINTEL is the typed form of OpSubgroupBlockWriteINTEL.
 type InstSubgroupBlockWriteINTEL struct {
 	Ptr  ID
@@ -6715,6 +9099,10 @@ type InstSubgroupBlockWriteINTEL struct {
 
 // Opcode returns OpSubgroupBlockWriteINTEL.
 func (InstSubgroupBlockWriteINTEL) Opcode() Opcode { return OpSubgroupBlockWriteINTEL }
+
+func (InstSubgroupBlockWriteINTEL) read(r fieldReader) InstSubgroupBlockWriteINTEL {
+	return InstSubgroupBlockWriteINTEL{Ptr: r.id(), Data: r.id()}
+}
 
 // InstSubgroupImageBlockReadINTEL is the typed form of OpSubgroupImageBlockReadINTEL.
 type InstSubgroupImageBlockReadINTEL struct {
@@ -6727,6 +9115,10 @@ type InstSubgroupImageBlockReadINTEL struct {
 // Opcode returns OpSubgroupImageBlockReadINTEL.
 func (InstSubgroupImageBlockReadINTEL) Opcode() Opcode { return OpSubgroupImageBlockReadINTEL }
 
+func (InstSubgroupImageBlockReadINTEL) read(r fieldReader) InstSubgroupImageBlockReadINTEL {
+	return InstSubgroupImageBlockReadINTEL{ResultType: r.id(), Result: r.id(), Image: r.id(), Coordinate: r.id()}
+}
+
 // InstSubgroupImageBlockWriteINTEL is the typed form of OpSubgroupImageBlockWriteINTEL.
 type InstSubgroupImageBlockWriteINTEL struct {
 	Image      ID
@@ -6736,6 +9128,10 @@ type InstSubgroupImageBlockWriteINTEL struct {
 
 // Opcode returns OpSubgroupImageBlockWriteINTEL.
 func (InstSubgroupImageBlockWriteINTEL) Opcode() Opcode { return OpSubgroupImageBlockWriteINTEL }
+
+func (InstSubgroupImageBlockWriteINTEL) read(r fieldReader) InstSubgroupImageBlockWriteINTEL {
+	return InstSubgroupImageBlockWriteINTEL{Image: r.id(), Coordinate: r.id(), Data: r.id()}
+}
 
 // InstSubgroupImageMediaBlockReadINTEL is the typed form of OpSubgroupImageMediaBlockReadINTEL.
 type InstSubgroupImageMediaBlockReadINTEL struct {
@@ -6752,6 +9148,10 @@ func (InstSubgroupImageMediaBlockReadINTEL) Opcode() Opcode {
 	return OpSubgroupImageMediaBlockReadINTEL
 }
 
+func (InstSubgroupImageMediaBlockReadINTEL) read(r fieldReader) InstSubgroupImageMediaBlockReadINTEL {
+	return InstSubgroupImageMediaBlockReadINTEL{ResultType: r.id(), Result: r.id(), Image: r.id(), Coordinate: r.id(), Width: r.id(), Height: r.id()}
+}
+
 // InstSubgroupImageMediaBlockWriteINTEL is the typed form of OpSubgroupImageMediaBlockWriteINTEL.
 type InstSubgroupImageMediaBlockWriteINTEL struct {
 	Image      ID
@@ -6766,6 +9166,10 @@ func (InstSubgroupImageMediaBlockWriteINTEL) Opcode() Opcode {
 	return OpSubgroupImageMediaBlockWriteINTEL
 }
 
+func (InstSubgroupImageMediaBlockWriteINTEL) read(r fieldReader) InstSubgroupImageMediaBlockWriteINTEL {
+	return InstSubgroupImageMediaBlockWriteINTEL{Image: r.id(), Coordinate: r.id(), Width: r.id(), Height: r.id(), Data: r.id()}
+}
+
 // InstUCountLeadingZerosINTEL is the typed form of OpUCountLeadingZerosINTEL.
 type InstUCountLeadingZerosINTEL struct {
 	ResultType ID
@@ -6776,6 +9180,10 @@ type InstUCountLeadingZerosINTEL struct {
 // Opcode returns OpUCountLeadingZerosINTEL.
 func (InstUCountLeadingZerosINTEL) Opcode() Opcode { return OpUCountLeadingZerosINTEL }
 
+func (InstUCountLeadingZerosINTEL) read(r fieldReader) InstUCountLeadingZerosINTEL {
+	return InstUCountLeadingZerosINTEL{ResultType: r.id(), Result: r.id(), Operand: r.id()}
+}
+
 // InstUCountTrailingZerosINTEL is the typed form of OpUCountTrailingZerosINTEL.
 type InstUCountTrailingZerosINTEL struct {
 	ResultType ID
@@ -6785,6 +9193,10 @@ type InstUCountTrailingZerosINTEL struct {
 
 // Opcode returns OpUCountTrailingZerosINTEL.
 func (InstUCountTrailingZerosINTEL) Opcode() Opcode { return OpUCountTrailingZerosINTEL }
+
+func (InstUCountTrailingZerosINTEL) read(r fieldReader) InstUCountTrailingZerosINTEL {
+	return InstUCountTrailingZerosINTEL{ResultType: r.id(), Result: r.id(), Operand: r.id()}
+}
 
 // InstAbsISubINTEL is the typed form of OpAbsISubINTEL.
 type InstAbsISubINTEL struct {
@@ -6797,6 +9209,10 @@ type InstAbsISubINTEL struct {
 // Opcode returns OpAbsISubINTEL.
 func (InstAbsISubINTEL) Opcode() Opcode { return OpAbsISubINTEL }
 
+func (InstAbsISubINTEL) read(r fieldReader) InstAbsISubINTEL {
+	return InstAbsISubINTEL{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+}
+
 // InstAbsUSubINTEL is the typed form of OpAbsUSubINTEL.
 type InstAbsUSubINTEL struct {
 	ResultType ID
@@ -6807,6 +9223,10 @@ type InstAbsUSubINTEL struct {
 
 // Opcode returns OpAbsUSubINTEL.
 func (InstAbsUSubINTEL) Opcode() Opcode { return OpAbsUSubINTEL }
+
+func (InstAbsUSubINTEL) read(r fieldReader) InstAbsUSubINTEL {
+	return InstAbsUSubINTEL{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+}
 
 // InstIAddSatINTEL is the typed form of OpIAddSatINTEL.
 type InstIAddSatINTEL struct {
@@ -6819,6 +9239,10 @@ type InstIAddSatINTEL struct {
 // Opcode returns OpIAddSatINTEL.
 func (InstIAddSatINTEL) Opcode() Opcode { return OpIAddSatINTEL }
 
+func (InstIAddSatINTEL) read(r fieldReader) InstIAddSatINTEL {
+	return InstIAddSatINTEL{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+}
+
 // InstUAddSatINTEL is the typed form of OpUAddSatINTEL.
 type InstUAddSatINTEL struct {
 	ResultType ID
@@ -6829,6 +9253,10 @@ type InstUAddSatINTEL struct {
 
 // Opcode returns OpUAddSatINTEL.
 func (InstUAddSatINTEL) Opcode() Opcode { return OpUAddSatINTEL }
+
+func (InstUAddSatINTEL) read(r fieldReader) InstUAddSatINTEL {
+	return InstUAddSatINTEL{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+}
 
 // InstIAverageINTEL is the typed form of OpIAverageINTEL.
 type InstIAverageINTEL struct {
@@ -6841,6 +9269,10 @@ type InstIAverageINTEL struct {
 // Opcode returns OpIAverageINTEL.
 func (InstIAverageINTEL) Opcode() Opcode { return OpIAverageINTEL }
 
+func (InstIAverageINTEL) read(r fieldReader) InstIAverageINTEL {
+	return InstIAverageINTEL{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+}
+
 // InstUAverageINTEL is the typed form of OpUAverageINTEL.
 type InstUAverageINTEL struct {
 	ResultType ID
@@ -6851,6 +9283,10 @@ type InstUAverageINTEL struct {
 
 // Opcode returns OpUAverageINTEL.
 func (InstUAverageINTEL) Opcode() Opcode { return OpUAverageINTEL }
+
+func (InstUAverageINTEL) read(r fieldReader) InstUAverageINTEL {
+	return InstUAverageINTEL{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+}
 
 // InstIAverageRoundedINTEL is the typed form of OpIAverageRoundedINTEL.
 type InstIAverageRoundedINTEL struct {
@@ -6863,6 +9299,10 @@ type InstIAverageRoundedINTEL struct {
 // Opcode returns OpIAverageRoundedINTEL.
 func (InstIAverageRoundedINTEL) Opcode() Opcode { return OpIAverageRoundedINTEL }
 
+func (InstIAverageRoundedINTEL) read(r fieldReader) InstIAverageRoundedINTEL {
+	return InstIAverageRoundedINTEL{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+}
+
 // InstUAverageRoundedINTEL is the typed form of OpUAverageRoundedINTEL.
 type InstUAverageRoundedINTEL struct {
 	ResultType ID
@@ -6873,6 +9313,10 @@ type InstUAverageRoundedINTEL struct {
 
 // Opcode returns OpUAverageRoundedINTEL.
 func (InstUAverageRoundedINTEL) Opcode() Opcode { return OpUAverageRoundedINTEL }
+
+func (InstUAverageRoundedINTEL) read(r fieldReader) InstUAverageRoundedINTEL {
+	return InstUAverageRoundedINTEL{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+}
 
 // InstISubSatINTEL is the typed form of OpISubSatINTEL.
 type InstISubSatINTEL struct {
@@ -6885,6 +9329,10 @@ type InstISubSatINTEL struct {
 // Opcode returns OpISubSatINTEL.
 func (InstISubSatINTEL) Opcode() Opcode { return OpISubSatINTEL }
 
+func (InstISubSatINTEL) read(r fieldReader) InstISubSatINTEL {
+	return InstISubSatINTEL{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+}
+
 // InstUSubSatINTEL is the typed form of OpUSubSatINTEL.
 type InstUSubSatINTEL struct {
 	ResultType ID
@@ -6895,6 +9343,10 @@ type InstUSubSatINTEL struct {
 
 // Opcode returns OpUSubSatINTEL.
 func (InstUSubSatINTEL) Opcode() Opcode { return OpUSubSatINTEL }
+
+func (InstUSubSatINTEL) read(r fieldReader) InstUSubSatINTEL {
+	return InstUSubSatINTEL{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+}
 
 // InstIMul32x16INTEL is the typed form of OpIMul32x16INTEL.
 type InstIMul32x16INTEL struct {
@@ -6907,6 +9359,10 @@ type InstIMul32x16INTEL struct {
 // Opcode returns OpIMul32x16INTEL.
 func (InstIMul32x16INTEL) Opcode() Opcode { return OpIMul32x16INTEL }
 
+func (InstIMul32x16INTEL) read(r fieldReader) InstIMul32x16INTEL {
+	return InstIMul32x16INTEL{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+}
+
 // InstUMul32x16INTEL is the typed form of OpUMul32x16INTEL.
 type InstUMul32x16INTEL struct {
 	ResultType ID
@@ -6918,6 +9374,10 @@ type InstUMul32x16INTEL struct {
 // Opcode returns OpUMul32x16INTEL.
 func (InstUMul32x16INTEL) Opcode() Opcode { return OpUMul32x16INTEL }
 
+func (InstUMul32x16INTEL) read(r fieldReader) InstUMul32x16INTEL {
+	return InstUMul32x16INTEL{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+}
+
 // InstConstantFunctionPointerINTEL is the typed form of OpConstantFunctionPointerINTEL.
 type InstConstantFunctionPointerINTEL struct {
 	ResultType ID
@@ -6927,6 +9387,10 @@ type InstConstantFunctionPointerINTEL struct {
 
 // Opcode returns OpConstantFunctionPointerINTEL.
 func (InstConstantFunctionPointerINTEL) Opcode() Opcode { return OpConstantFunctionPointerINTEL }
+
+func (InstConstantFunctionPointerINTEL) read(r fieldReader) InstConstantFunctionPointerINTEL {
+	return InstConstantFunctionPointerINTEL{ResultType: r.id(), Result: r.id(), Function: r.id()}
+}
 
 // InstFunctionPointerCallINTEL is the typed form of OpFunctionPointerCallINTEL.
 type InstFunctionPointerCallINTEL struct {
@@ -6938,6 +9402,10 @@ type InstFunctionPointerCallINTEL struct {
 // Opcode returns OpFunctionPointerCallINTEL.
 func (InstFunctionPointerCallINTEL) Opcode() Opcode { return OpFunctionPointerCallINTEL }
 
+func (InstFunctionPointerCallINTEL) read(r fieldReader) InstFunctionPointerCallINTEL {
+	return InstFunctionPointerCallINTEL{ResultType: r.id(), Result: r.id(), Operand1: repeated(&r, func() ID { return r.id() })}
+}
+
 // InstAsmTargetINTEL is the typed form of OpAsmTargetINTEL.
 type InstAsmTargetINTEL struct {
 	Result    ID
@@ -6946,6 +9414,10 @@ type InstAsmTargetINTEL struct {
 
 // Opcode returns OpAsmTargetINTEL.
 func (InstAsmTargetINTEL) Opcode() Opcode { return OpAsmTargetINTEL }
+
+func (InstAsmTargetINTEL) read(r fieldReader) InstAsmTargetINTEL {
+	return InstAsmTargetINTEL{Result: r.id(), AsmTarget: r.text()}
+}
 
 // InstAsmINTEL is the typed form of OpAsmINTEL.
 type InstAsmINTEL struct {
@@ -6960,6 +9432,10 @@ type InstAsmINTEL struct {
 // Opcode returns OpAsmINTEL.
 func (InstAsmINTEL) Opcode() Opcode { return OpAsmINTEL }
 
+func (InstAsmINTEL) read(r fieldReader) InstAsmINTEL {
+	return InstAsmINTEL{ResultType: r.id(), Result: r.id(), AsmType: r.id(), Target: r.id(), AsmInstructions: r.text(), Constraints: r.text()}
+}
+
 // InstAsmCallINTEL is the typed form of OpAsmCallINTEL.
 type InstAsmCallINTEL struct {
 	ResultType ID
@@ -6970,6 +9446,10 @@ type InstAsmCallINTEL struct {
 
 // Opcode returns OpAsmCallINTEL.
 func (InstAsmCallINTEL) Opcode() Opcode { return OpAsmCallINTEL }
+
+func (InstAsmCallINTEL) read(r fieldReader) InstAsmCallINTEL {
+	return InstAsmCallINTEL{ResultType: r.id(), Result: r.id(), Asm: r.id(), Argument: repeated(&r, func() ID { return r.id() })}
+}
 
 // InstAtomicFMinEXT is the typed form of OpAtomicFMinEXT.
 type InstAtomicFMinEXT struct {
@@ -6984,6 +9464,10 @@ type InstAtomicFMinEXT struct {
 // Opcode returns OpAtomicFMinEXT.
 func (InstAtomicFMinEXT) Opcode() Opcode { return OpAtomicFMinEXT }
 
+func (InstAtomicFMinEXT) read(r fieldReader) InstAtomicFMinEXT {
+	return InstAtomicFMinEXT{ResultType: r.id(), Result: r.id(), Pointer: r.id(), Memory: r.id(), Semantics: r.id(), Value: r.id()}
+}
+
 // InstAtomicFMaxEXT is the typed form of OpAtomicFMaxEXT.
 type InstAtomicFMaxEXT struct {
 	ResultType ID
@@ -6997,6 +9481,10 @@ type InstAtomicFMaxEXT struct {
 // Opcode returns OpAtomicFMaxEXT.
 func (InstAtomicFMaxEXT) Opcode() Opcode { return OpAtomicFMaxEXT }
 
+func (InstAtomicFMaxEXT) read(r fieldReader) InstAtomicFMaxEXT {
+	return InstAtomicFMaxEXT{ResultType: r.id(), Result: r.id(), Pointer: r.id(), Memory: r.id(), Semantics: r.id(), Value: r.id()}
+}
+
 // InstAssumeTrueKHR is the typed form of OpAssumeTrueKHR.
 type InstAssumeTrueKHR struct {
 	Condition ID
@@ -7004,6 +9492,10 @@ type InstAssumeTrueKHR struct {
 
 // Opcode returns OpAssumeTrueKHR.
 func (InstAssumeTrueKHR) Opcode() Opcode { return OpAssumeTrueKHR }
+
+func (InstAssumeTrueKHR) read(r fieldReader) InstAssumeTrueKHR {
+	return InstAssumeTrueKHR{Condition: r.id()}
+}
 
 // InstExpectKHR is the typed form of OpExpectKHR.
 type InstExpectKHR struct {
@@ -7016,6 +9508,10 @@ type InstExpectKHR struct {
 // Opcode returns OpExpectKHR.
 func (InstExpectKHR) Opcode() Opcode { return OpExpectKHR }
 
+func (InstExpectKHR) read(r fieldReader) InstExpectKHR {
+	return InstExpectKHR{ResultType: r.id(), Result: r.id(), Value: r.id(), ExpectedValue: r.id()}
+}
+
 // InstDecorateString is the typed form of OpDecorateString.
 type InstDecorateString struct {
 	Target              ID
@@ -7025,6 +9521,10 @@ type InstDecorateString struct {
 
 // Opcode returns OpDecorateString.
 func (InstDecorateString) Opcode() Opcode { return OpDecorateString }
+
+func (InstDecorateString) read(r fieldReader) InstDecorateString {
+	return InstDecorateString{Target: r.id(), Decoration: Decoration(r.word()), DecorationArguments: r.arguments()}
+}
 
 // InstMemberDecorateString is the typed form of OpMemberDecorateString.
 type InstMemberDecorateString struct {
@@ -7037,6 +9537,10 @@ type InstMemberDecorateString struct {
 // Opcode returns OpMemberDecorateString.
 func (InstMemberDecorateString) Opcode() Opcode { return OpMemberDecorateString }
 
+func (InstMemberDecorateString) read(r fieldReader) InstMemberDecorateString {
+	return InstMemberDecorateString{StructType: r.id(), Member: r.word(), Decoration: Decoration(r.word()), DecorationArguments: r.arguments()}
+}
+
 // InstVmeImageINTEL is the typed form of OpVmeImageINTEL.
 type InstVmeImageINTEL struct {
 	ResultType ID
@@ -7048,6 +9552,10 @@ type InstVmeImageINTEL struct {
 // Opcode returns OpVmeImageINTEL.
 func (InstVmeImageINTEL) Opcode() Opcode { return OpVmeImageINTEL }
 
+func (InstVmeImageINTEL) read(r fieldReader) InstVmeImageINTEL {
+	return InstVmeImageINTEL{ResultType: r.id(), Result: r.id(), ImageType: r.id(), Sampler: r.id()}
+}
+
 // InstTypeVmeImageINTEL is the typed form of OpTypeVmeImageINTEL.
 type InstTypeVmeImageINTEL struct {
 	Result    ID
@@ -7057,6 +9565,10 @@ type InstTypeVmeImageINTEL struct {
 // Opcode returns OpTypeVmeImageINTEL.
 func (InstTypeVmeImageINTEL) Opcode() Opcode { return OpTypeVmeImageINTEL }
 
+func (InstTypeVmeImageINTEL) read(r fieldReader) InstTypeVmeImageINTEL {
+	return InstTypeVmeImageINTEL{Result: r.id(), ImageType: r.id()}
+}
+
 // InstTypeAvcImePayloadINTEL is the typed form of OpTypeAvcImePayloadINTEL.
 type InstTypeAvcImePayloadINTEL struct {
 	Result ID
@@ -7064,6 +9576,10 @@ type InstTypeAvcImePayloadINTEL struct {
 
 // Opcode returns OpTypeAvcImePayloadINTEL.
 func (InstTypeAvcImePayloadINTEL) Opcode() Opcode { return OpTypeAvcImePayloadINTEL }
+
+func (InstTypeAvcImePayloadINTEL) read(r fieldReader) InstTypeAvcImePayloadINTEL {
+	return InstTypeAvcImePayloadINTEL{Result: r.id()}
+}
 
 // InstTypeAvcRefPayloadINTEL is the typed form of OpTypeAvcRefPayloadINTEL.
 type InstTypeAvcRefPayloadINTEL struct {
@@ -7073,6 +9589,10 @@ type InstTypeAvcRefPayloadINTEL struct {
 // Opcode returns OpTypeAvcRefPayloadINTEL.
 func (InstTypeAvcRefPayloadINTEL) Opcode() Opcode { return OpTypeAvcRefPayloadINTEL }
 
+func (InstTypeAvcRefPayloadINTEL) read(r fieldReader) InstTypeAvcRefPayloadINTEL {
+	return InstTypeAvcRefPayloadINTEL{Result: r.id()}
+}
+
 // InstTypeAvcSicPayloadINTEL is the typed form of OpTypeAvcSicPayloadINTEL.
 type InstTypeAvcSicPayloadINTEL struct {
 	Result ID
@@ -7080,6 +9600,10 @@ type InstTypeAvcSicPayloadINTEL struct {
 
 // Opcode returns OpTypeAvcSicPayloadINTEL.
 func (InstTypeAvcSicPayloadINTEL) Opcode() Opcode { return OpTypeAvcSicPayloadINTEL }
+
+func (InstTypeAvcSicPayloadINTEL) read(r fieldReader) InstTypeAvcSicPayloadINTEL {
+	return InstTypeAvcSicPayloadINTEL{Result: r.id()}
+}
 
 // InstTypeAvcMcePayloadINTEL is the typed form of OpTypeAvcMcePayloadINTEL.
 type InstTypeAvcMcePayloadINTEL struct {
@@ -7089,6 +9613,10 @@ type InstTypeAvcMcePayloadINTEL struct {
 // Opcode returns OpTypeAvcMcePayloadINTEL.
 func (InstTypeAvcMcePayloadINTEL) Opcode() Opcode { return OpTypeAvcMcePayloadINTEL }
 
+func (InstTypeAvcMcePayloadINTEL) read(r fieldReader) InstTypeAvcMcePayloadINTEL {
+	return InstTypeAvcMcePayloadINTEL{Result: r.id()}
+}
+
 // InstTypeAvcMceResultINTEL is the typed form of OpTypeAvcMceResultINTEL.
 type InstTypeAvcMceResultINTEL struct {
 	Result ID
@@ -7096,6 +9624,10 @@ type InstTypeAvcMceResultINTEL struct {
 
 // Opcode returns OpTypeAvcMceResultINTEL.
 func (InstTypeAvcMceResultINTEL) Opcode() Opcode { return OpTypeAvcMceResultINTEL }
+
+func (InstTypeAvcMceResultINTEL) read(r fieldReader) InstTypeAvcMceResultINTEL {
+	return InstTypeAvcMceResultINTEL{Result: r.id()}
+}
 
 // InstTypeAvcImeResultINTEL is the typed form of OpTypeAvcImeResultINTEL.
 type InstTypeAvcImeResultINTEL struct {
@@ -7105,6 +9637,10 @@ type InstTypeAvcImeResultINTEL struct {
 // Opcode returns OpTypeAvcImeResultINTEL.
 func (InstTypeAvcImeResultINTEL) Opcode() Opcode { return OpTypeAvcImeResultINTEL }
 
+func (InstTypeAvcImeResultINTEL) read(r fieldReader) InstTypeAvcImeResultINTEL {
+	return InstTypeAvcImeResultINTEL{Result: r.id()}
+}
+
 // InstTypeAvcImeResultSingleReferenceStreamoutINTEL is the typed form of OpTypeAvcImeResultSingleReferenceStreamoutINTEL.
 type InstTypeAvcImeResultSingleReferenceStreamoutINTEL struct {
 	Result ID
@@ -7113,6 +9649,10 @@ type InstTypeAvcImeResultSingleReferenceStreamoutINTEL struct {
 // Opcode returns OpTypeAvcImeResultSingleReferenceStreamoutINTEL.
 func (InstTypeAvcImeResultSingleReferenceStreamoutINTEL) Opcode() Opcode {
 	return OpTypeAvcImeResultSingleReferenceStreamoutINTEL
+}
+
+func (InstTypeAvcImeResultSingleReferenceStreamoutINTEL) read(r fieldReader) InstTypeAvcImeResultSingleReferenceStreamoutINTEL {
+	return InstTypeAvcImeResultSingleReferenceStreamoutINTEL{Result: r.id()}
 }
 
 // InstTypeAvcImeResultDualReferenceStreamoutINTEL is the typed form of OpTypeAvcImeResultDualReferenceStreamoutINTEL.
@@ -7125,6 +9665,10 @@ func (InstTypeAvcImeResultDualReferenceStreamoutINTEL) Opcode() Opcode {
 	return OpTypeAvcImeResultDualReferenceStreamoutINTEL
 }
 
+func (InstTypeAvcImeResultDualReferenceStreamoutINTEL) read(r fieldReader) InstTypeAvcImeResultDualReferenceStreamoutINTEL {
+	return InstTypeAvcImeResultDualReferenceStreamoutINTEL{Result: r.id()}
+}
+
 // InstTypeAvcImeSingleReferenceStreaminINTEL is the typed form of OpTypeAvcImeSingleReferenceStreaminINTEL.
 type InstTypeAvcImeSingleReferenceStreaminINTEL struct {
 	Result ID
@@ -7133,6 +9677,10 @@ type InstTypeAvcImeSingleReferenceStreaminINTEL struct {
 // Opcode returns OpTypeAvcImeSingleReferenceStreaminINTEL.
 func (InstTypeAvcImeSingleReferenceStreaminINTEL) Opcode() Opcode {
 	return OpTypeAvcImeSingleReferenceStreaminINTEL
+}
+
+func (InstTypeAvcImeSingleReferenceStreaminINTEL) read(r fieldReader) InstTypeAvcImeSingleReferenceStreaminINTEL {
+	return InstTypeAvcImeSingleReferenceStreaminINTEL{Result: r.id()}
 }
 
 // InstTypeAvcImeDualReferenceStreaminINTEL is the typed form of OpTypeAvcImeDualReferenceStreaminINTEL.
@@ -7145,6 +9693,10 @@ func (InstTypeAvcImeDualReferenceStreaminINTEL) Opcode() Opcode {
 	return OpTypeAvcImeDualReferenceStreaminINTEL
 }
 
+func (InstTypeAvcImeDualReferenceStreaminINTEL) read(r fieldReader) InstTypeAvcImeDualReferenceStreaminINTEL {
+	return InstTypeAvcImeDualReferenceStreaminINTEL{Result: r.id()}
+}
+
 // InstTypeAvcRefResultINTEL is the typed form of OpTypeAvcRefResultINTEL.
 type InstTypeAvcRefResultINTEL struct {
 	Result ID
@@ -7153,6 +9705,10 @@ type InstTypeAvcRefResultINTEL struct {
 // Opcode returns OpTypeAvcRefResultINTEL.
 func (InstTypeAvcRefResultINTEL) Opcode() Opcode { return OpTypeAvcRefResultINTEL }
 
+func (InstTypeAvcRefResultINTEL) read(r fieldReader) InstTypeAvcRefResultINTEL {
+	return InstTypeAvcRefResultINTEL{Result: r.id()}
+}
+
 // InstTypeAvcSicResultINTEL is the typed form of OpTypeAvcSicResultINTEL.
 type InstTypeAvcSicResultINTEL struct {
 	Result ID
@@ -7160,6 +9716,10 @@ type InstTypeAvcSicResultINTEL struct {
 
 // Opcode returns OpTypeAvcSicResultINTEL.
 func (InstTypeAvcSicResultINTEL) Opcode() Opcode { return OpTypeAvcSicResultINTEL }
+
+func (InstTypeAvcSicResultINTEL) read(r fieldReader) InstTypeAvcSicResultINTEL {
+	return InstTypeAvcSicResultINTEL{Result: r.id()}
+}
 
 // InstSubgroupAvcMceGetDefaultInterBaseMultiReferencePenaltyINTEL is the typed form of OpSubgroupAvcMceGetDefaultInterBaseMultiReferencePenaltyINTEL.
 type InstSubgroupAvcMceGetDefaultInterBaseMultiReferencePenaltyINTEL struct {
@@ -7172,6 +9732,10 @@ type InstSubgroupAvcMceGetDefaultInterBaseMultiReferencePenaltyINTEL struct {
 // Opcode returns OpSubgroupAvcMceGetDefaultInterBaseMultiReferencePenaltyINTEL.
 func (InstSubgroupAvcMceGetDefaultInterBaseMultiReferencePenaltyINTEL) Opcode() Opcode {
 	return OpSubgroupAvcMceGetDefaultInterBaseMultiReferencePenaltyINTEL
+}
+
+func (InstSubgroupAvcMceGetDefaultInterBaseMultiReferencePenaltyINTEL) read(r fieldReader) InstSubgroupAvcMceGetDefaultInterBaseMultiReferencePenaltyINTEL {
+	return InstSubgroupAvcMceGetDefaultInterBaseMultiReferencePenaltyINTEL{ResultType: r.id(), Result: r.id(), SliceType: r.id(), Qp: r.id()}
 }
 
 // InstSubgroupAvcMceSetInterBaseMultiReferencePenaltyINTEL is the typed form of OpSubgroupAvcMceSetInterBaseMultiReferencePenaltyINTEL.
@@ -7187,6 +9751,10 @@ func (InstSubgroupAvcMceSetInterBaseMultiReferencePenaltyINTEL) Opcode() Opcode 
 	return OpSubgroupAvcMceSetInterBaseMultiReferencePenaltyINTEL
 }
 
+func (InstSubgroupAvcMceSetInterBaseMultiReferencePenaltyINTEL) read(r fieldReader) InstSubgroupAvcMceSetInterBaseMultiReferencePenaltyINTEL {
+	return InstSubgroupAvcMceSetInterBaseMultiReferencePenaltyINTEL{ResultType: r.id(), Result: r.id(), ReferenceBasePenalty: r.id(), Payload: r.id()}
+}
+
 // InstSubgroupAvcMceGetDefaultInterShapePenaltyINTEL is the typed form of OpSubgroupAvcMceGetDefaultInterShapePenaltyINTEL.
 type InstSubgroupAvcMceGetDefaultInterShapePenaltyINTEL struct {
 	ResultType ID
@@ -7198,6 +9766,10 @@ type InstSubgroupAvcMceGetDefaultInterShapePenaltyINTEL struct {
 // Opcode returns OpSubgroupAvcMceGetDefaultInterShapePenaltyINTEL.
 func (InstSubgroupAvcMceGetDefaultInterShapePenaltyINTEL) Opcode() Opcode {
 	return OpSubgroupAvcMceGetDefaultInterShapePenaltyINTEL
+}
+
+func (InstSubgroupAvcMceGetDefaultInterShapePenaltyINTEL) read(r fieldReader) InstSubgroupAvcMceGetDefaultInterShapePenaltyINTEL {
+	return InstSubgroupAvcMceGetDefaultInterShapePenaltyINTEL{ResultType: r.id(), Result: r.id(), SliceType: r.id(), Qp: r.id()}
 }
 
 // InstSubgroupAvcMceSetInterShapePenaltyINTEL is the typed form of OpSubgroupAvcMceSetInterShapePenaltyINTEL.
@@ -7213,6 +9785,10 @@ func (InstSubgroupAvcMceSetInterShapePenaltyINTEL) Opcode() Opcode {
 	return OpSubgroupAvcMceSetInterShapePenaltyINTEL
 }
 
+func (InstSubgroupAvcMceSetInterShapePenaltyINTEL) read(r fieldReader) InstSubgroupAvcMceSetInterShapePenaltyINTEL {
+	return InstSubgroupAvcMceSetInterShapePenaltyINTEL{ResultType: r.id(), Result: r.id(), PackedShapePenalty: r.id(), Payload: r.id()}
+}
+
 // InstSubgroupAvcMceGetDefaultInterDirectionPenaltyINTEL is the typed form of OpSubgroupAvcMceGetDefaultInterDirectionPenaltyINTEL.
 type InstSubgroupAvcMceGetDefaultInterDirectionPenaltyINTEL struct {
 	ResultType ID
@@ -7224,6 +9800,10 @@ type InstSubgroupAvcMceGetDefaultInterDirectionPenaltyINTEL struct {
 // Opcode returns OpSubgroupAvcMceGetDefaultInterDirectionPenaltyINTEL.
 func (InstSubgroupAvcMceGetDefaultInterDirectionPenaltyINTEL) Opcode() Opcode {
 	return OpSubgroupAvcMceGetDefaultInterDirectionPenaltyINTEL
+}
+
+func (InstSubgroupAvcMceGetDefaultInterDirectionPenaltyINTEL) read(r fieldReader) InstSubgroupAvcMceGetDefaultInterDirectionPenaltyINTEL {
+	return InstSubgroupAvcMceGetDefaultInterDirectionPenaltyINTEL{ResultType: r.id(), Result: r.id(), SliceType: r.id(), Qp: r.id()}
 }
 
 // InstSubgroupAvcMceSetInterDirectionPenaltyINTEL is the typed form of OpSubgroupAvcMceSetInterDirectionPenaltyINTEL.
@@ -7239,6 +9819,10 @@ func (InstSubgroupAvcMceSetInterDirectionPenaltyINTEL) Opcode() Opcode {
 	return OpSubgroupAvcMceSetInterDirectionPenaltyINTEL
 }
 
+func (InstSubgroupAvcMceSetInterDirectionPenaltyINTEL) read(r fieldReader) InstSubgroupAvcMceSetInterDirectionPenaltyINTEL {
+	return InstSubgroupAvcMceSetInterDirectionPenaltyINTEL{ResultType: r.id(), Result: r.id(), DirectionCost: r.id(), Payload: r.id()}
+}
+
 // InstSubgroupAvcMceGetDefaultIntraLumaShapePenaltyINTEL is the typed form of OpSubgroupAvcMceGetDefaultIntraLumaShapePenaltyINTEL.
 type InstSubgroupAvcMceGetDefaultIntraLumaShapePenaltyINTEL struct {
 	ResultType ID
@@ -7250,6 +9834,10 @@ type InstSubgroupAvcMceGetDefaultIntraLumaShapePenaltyINTEL struct {
 // Opcode returns OpSubgroupAvcMceGetDefaultIntraLumaShapePenaltyINTEL.
 func (InstSubgroupAvcMceGetDefaultIntraLumaShapePenaltyINTEL) Opcode() Opcode {
 	return OpSubgroupAvcMceGetDefaultIntraLumaShapePenaltyINTEL
+}
+
+func (InstSubgroupAvcMceGetDefaultIntraLumaShapePenaltyINTEL) read(r fieldReader) InstSubgroupAvcMceGetDefaultIntraLumaShapePenaltyINTEL {
+	return InstSubgroupAvcMceGetDefaultIntraLumaShapePenaltyINTEL{ResultType: r.id(), Result: r.id(), SliceType: r.id(), Qp: r.id()}
 }
 
 // InstSubgroupAvcMceGetDefaultInterMotionVectorCostTableINTEL is the typed form of OpSubgroupAvcMceGetDefaultInterMotionVectorCostTableINTEL.
@@ -7265,6 +9853,10 @@ func (InstSubgroupAvcMceGetDefaultInterMotionVectorCostTableINTEL) Opcode() Opco
 	return OpSubgroupAvcMceGetDefaultInterMotionVectorCostTableINTEL
 }
 
+func (InstSubgroupAvcMceGetDefaultInterMotionVectorCostTableINTEL) read(r fieldReader) InstSubgroupAvcMceGetDefaultInterMotionVectorCostTableINTEL {
+	return InstSubgroupAvcMceGetDefaultInterMotionVectorCostTableINTEL{ResultType: r.id(), Result: r.id(), SliceType: r.id(), Qp: r.id()}
+}
+
 // InstSubgroupAvcMceGetDefaultHighPenaltyCostTableINTEL is the typed form of OpSubgroupAvcMceGetDefaultHighPenaltyCostTableINTEL.
 type InstSubgroupAvcMceGetDefaultHighPenaltyCostTableINTEL struct {
 	ResultType ID
@@ -7274,6 +9866,10 @@ type InstSubgroupAvcMceGetDefaultHighPenaltyCostTableINTEL struct {
 // Opcode returns OpSubgroupAvcMceGetDefaultHighPenaltyCostTableINTEL.
 func (InstSubgroupAvcMceGetDefaultHighPenaltyCostTableINTEL) Opcode() Opcode {
 	return OpSubgroupAvcMceGetDefaultHighPenaltyCostTableINTEL
+}
+
+func (InstSubgroupAvcMceGetDefaultHighPenaltyCostTableINTEL) read(r fieldReader) InstSubgroupAvcMceGetDefaultHighPenaltyCostTableINTEL {
+	return InstSubgroupAvcMceGetDefaultHighPenaltyCostTableINTEL{ResultType: r.id(), Result: r.id()}
 }
 
 // InstSubgroupAvcMceGetDefaultMediumPenaltyCostTableINTEL is the typed form of OpSubgroupAvcMceGetDefaultMediumPenaltyCostTableINTEL.
@@ -7287,6 +9883,10 @@ func (InstSubgroupAvcMceGetDefaultMediumPenaltyCostTableINTEL) Opcode() Opcode {
 	return OpSubgroupAvcMceGetDefaultMediumPenaltyCostTableINTEL
 }
 
+func (InstSubgroupAvcMceGetDefaultMediumPenaltyCostTableINTEL) read(r fieldReader) InstSubgroupAvcMceGetDefaultMediumPenaltyCostTableINTEL {
+	return InstSubgroupAvcMceGetDefaultMediumPenaltyCostTableINTEL{ResultType: r.id(), Result: r.id()}
+}
+
 // InstSubgroupAvcMceGetDefaultLowPenaltyCostTableINTEL is the typed form of OpSubgroupAvcMceGetDefaultLowPenaltyCostTableINTEL.
 type InstSubgroupAvcMceGetDefaultLowPenaltyCostTableINTEL struct {
 	ResultType ID
@@ -7296,6 +9896,10 @@ type InstSubgroupAvcMceGetDefaultLowPenaltyCostTableINTEL struct {
 // Opcode returns OpSubgroupAvcMceGetDefaultLowPenaltyCostTableINTEL.
 func (InstSubgroupAvcMceGetDefaultLowPenaltyCostTableINTEL) Opcode() Opcode {
 	return OpSubgroupAvcMceGetDefaultLowPenaltyCostTableINTEL
+}
+
+func (InstSubgroupAvcMceGetDefaultLowPenaltyCostTableINTEL) read(r fieldReader) InstSubgroupAvcMceGetDefaultLowPenaltyCostTableINTEL {
+	return InstSubgroupAvcMceGetDefaultLowPenaltyCostTableINTEL{ResultType: r.id(), Result: r.id()}
 }
 
 // InstSubgroupAvcMceSetMotionVectorCostFunctionINTEL is the typed form of OpSubgroupAvcMceSetMotionVectorCostFunctionINTEL.
@@ -7313,6 +9917,10 @@ func (InstSubgroupAvcMceSetMotionVectorCostFunctionINTEL) Opcode() Opcode {
 	return OpSubgroupAvcMceSetMotionVectorCostFunctionINTEL
 }
 
+func (InstSubgroupAvcMceSetMotionVectorCostFunctionINTEL) read(r fieldReader) InstSubgroupAvcMceSetMotionVectorCostFunctionINTEL {
+	return InstSubgroupAvcMceSetMotionVectorCostFunctionINTEL{ResultType: r.id(), Result: r.id(), PackedCostCenterDelta: r.id(), PackedCostTable: r.id(), CostPrecision: r.id(), Payload: r.id()}
+}
+
 // InstSubgroupAvcMceGetDefaultIntraLumaModePenaltyINTEL is the typed form of OpSubgroupAvcMceGetDefaultIntraLumaModePenaltyINTEL.
 type InstSubgroupAvcMceGetDefaultIntraLumaModePenaltyINTEL struct {
 	ResultType ID
@@ -7326,6 +9934,10 @@ func (InstSubgroupAvcMceGetDefaultIntraLumaModePenaltyINTEL) Opcode() Opcode {
 	return OpSubgroupAvcMceGetDefaultIntraLumaModePenaltyINTEL
 }
 
+func (InstSubgroupAvcMceGetDefaultIntraLumaModePenaltyINTEL) read(r fieldReader) InstSubgroupAvcMceGetDefaultIntraLumaModePenaltyINTEL {
+	return InstSubgroupAvcMceGetDefaultIntraLumaModePenaltyINTEL{ResultType: r.id(), Result: r.id(), SliceType: r.id(), Qp: r.id()}
+}
+
 // InstSubgroupAvcMceGetDefaultNonDcLumaIntraPenaltyINTEL is the typed form of OpSubgroupAvcMceGetDefaultNonDcLumaIntraPenaltyINTEL.
 type InstSubgroupAvcMceGetDefaultNonDcLumaIntraPenaltyINTEL struct {
 	ResultType ID
@@ -7335,6 +9947,10 @@ type InstSubgroupAvcMceGetDefaultNonDcLumaIntraPenaltyINTEL struct {
 // Opcode returns OpSubgroupAvcMceGetDefaultNonDcLumaIntraPenaltyINTEL.
 func (InstSubgroupAvcMceGetDefaultNonDcLumaIntraPenaltyINTEL) Opcode() Opcode {
 	return OpSubgroupAvcMceGetDefaultNonDcLumaIntraPenaltyINTEL
+}
+
+func (InstSubgroupAvcMceGetDefaultNonDcLumaIntraPenaltyINTEL) read(r fieldReader) InstSubgroupAvcMceGetDefaultNonDcLumaIntraPenaltyINTEL {
+	return InstSubgroupAvcMceGetDefaultNonDcLumaIntraPenaltyINTEL{ResultType: r.id(), Result: r.id()}
 }
 
 // InstSubgroupAvcMceGetDefaultIntraChromaModeBasePenaltyINTEL is the typed form of OpSubgroupAvcMceGetDefaultIntraChromaModeBasePenaltyINTEL.
@@ -7348,6 +9964,10 @@ func (InstSubgroupAvcMceGetDefaultIntraChromaModeBasePenaltyINTEL) Opcode() Opco
 	return OpSubgroupAvcMceGetDefaultIntraChromaModeBasePenaltyINTEL
 }
 
+func (InstSubgroupAvcMceGetDefaultIntraChromaModeBasePenaltyINTEL) read(r fieldReader) InstSubgroupAvcMceGetDefaultIntraChromaModeBasePenaltyINTEL {
+	return InstSubgroupAvcMceGetDefaultIntraChromaModeBasePenaltyINTEL{ResultType: r.id(), Result: r.id()}
+}
+
 // InstSubgroupAvcMceSetAcOnlyHaarINTEL is the typed form of OpSubgroupAvcMceSetAcOnlyHaarINTEL.
 type InstSubgroupAvcMceSetAcOnlyHaarINTEL struct {
 	ResultType ID
@@ -7358,6 +9978,10 @@ type InstSubgroupAvcMceSetAcOnlyHaarINTEL struct {
 // Opcode returns OpSubgroupAvcMceSetAcOnlyHaarINTEL.
 func (InstSubgroupAvcMceSetAcOnlyHaarINTEL) Opcode() Opcode {
 	return OpSubgroupAvcMceSetAcOnlyHaarINTEL
+}
+
+func (InstSubgroupAvcMceSetAcOnlyHaarINTEL) read(r fieldReader) InstSubgroupAvcMceSetAcOnlyHaarINTEL {
+	return InstSubgroupAvcMceSetAcOnlyHaarINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
 }
 
 // InstSubgroupAvcMceSetSourceInterlacedFieldPolarityINTEL is the typed form of OpSubgroupAvcMceSetSourceInterlacedFieldPolarityINTEL.
@@ -7373,6 +9997,10 @@ func (InstSubgroupAvcMceSetSourceInterlacedFieldPolarityINTEL) Opcode() Opcode {
 	return OpSubgroupAvcMceSetSourceInterlacedFieldPolarityINTEL
 }
 
+func (InstSubgroupAvcMceSetSourceInterlacedFieldPolarityINTEL) read(r fieldReader) InstSubgroupAvcMceSetSourceInterlacedFieldPolarityINTEL {
+	return InstSubgroupAvcMceSetSourceInterlacedFieldPolarityINTEL{ResultType: r.id(), Result: r.id(), SourceFieldPolarity: r.id(), Payload: r.id()}
+}
+
 // InstSubgroupAvcMceSetSingleReferenceInterlacedFieldPolarityINTEL is the typed form of OpSubgroupAvcMceSetSingleReferenceInterlacedFieldPolarityINTEL.
 type InstSubgroupAvcMceSetSingleReferenceInterlacedFieldPolarityINTEL struct {
 	ResultType             ID
@@ -7384,6 +10012,10 @@ type InstSubgroupAvcMceSetSingleReferenceInterlacedFieldPolarityINTEL struct {
 // Opcode returns OpSubgroupAvcMceSetSingleReferenceInterlacedFieldPolarityINTEL.
 func (InstSubgroupAvcMceSetSingleReferenceInterlacedFieldPolarityINTEL) Opcode() Opcode {
 	return OpSubgroupAvcMceSetSingleReferenceInterlacedFieldPolarityINTEL
+}
+
+func (InstSubgroupAvcMceSetSingleReferenceInterlacedFieldPolarityINTEL) read(r fieldReader) InstSubgroupAvcMceSetSingleReferenceInterlacedFieldPolarityINTEL {
+	return InstSubgroupAvcMceSetSingleReferenceInterlacedFieldPolarityINTEL{ResultType: r.id(), Result: r.id(), ReferenceFieldPolarity: r.id(), Payload: r.id()}
 }
 
 // InstSubgroupAvcMceSetDualReferenceInterlacedFieldPolaritiesINTEL is the typed form of OpSubgroupAvcMceSetDualReferenceInterlacedFieldPolaritiesINTEL.
@@ -7400,6 +10032,10 @@ func (InstSubgroupAvcMceSetDualReferenceInterlacedFieldPolaritiesINTEL) Opcode()
 	return OpSubgroupAvcMceSetDualReferenceInterlacedFieldPolaritiesINTEL
 }
 
+func (InstSubgroupAvcMceSetDualReferenceInterlacedFieldPolaritiesINTEL) read(r fieldReader) InstSubgroupAvcMceSetDualReferenceInterlacedFieldPolaritiesINTEL {
+	return InstSubgroupAvcMceSetDualReferenceInterlacedFieldPolaritiesINTEL{ResultType: r.id(), Result: r.id(), ForwardReferenceFieldPolarity: r.id(), BackwardReferenceFieldPolarity: r.id(), Payload: r.id()}
+}
+
 // InstSubgroupAvcMceConvertToImePayloadINTEL is the typed form of OpSubgroupAvcMceConvertToImePayloadINTEL.
 type InstSubgroupAvcMceConvertToImePayloadINTEL struct {
 	ResultType ID
@@ -7410,6 +10046,10 @@ type InstSubgroupAvcMceConvertToImePayloadINTEL struct {
 // Opcode returns OpSubgroupAvcMceConvertToImePayloadINTEL.
 func (InstSubgroupAvcMceConvertToImePayloadINTEL) Opcode() Opcode {
 	return OpSubgroupAvcMceConvertToImePayloadINTEL
+}
+
+func (InstSubgroupAvcMceConvertToImePayloadINTEL) read(r fieldReader) InstSubgroupAvcMceConvertToImePayloadINTEL {
+	return InstSubgroupAvcMceConvertToImePayloadINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
 }
 
 // InstSubgroupAvcMceConvertToImeResultINTEL is the typed form of OpSubgroupAvcMceConvertToImeResultINTEL.
@@ -7424,6 +10064,10 @@ func (InstSubgroupAvcMceConvertToImeResultINTEL) Opcode() Opcode {
 	return OpSubgroupAvcMceConvertToImeResultINTEL
 }
 
+func (InstSubgroupAvcMceConvertToImeResultINTEL) read(r fieldReader) InstSubgroupAvcMceConvertToImeResultINTEL {
+	return InstSubgroupAvcMceConvertToImeResultINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
+}
+
 // InstSubgroupAvcMceConvertToRefPayloadINTEL is the typed form of OpSubgroupAvcMceConvertToRefPayloadINTEL.
 type InstSubgroupAvcMceConvertToRefPayloadINTEL struct {
 	ResultType ID
@@ -7434,6 +10078,10 @@ type InstSubgroupAvcMceConvertToRefPayloadINTEL struct {
 // Opcode returns OpSubgroupAvcMceConvertToRefPayloadINTEL.
 func (InstSubgroupAvcMceConvertToRefPayloadINTEL) Opcode() Opcode {
 	return OpSubgroupAvcMceConvertToRefPayloadINTEL
+}
+
+func (InstSubgroupAvcMceConvertToRefPayloadINTEL) read(r fieldReader) InstSubgroupAvcMceConvertToRefPayloadINTEL {
+	return InstSubgroupAvcMceConvertToRefPayloadINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
 }
 
 // InstSubgroupAvcMceConvertToRefResultINTEL is the typed form of OpSubgroupAvcMceConvertToRefResultINTEL.
@@ -7448,6 +10096,10 @@ func (InstSubgroupAvcMceConvertToRefResultINTEL) Opcode() Opcode {
 	return OpSubgroupAvcMceConvertToRefResultINTEL
 }
 
+func (InstSubgroupAvcMceConvertToRefResultINTEL) read(r fieldReader) InstSubgroupAvcMceConvertToRefResultINTEL {
+	return InstSubgroupAvcMceConvertToRefResultINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
+}
+
 // InstSubgroupAvcMceConvertToSicPayloadINTEL is the typed form of OpSubgroupAvcMceConvertToSicPayloadINTEL.
 type InstSubgroupAvcMceConvertToSicPayloadINTEL struct {
 	ResultType ID
@@ -7458,6 +10110,10 @@ type InstSubgroupAvcMceConvertToSicPayloadINTEL struct {
 // Opcode returns OpSubgroupAvcMceConvertToSicPayloadINTEL.
 func (InstSubgroupAvcMceConvertToSicPayloadINTEL) Opcode() Opcode {
 	return OpSubgroupAvcMceConvertToSicPayloadINTEL
+}
+
+func (InstSubgroupAvcMceConvertToSicPayloadINTEL) read(r fieldReader) InstSubgroupAvcMceConvertToSicPayloadINTEL {
+	return InstSubgroupAvcMceConvertToSicPayloadINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
 }
 
 // InstSubgroupAvcMceConvertToSicResultINTEL is the typed form of OpSubgroupAvcMceConvertToSicResultINTEL.
@@ -7472,6 +10128,10 @@ func (InstSubgroupAvcMceConvertToSicResultINTEL) Opcode() Opcode {
 	return OpSubgroupAvcMceConvertToSicResultINTEL
 }
 
+func (InstSubgroupAvcMceConvertToSicResultINTEL) read(r fieldReader) InstSubgroupAvcMceConvertToSicResultINTEL {
+	return InstSubgroupAvcMceConvertToSicResultINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
+}
+
 // InstSubgroupAvcMceGetMotionVectorsINTEL is the typed form of OpSubgroupAvcMceGetMotionVectorsINTEL.
 type InstSubgroupAvcMceGetMotionVectorsINTEL struct {
 	ResultType ID
@@ -7482,6 +10142,10 @@ type InstSubgroupAvcMceGetMotionVectorsINTEL struct {
 // Opcode returns OpSubgroupAvcMceGetMotionVectorsINTEL.
 func (InstSubgroupAvcMceGetMotionVectorsINTEL) Opcode() Opcode {
 	return OpSubgroupAvcMceGetMotionVectorsINTEL
+}
+
+func (InstSubgroupAvcMceGetMotionVectorsINTEL) read(r fieldReader) InstSubgroupAvcMceGetMotionVectorsINTEL {
+	return InstSubgroupAvcMceGetMotionVectorsINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
 }
 
 // InstSubgroupAvcMceGetInterDistortionsINTEL is the typed form of OpSubgroupAvcMceGetInterDistortionsINTEL.
@@ -7496,6 +10160,10 @@ func (InstSubgroupAvcMceGetInterDistortionsINTEL) Opcode() Opcode {
 	return OpSubgroupAvcMceGetInterDistortionsINTEL
 }
 
+func (InstSubgroupAvcMceGetInterDistortionsINTEL) read(r fieldReader) InstSubgroupAvcMceGetInterDistortionsINTEL {
+	return InstSubgroupAvcMceGetInterDistortionsINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
+}
+
 // InstSubgroupAvcMceGetBestInterDistortionsINTEL is the typed form of OpSubgroupAvcMceGetBestInterDistortionsINTEL.
 type InstSubgroupAvcMceGetBestInterDistortionsINTEL struct {
 	ResultType ID
@@ -7506,6 +10174,10 @@ type InstSubgroupAvcMceGetBestInterDistortionsINTEL struct {
 // Opcode returns OpSubgroupAvcMceGetBestInterDistortionsINTEL.
 func (InstSubgroupAvcMceGetBestInterDistortionsINTEL) Opcode() Opcode {
 	return OpSubgroupAvcMceGetBestInterDistortionsINTEL
+}
+
+func (InstSubgroupAvcMceGetBestInterDistortionsINTEL) read(r fieldReader) InstSubgroupAvcMceGetBestInterDistortionsINTEL {
+	return InstSubgroupAvcMceGetBestInterDistortionsINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
 }
 
 // InstSubgroupAvcMceGetInterMajorShapeINTEL is the typed form of OpSubgroupAvcMceGetInterMajorShapeINTEL.
@@ -7520,6 +10192,10 @@ func (InstSubgroupAvcMceGetInterMajorShapeINTEL) Opcode() Opcode {
 	return OpSubgroupAvcMceGetInterMajorShapeINTEL
 }
 
+func (InstSubgroupAvcMceGetInterMajorShapeINTEL) read(r fieldReader) InstSubgroupAvcMceGetInterMajorShapeINTEL {
+	return InstSubgroupAvcMceGetInterMajorShapeINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
+}
+
 // InstSubgroupAvcMceGetInterMinorShapeINTEL is the typed form of OpSubgroupAvcMceGetInterMinorShapeINTEL.
 type InstSubgroupAvcMceGetInterMinorShapeINTEL struct {
 	ResultType ID
@@ -7530,6 +10206,10 @@ type InstSubgroupAvcMceGetInterMinorShapeINTEL struct {
 // Opcode returns OpSubgroupAvcMceGetInterMinorShapeINTEL.
 func (InstSubgroupAvcMceGetInterMinorShapeINTEL) Opcode() Opcode {
 	return OpSubgroupAvcMceGetInterMinorShapeINTEL
+}
+
+func (InstSubgroupAvcMceGetInterMinorShapeINTEL) read(r fieldReader) InstSubgroupAvcMceGetInterMinorShapeINTEL {
+	return InstSubgroupAvcMceGetInterMinorShapeINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
 }
 
 // InstSubgroupAvcMceGetInterDirectionsINTEL is the typed form of OpSubgroupAvcMceGetInterDirectionsINTEL.
@@ -7544,6 +10224,10 @@ func (InstSubgroupAvcMceGetInterDirectionsINTEL) Opcode() Opcode {
 	return OpSubgroupAvcMceGetInterDirectionsINTEL
 }
 
+func (InstSubgroupAvcMceGetInterDirectionsINTEL) read(r fieldReader) InstSubgroupAvcMceGetInterDirectionsINTEL {
+	return InstSubgroupAvcMceGetInterDirectionsINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
+}
+
 // InstSubgroupAvcMceGetInterMotionVectorCountINTEL is the typed form of OpSubgroupAvcMceGetInterMotionVectorCountINTEL.
 type InstSubgroupAvcMceGetInterMotionVectorCountINTEL struct {
 	ResultType ID
@@ -7556,6 +10240,10 @@ func (InstSubgroupAvcMceGetInterMotionVectorCountINTEL) Opcode() Opcode {
 	return OpSubgroupAvcMceGetInterMotionVectorCountINTEL
 }
 
+func (InstSubgroupAvcMceGetInterMotionVectorCountINTEL) read(r fieldReader) InstSubgroupAvcMceGetInterMotionVectorCountINTEL {
+	return InstSubgroupAvcMceGetInterMotionVectorCountINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
+}
+
 // InstSubgroupAvcMceGetInterReferenceIdsINTEL is the typed form of OpSubgroupAvcMceGetInterReferenceIdsINTEL.
 type InstSubgroupAvcMceGetInterReferenceIdsINTEL struct {
 	ResultType ID
@@ -7566,6 +10254,10 @@ type InstSubgroupAvcMceGetInterReferenceIdsINTEL struct {
 // Opcode returns OpSubgroupAvcMceGetInterReferenceIdsINTEL.
 func (InstSubgroupAvcMceGetInterReferenceIdsINTEL) Opcode() Opcode {
 	return OpSubgroupAvcMceGetInterReferenceIdsINTEL
+}
+
+func (InstSubgroupAvcMceGetInterReferenceIdsINTEL) read(r fieldReader) InstSubgroupAvcMceGetInterReferenceIdsINTEL {
+	return InstSubgroupAvcMceGetInterReferenceIdsINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
 }
 
 // InstSubgroupAvcMceGetInterReferenceInterlacedFieldPolaritiesINTEL is the typed form of OpSubgroupAvcMceGetInterReferenceInterlacedFieldPolaritiesINTEL.
@@ -7582,6 +10274,10 @@ func (InstSubgroupAvcMceGetInterReferenceInterlacedFieldPolaritiesINTEL) Opcode(
 	return OpSubgroupAvcMceGetInterReferenceInterlacedFieldPolaritiesINTEL
 }
 
+func (InstSubgroupAvcMceGetInterReferenceInterlacedFieldPolaritiesINTEL) read(r fieldReader) InstSubgroupAvcMceGetInterReferenceInterlacedFieldPolaritiesINTEL {
+	return InstSubgroupAvcMceGetInterReferenceInterlacedFieldPolaritiesINTEL{ResultType: r.id(), Result: r.id(), PackedReferenceIds: r.id(), PackedReferenceParameterFieldPolarities: r.id(), Payload: r.id()}
+}
+
 // InstSubgroupAvcImeInitializeINTEL is the typed form of OpSubgroupAvcImeInitializeINTEL.
 type InstSubgroupAvcImeInitializeINTEL struct {
 	ResultType    ID
@@ -7593,6 +10289,10 @@ type InstSubgroupAvcImeInitializeINTEL struct {
 
 // Opcode returns OpSubgroupAvcImeInitializeINTEL.
 func (InstSubgroupAvcImeInitializeINTEL) Opcode() Opcode { return OpSubgroupAvcImeInitializeINTEL }
+
+func (InstSubgroupAvcImeInitializeINTEL) read(r fieldReader) InstSubgroupAvcImeInitializeINTEL {
+	return InstSubgroupAvcImeInitializeINTEL{ResultType: r.id(), Result: r.id(), SrcCoord: r.id(), PartitionMask: r.id(), SADAdjustment: r.id()}
+}
 
 // InstSubgroupAvcImeSetSingleReferenceINTEL is the typed form of OpSubgroupAvcImeSetSingleReferenceINTEL.
 type InstSubgroupAvcImeSetSingleReferenceINTEL struct {
@@ -7606,6 +10306,10 @@ type InstSubgroupAvcImeSetSingleReferenceINTEL struct {
 // Opcode returns OpSubgroupAvcImeSetSingleReferenceINTEL.
 func (InstSubgroupAvcImeSetSingleReferenceINTEL) Opcode() Opcode {
 	return OpSubgroupAvcImeSetSingleReferenceINTEL
+}
+
+func (InstSubgroupAvcImeSetSingleReferenceINTEL) read(r fieldReader) InstSubgroupAvcImeSetSingleReferenceINTEL {
+	return InstSubgroupAvcImeSetSingleReferenceINTEL{ResultType: r.id(), Result: r.id(), RefOffset: r.id(), SearchWindowConfig: r.id(), Payload: r.id()}
 }
 
 // InstSubgroupAvcImeSetDualReferenceINTEL is the typed form of OpSubgroupAvcImeSetDualReferenceINTEL.
@@ -7623,6 +10327,10 @@ func (InstSubgroupAvcImeSetDualReferenceINTEL) Opcode() Opcode {
 	return OpSubgroupAvcImeSetDualReferenceINTEL
 }
 
+func (InstSubgroupAvcImeSetDualReferenceINTEL) read(r fieldReader) InstSubgroupAvcImeSetDualReferenceINTEL {
+	return InstSubgroupAvcImeSetDualReferenceINTEL{ResultType: r.id(), Result: r.id(), FwdRefOffset: r.id(), BwdRefOffset: r.id(), SearchWindowConfig: r.id(), Payload: r.id()}
+}
+
 // InstSubgroupAvcImeRefWindowSizeINTEL is the typed form of OpSubgroupAvcImeRefWindowSizeINTEL.
 type InstSubgroupAvcImeRefWindowSizeINTEL struct {
 	ResultType         ID
@@ -7634,6 +10342,10 @@ type InstSubgroupAvcImeRefWindowSizeINTEL struct {
 // Opcode returns OpSubgroupAvcImeRefWindowSizeINTEL.
 func (InstSubgroupAvcImeRefWindowSizeINTEL) Opcode() Opcode {
 	return OpSubgroupAvcImeRefWindowSizeINTEL
+}
+
+func (InstSubgroupAvcImeRefWindowSizeINTEL) read(r fieldReader) InstSubgroupAvcImeRefWindowSizeINTEL {
+	return InstSubgroupAvcImeRefWindowSizeINTEL{ResultType: r.id(), Result: r.id(), SearchWindowConfig: r.id(), DualRef: r.id()}
 }
 
 // InstSubgroupAvcImeAdjustRefOffsetINTEL is the typed form of OpSubgroupAvcImeAdjustRefOffsetINTEL.
@@ -7651,6 +10363,10 @@ func (InstSubgroupAvcImeAdjustRefOffsetINTEL) Opcode() Opcode {
 	return OpSubgroupAvcImeAdjustRefOffsetINTEL
 }
 
+func (InstSubgroupAvcImeAdjustRefOffsetINTEL) read(r fieldReader) InstSubgroupAvcImeAdjustRefOffsetINTEL {
+	return InstSubgroupAvcImeAdjustRefOffsetINTEL{ResultType: r.id(), Result: r.id(), RefOffset: r.id(), SrcCoord: r.id(), RefWindowSize: r.id(), ImageSize: r.id()}
+}
+
 // InstSubgroupAvcImeConvertToMcePayloadINTEL is the typed form of OpSubgroupAvcImeConvertToMcePayloadINTEL.
 type InstSubgroupAvcImeConvertToMcePayloadINTEL struct {
 	ResultType ID
@@ -7661,6 +10377,10 @@ type InstSubgroupAvcImeConvertToMcePayloadINTEL struct {
 // Opcode returns OpSubgroupAvcImeConvertToMcePayloadINTEL.
 func (InstSubgroupAvcImeConvertToMcePayloadINTEL) Opcode() Opcode {
 	return OpSubgroupAvcImeConvertToMcePayloadINTEL
+}
+
+func (InstSubgroupAvcImeConvertToMcePayloadINTEL) read(r fieldReader) InstSubgroupAvcImeConvertToMcePayloadINTEL {
+	return InstSubgroupAvcImeConvertToMcePayloadINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
 }
 
 // InstSubgroupAvcImeSetMaxMotionVectorCountINTEL is the typed form of OpSubgroupAvcImeSetMaxMotionVectorCountINTEL.
@@ -7676,6 +10396,10 @@ func (InstSubgroupAvcImeSetMaxMotionVectorCountINTEL) Opcode() Opcode {
 	return OpSubgroupAvcImeSetMaxMotionVectorCountINTEL
 }
 
+func (InstSubgroupAvcImeSetMaxMotionVectorCountINTEL) read(r fieldReader) InstSubgroupAvcImeSetMaxMotionVectorCountINTEL {
+	return InstSubgroupAvcImeSetMaxMotionVectorCountINTEL{ResultType: r.id(), Result: r.id(), MaxMotionVectorCount: r.id(), Payload: r.id()}
+}
+
 // InstSubgroupAvcImeSetUnidirectionalMixDisableINTEL is the typed form of OpSubgroupAvcImeSetUnidirectionalMixDisableINTEL.
 type InstSubgroupAvcImeSetUnidirectionalMixDisableINTEL struct {
 	ResultType ID
@@ -7686,6 +10410,10 @@ type InstSubgroupAvcImeSetUnidirectionalMixDisableINTEL struct {
 // Opcode returns OpSubgroupAvcImeSetUnidirectionalMixDisableINTEL.
 func (InstSubgroupAvcImeSetUnidirectionalMixDisableINTEL) Opcode() Opcode {
 	return OpSubgroupAvcImeSetUnidirectionalMixDisableINTEL
+}
+
+func (InstSubgroupAvcImeSetUnidirectionalMixDisableINTEL) read(r fieldReader) InstSubgroupAvcImeSetUnidirectionalMixDisableINTEL {
+	return InstSubgroupAvcImeSetUnidirectionalMixDisableINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
 }
 
 // InstSubgroupAvcImeSetEarlySearchTerminationThresholdINTEL is the typed form of OpSubgroupAvcImeSetEarlySearchTerminationThresholdINTEL.
@@ -7701,6 +10429,10 @@ func (InstSubgroupAvcImeSetEarlySearchTerminationThresholdINTEL) Opcode() Opcode
 	return OpSubgroupAvcImeSetEarlySearchTerminationThresholdINTEL
 }
 
+func (InstSubgroupAvcImeSetEarlySearchTerminationThresholdINTEL) read(r fieldReader) InstSubgroupAvcImeSetEarlySearchTerminationThresholdINTEL {
+	return InstSubgroupAvcImeSetEarlySearchTerminationThresholdINTEL{ResultType: r.id(), Result: r.id(), Threshold: r.id(), Payload: r.id()}
+}
+
 // InstSubgroupAvcImeSetWeightedSadINTEL is the typed form of OpSubgroupAvcImeSetWeightedSadINTEL.
 type InstSubgroupAvcImeSetWeightedSadINTEL struct {
 	ResultType       ID
@@ -7712,6 +10444,10 @@ type InstSubgroupAvcImeSetWeightedSadINTEL struct {
 // Opcode returns OpSubgroupAvcImeSetWeightedSadINTEL.
 func (InstSubgroupAvcImeSetWeightedSadINTEL) Opcode() Opcode {
 	return OpSubgroupAvcImeSetWeightedSadINTEL
+}
+
+func (InstSubgroupAvcImeSetWeightedSadINTEL) read(r fieldReader) InstSubgroupAvcImeSetWeightedSadINTEL {
+	return InstSubgroupAvcImeSetWeightedSadINTEL{ResultType: r.id(), Result: r.id(), PackedSadWeights: r.id(), Payload: r.id()}
 }
 
 // InstSubgroupAvcImeEvaluateWithSingleReferenceINTEL is the typed form of OpSubgroupAvcImeEvaluateWithSingleReferenceINTEL.
@@ -7726,6 +10462,10 @@ type InstSubgroupAvcImeEvaluateWithSingleReferenceINTEL struct {
 // Opcode returns OpSubgroupAvcImeEvaluateWithSingleReferenceINTEL.
 func (InstSubgroupAvcImeEvaluateWithSingleReferenceINTEL) Opcode() Opcode {
 	return OpSubgroupAvcImeEvaluateWithSingleReferenceINTEL
+}
+
+func (InstSubgroupAvcImeEvaluateWithSingleReferenceINTEL) read(r fieldReader) InstSubgroupAvcImeEvaluateWithSingleReferenceINTEL {
+	return InstSubgroupAvcImeEvaluateWithSingleReferenceINTEL{ResultType: r.id(), Result: r.id(), SrcImage: r.id(), RefImage: r.id(), Payload: r.id()}
 }
 
 // InstSubgroupAvcImeEvaluateWithDualReferenceINTEL is the typed form of OpSubgroupAvcImeEvaluateWithDualReferenceINTEL.
@@ -7743,6 +10483,10 @@ func (InstSubgroupAvcImeEvaluateWithDualReferenceINTEL) Opcode() Opcode {
 	return OpSubgroupAvcImeEvaluateWithDualReferenceINTEL
 }
 
+func (InstSubgroupAvcImeEvaluateWithDualReferenceINTEL) read(r fieldReader) InstSubgroupAvcImeEvaluateWithDualReferenceINTEL {
+	return InstSubgroupAvcImeEvaluateWithDualReferenceINTEL{ResultType: r.id(), Result: r.id(), SrcImage: r.id(), FwdRefImage: r.id(), BwdRefImage: r.id(), Payload: r.id()}
+}
+
 // InstSubgroupAvcImeEvaluateWithSingleReferenceStreaminINTEL is the typed form of OpSubgroupAvcImeEvaluateWithSingleReferenceStreaminINTEL.
 type InstSubgroupAvcImeEvaluateWithSingleReferenceStreaminINTEL struct {
 	ResultType         ID
@@ -7756,6 +10500,10 @@ type InstSubgroupAvcImeEvaluateWithSingleReferenceStreaminINTEL struct {
 // Opcode returns OpSubgroupAvcImeEvaluateWithSingleReferenceStreaminINTEL.
 func (InstSubgroupAvcImeEvaluateWithSingleReferenceStreaminINTEL) Opcode() Opcode {
 	return OpSubgroupAvcImeEvaluateWithSingleReferenceStreaminINTEL
+}
+
+func (InstSubgroupAvcImeEvaluateWithSingleReferenceStreaminINTEL) read(r fieldReader) InstSubgroupAvcImeEvaluateWithSingleReferenceStreaminINTEL {
+	return InstSubgroupAvcImeEvaluateWithSingleReferenceStreaminINTEL{ResultType: r.id(), Result: r.id(), SrcImage: r.id(), RefImage: r.id(), Payload: r.id(), StreaminComponents: r.id()}
 }
 
 // InstSubgroupAvcImeEvaluateWithDualReferenceStreaminINTEL is the typed form of OpSubgroupAvcImeEvaluateWithDualReferenceStreaminINTEL.
@@ -7774,6 +10522,10 @@ func (InstSubgroupAvcImeEvaluateWithDualReferenceStreaminINTEL) Opcode() Opcode 
 	return OpSubgroupAvcImeEvaluateWithDualReferenceStreaminINTEL
 }
 
+func (InstSubgroupAvcImeEvaluateWithDualReferenceStreaminINTEL) read(r fieldReader) InstSubgroupAvcImeEvaluateWithDualReferenceStreaminINTEL {
+	return InstSubgroupAvcImeEvaluateWithDualReferenceStreaminINTEL{ResultType: r.id(), Result: r.id(), SrcImage: r.id(), FwdRefImage: r.id(), BwdRefImage: r.id(), Payload: r.id(), StreaminComponents: r.id()}
+}
+
 // InstSubgroupAvcImeEvaluateWithSingleReferenceStreamoutINTEL is the typed form of OpSubgroupAvcImeEvaluateWithSingleReferenceStreamoutINTEL.
 type InstSubgroupAvcImeEvaluateWithSingleReferenceStreamoutINTEL struct {
 	ResultType ID
@@ -7786,6 +10538,10 @@ type InstSubgroupAvcImeEvaluateWithSingleReferenceStreamoutINTEL struct {
 // Opcode returns OpSubgroupAvcImeEvaluateWithSingleReferenceStreamoutINTEL.
 func (InstSubgroupAvcImeEvaluateWithSingleReferenceStreamoutINTEL) Opcode() Opcode {
 	return OpSubgroupAvcImeEvaluateWithSingleReferenceStreamoutINTEL
+}
+
+func (InstSubgroupAvcImeEvaluateWithSingleReferenceStreamoutINTEL) read(r fieldReader) InstSubgroupAvcImeEvaluateWithSingleReferenceStreamoutINTEL {
+	return InstSubgroupAvcImeEvaluateWithSingleReferenceStreamoutINTEL{ResultType: r.id(), Result: r.id(), SrcImage: r.id(), RefImage: r.id(), Payload: r.id()}
 }
 
 // InstSubgroupAvcImeEvaluateWithDualReferenceStreamoutINTEL is the typed form of OpSubgroupAvcImeEvaluateWithDualReferenceStreamoutINTEL.
@@ -7803,6 +10559,10 @@ func (InstSubgroupAvcImeEvaluateWithDualReferenceStreamoutINTEL) Opcode() Opcode
 	return OpSubgroupAvcImeEvaluateWithDualReferenceStreamoutINTEL
 }
 
+func (InstSubgroupAvcImeEvaluateWithDualReferenceStreamoutINTEL) read(r fieldReader) InstSubgroupAvcImeEvaluateWithDualReferenceStreamoutINTEL {
+	return InstSubgroupAvcImeEvaluateWithDualReferenceStreamoutINTEL{ResultType: r.id(), Result: r.id(), SrcImage: r.id(), FwdRefImage: r.id(), BwdRefImage: r.id(), Payload: r.id()}
+}
+
 // InstSubgroupAvcImeEvaluateWithSingleReferenceStreaminoutINTEL is the typed form of OpSubgroupAvcImeEvaluateWithSingleReferenceStreaminoutINTEL.
 type InstSubgroupAvcImeEvaluateWithSingleReferenceStreaminoutINTEL struct {
 	ResultType         ID
@@ -7816,6 +10576,10 @@ type InstSubgroupAvcImeEvaluateWithSingleReferenceStreaminoutINTEL struct {
 // Opcode returns OpSubgroupAvcImeEvaluateWithSingleReferenceStreaminoutINTEL.
 func (InstSubgroupAvcImeEvaluateWithSingleReferenceStreaminoutINTEL) Opcode() Opcode {
 	return OpSubgroupAvcImeEvaluateWithSingleReferenceStreaminoutINTEL
+}
+
+func (InstSubgroupAvcImeEvaluateWithSingleReferenceStreaminoutINTEL) read(r fieldReader) InstSubgroupAvcImeEvaluateWithSingleReferenceStreaminoutINTEL {
+	return InstSubgroupAvcImeEvaluateWithSingleReferenceStreaminoutINTEL{ResultType: r.id(), Result: r.id(), SrcImage: r.id(), RefImage: r.id(), Payload: r.id(), StreaminComponents: r.id()}
 }
 
 // InstSubgroupAvcImeEvaluateWithDualReferenceStreaminoutINTEL is the typed form of OpSubgroupAvcImeEvaluateWithDualReferenceStreaminoutINTEL.
@@ -7834,6 +10598,10 @@ func (InstSubgroupAvcImeEvaluateWithDualReferenceStreaminoutINTEL) Opcode() Opco
 	return OpSubgroupAvcImeEvaluateWithDualReferenceStreaminoutINTEL
 }
 
+func (InstSubgroupAvcImeEvaluateWithDualReferenceStreaminoutINTEL) read(r fieldReader) InstSubgroupAvcImeEvaluateWithDualReferenceStreaminoutINTEL {
+	return InstSubgroupAvcImeEvaluateWithDualReferenceStreaminoutINTEL{ResultType: r.id(), Result: r.id(), SrcImage: r.id(), FwdRefImage: r.id(), BwdRefImage: r.id(), Payload: r.id(), StreaminComponents: r.id()}
+}
+
 // InstSubgroupAvcImeConvertToMceResultINTEL is the typed form of OpSubgroupAvcImeConvertToMceResultINTEL.
 type InstSubgroupAvcImeConvertToMceResultINTEL struct {
 	ResultType ID
@@ -7844,6 +10612,10 @@ type InstSubgroupAvcImeConvertToMceResultINTEL struct {
 // Opcode returns OpSubgroupAvcImeConvertToMceResultINTEL.
 func (InstSubgroupAvcImeConvertToMceResultINTEL) Opcode() Opcode {
 	return OpSubgroupAvcImeConvertToMceResultINTEL
+}
+
+func (InstSubgroupAvcImeConvertToMceResultINTEL) read(r fieldReader) InstSubgroupAvcImeConvertToMceResultINTEL {
+	return InstSubgroupAvcImeConvertToMceResultINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
 }
 
 // InstSubgroupAvcImeGetSingleReferenceStreaminINTEL is the typed form of OpSubgroupAvcImeGetSingleReferenceStreaminINTEL.
@@ -7858,6 +10630,10 @@ func (InstSubgroupAvcImeGetSingleReferenceStreaminINTEL) Opcode() Opcode {
 	return OpSubgroupAvcImeGetSingleReferenceStreaminINTEL
 }
 
+func (InstSubgroupAvcImeGetSingleReferenceStreaminINTEL) read(r fieldReader) InstSubgroupAvcImeGetSingleReferenceStreaminINTEL {
+	return InstSubgroupAvcImeGetSingleReferenceStreaminINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
+}
+
 // InstSubgroupAvcImeGetDualReferenceStreaminINTEL is the typed form of OpSubgroupAvcImeGetDualReferenceStreaminINTEL.
 type InstSubgroupAvcImeGetDualReferenceStreaminINTEL struct {
 	ResultType ID
@@ -7868,6 +10644,10 @@ type InstSubgroupAvcImeGetDualReferenceStreaminINTEL struct {
 // Opcode returns OpSubgroupAvcImeGetDualReferenceStreaminINTEL.
 func (InstSubgroupAvcImeGetDualReferenceStreaminINTEL) Opcode() Opcode {
 	return OpSubgroupAvcImeGetDualReferenceStreaminINTEL
+}
+
+func (InstSubgroupAvcImeGetDualReferenceStreaminINTEL) read(r fieldReader) InstSubgroupAvcImeGetDualReferenceStreaminINTEL {
+	return InstSubgroupAvcImeGetDualReferenceStreaminINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
 }
 
 // InstSubgroupAvcImeStripSingleReferenceStreamoutINTEL is the typed form of OpSubgroupAvcImeStripSingleReferenceStreamoutINTEL.
@@ -7882,6 +10662,10 @@ func (InstSubgroupAvcImeStripSingleReferenceStreamoutINTEL) Opcode() Opcode {
 	return OpSubgroupAvcImeStripSingleReferenceStreamoutINTEL
 }
 
+func (InstSubgroupAvcImeStripSingleReferenceStreamoutINTEL) read(r fieldReader) InstSubgroupAvcImeStripSingleReferenceStreamoutINTEL {
+	return InstSubgroupAvcImeStripSingleReferenceStreamoutINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
+}
+
 // InstSubgroupAvcImeStripDualReferenceStreamoutINTEL is the typed form of OpSubgroupAvcImeStripDualReferenceStreamoutINTEL.
 type InstSubgroupAvcImeStripDualReferenceStreamoutINTEL struct {
 	ResultType ID
@@ -7892,6 +10676,10 @@ type InstSubgroupAvcImeStripDualReferenceStreamoutINTEL struct {
 // Opcode returns OpSubgroupAvcImeStripDualReferenceStreamoutINTEL.
 func (InstSubgroupAvcImeStripDualReferenceStreamoutINTEL) Opcode() Opcode {
 	return OpSubgroupAvcImeStripDualReferenceStreamoutINTEL
+}
+
+func (InstSubgroupAvcImeStripDualReferenceStreamoutINTEL) read(r fieldReader) InstSubgroupAvcImeStripDualReferenceStreamoutINTEL {
+	return InstSubgroupAvcImeStripDualReferenceStreamoutINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
 }
 
 // InstSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeMotionVectorsINTEL is the typed form of OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeMotionVectorsINTEL.
@@ -7907,6 +10695,10 @@ func (InstSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeMotionVectorsINTEL)
 	return OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeMotionVectorsINTEL
 }
 
+func (InstSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeMotionVectorsINTEL) read(r fieldReader) InstSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeMotionVectorsINTEL {
+	return InstSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeMotionVectorsINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id(), MajorShape: r.id()}
+}
+
 // InstSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeDistortionsINTEL is the typed form of OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeDistortionsINTEL.
 type InstSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeDistortionsINTEL struct {
 	ResultType ID
@@ -7920,6 +10712,10 @@ func (InstSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeDistortionsINTEL) O
 	return OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeDistortionsINTEL
 }
 
+func (InstSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeDistortionsINTEL) read(r fieldReader) InstSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeDistortionsINTEL {
+	return InstSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeDistortionsINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id(), MajorShape: r.id()}
+}
+
 // InstSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeReferenceIdsINTEL is the typed form of OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeReferenceIdsINTEL.
 type InstSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeReferenceIdsINTEL struct {
 	ResultType ID
@@ -7931,6 +10727,10 @@ type InstSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeReferenceIdsINTEL st
 // Opcode returns OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeReferenceIdsINTEL.
 func (InstSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeReferenceIdsINTEL) Opcode() Opcode {
 	return OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeReferenceIdsINTEL
+}
+
+func (InstSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeReferenceIdsINTEL) read(r fieldReader) InstSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeReferenceIdsINTEL {
+	return InstSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeReferenceIdsINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id(), MajorShape: r.id()}
 }
 
 // InstSubgroupAvcImeGetStreamoutDualReferenceMajorShapeMotionVectorsINTEL is the typed form of OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeMotionVectorsINTEL.
@@ -7947,6 +10747,10 @@ func (InstSubgroupAvcImeGetStreamoutDualReferenceMajorShapeMotionVectorsINTEL) O
 	return OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeMotionVectorsINTEL
 }
 
+func (InstSubgroupAvcImeGetStreamoutDualReferenceMajorShapeMotionVectorsINTEL) read(r fieldReader) InstSubgroupAvcImeGetStreamoutDualReferenceMajorShapeMotionVectorsINTEL {
+	return InstSubgroupAvcImeGetStreamoutDualReferenceMajorShapeMotionVectorsINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id(), MajorShape: r.id(), Direction: r.id()}
+}
+
 // InstSubgroupAvcImeGetStreamoutDualReferenceMajorShapeDistortionsINTEL is the typed form of OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeDistortionsINTEL.
 type InstSubgroupAvcImeGetStreamoutDualReferenceMajorShapeDistortionsINTEL struct {
 	ResultType ID
@@ -7959,6 +10763,10 @@ type InstSubgroupAvcImeGetStreamoutDualReferenceMajorShapeDistortionsINTEL struc
 // Opcode returns OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeDistortionsINTEL.
 func (InstSubgroupAvcImeGetStreamoutDualReferenceMajorShapeDistortionsINTEL) Opcode() Opcode {
 	return OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeDistortionsINTEL
+}
+
+func (InstSubgroupAvcImeGetStreamoutDualReferenceMajorShapeDistortionsINTEL) read(r fieldReader) InstSubgroupAvcImeGetStreamoutDualReferenceMajorShapeDistortionsINTEL {
+	return InstSubgroupAvcImeGetStreamoutDualReferenceMajorShapeDistortionsINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id(), MajorShape: r.id(), Direction: r.id()}
 }
 
 // InstSubgroupAvcImeGetStreamoutDualReferenceMajorShapeReferenceIdsINTEL is the typed form of OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeReferenceIdsINTEL.
@@ -7975,6 +10783,10 @@ func (InstSubgroupAvcImeGetStreamoutDualReferenceMajorShapeReferenceIdsINTEL) Op
 	return OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeReferenceIdsINTEL
 }
 
+func (InstSubgroupAvcImeGetStreamoutDualReferenceMajorShapeReferenceIdsINTEL) read(r fieldReader) InstSubgroupAvcImeGetStreamoutDualReferenceMajorShapeReferenceIdsINTEL {
+	return InstSubgroupAvcImeGetStreamoutDualReferenceMajorShapeReferenceIdsINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id(), MajorShape: r.id(), Direction: r.id()}
+}
+
 // InstSubgroupAvcImeGetBorderReachedINTEL is the typed form of OpSubgroupAvcImeGetBorderReachedINTEL.
 type InstSubgroupAvcImeGetBorderReachedINTEL struct {
 	ResultType  ID
@@ -7986,6 +10798,10 @@ type InstSubgroupAvcImeGetBorderReachedINTEL struct {
 // Opcode returns OpSubgroupAvcImeGetBorderReachedINTEL.
 func (InstSubgroupAvcImeGetBorderReachedINTEL) Opcode() Opcode {
 	return OpSubgroupAvcImeGetBorderReachedINTEL
+}
+
+func (InstSubgroupAvcImeGetBorderReachedINTEL) read(r fieldReader) InstSubgroupAvcImeGetBorderReachedINTEL {
+	return InstSubgroupAvcImeGetBorderReachedINTEL{ResultType: r.id(), Result: r.id(), ImageSelect: r.id(), Payload: r.id()}
 }
 
 // InstSubgroupAvcImeGetTruncatedSearchIndicationINTEL is the typed form of OpSubgroupAvcImeGetTruncatedSearchIndicationINTEL.
@@ -8000,6 +10816,10 @@ func (InstSubgroupAvcImeGetTruncatedSearchIndicationINTEL) Opcode() Opcode {
 	return OpSubgroupAvcImeGetTruncatedSearchIndicationINTEL
 }
 
+func (InstSubgroupAvcImeGetTruncatedSearchIndicationINTEL) read(r fieldReader) InstSubgroupAvcImeGetTruncatedSearchIndicationINTEL {
+	return InstSubgroupAvcImeGetTruncatedSearchIndicationINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
+}
+
 // InstSubgroupAvcImeGetUnidirectionalEarlySearchTerminationINTEL is the typed form of OpSubgroupAvcImeGetUnidirectionalEarlySearchTerminationINTEL.
 type InstSubgroupAvcImeGetUnidirectionalEarlySearchTerminationINTEL struct {
 	ResultType ID
@@ -8010,6 +10830,10 @@ type InstSubgroupAvcImeGetUnidirectionalEarlySearchTerminationINTEL struct {
 // Opcode returns OpSubgroupAvcImeGetUnidirectionalEarlySearchTerminationINTEL.
 func (InstSubgroupAvcImeGetUnidirectionalEarlySearchTerminationINTEL) Opcode() Opcode {
 	return OpSubgroupAvcImeGetUnidirectionalEarlySearchTerminationINTEL
+}
+
+func (InstSubgroupAvcImeGetUnidirectionalEarlySearchTerminationINTEL) read(r fieldReader) InstSubgroupAvcImeGetUnidirectionalEarlySearchTerminationINTEL {
+	return InstSubgroupAvcImeGetUnidirectionalEarlySearchTerminationINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
 }
 
 // InstSubgroupAvcImeGetWeightingPatternMinimumMotionVectorINTEL is the typed form of OpSubgroupAvcImeGetWeightingPatternMinimumMotionVectorINTEL.
@@ -8024,6 +10848,10 @@ func (InstSubgroupAvcImeGetWeightingPatternMinimumMotionVectorINTEL) Opcode() Op
 	return OpSubgroupAvcImeGetWeightingPatternMinimumMotionVectorINTEL
 }
 
+func (InstSubgroupAvcImeGetWeightingPatternMinimumMotionVectorINTEL) read(r fieldReader) InstSubgroupAvcImeGetWeightingPatternMinimumMotionVectorINTEL {
+	return InstSubgroupAvcImeGetWeightingPatternMinimumMotionVectorINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
+}
+
 // InstSubgroupAvcImeGetWeightingPatternMinimumDistortionINTEL is the typed form of OpSubgroupAvcImeGetWeightingPatternMinimumDistortionINTEL.
 type InstSubgroupAvcImeGetWeightingPatternMinimumDistortionINTEL struct {
 	ResultType ID
@@ -8034,6 +10862,10 @@ type InstSubgroupAvcImeGetWeightingPatternMinimumDistortionINTEL struct {
 // Opcode returns OpSubgroupAvcImeGetWeightingPatternMinimumDistortionINTEL.
 func (InstSubgroupAvcImeGetWeightingPatternMinimumDistortionINTEL) Opcode() Opcode {
 	return OpSubgroupAvcImeGetWeightingPatternMinimumDistortionINTEL
+}
+
+func (InstSubgroupAvcImeGetWeightingPatternMinimumDistortionINTEL) read(r fieldReader) InstSubgroupAvcImeGetWeightingPatternMinimumDistortionINTEL {
+	return InstSubgroupAvcImeGetWeightingPatternMinimumDistortionINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
 }
 
 // InstSubgroupAvcFmeInitializeINTEL is the typed form of OpSubgroupAvcFmeInitializeINTEL.
@@ -8052,6 +10884,10 @@ type InstSubgroupAvcFmeInitializeINTEL struct {
 // Opcode returns OpSubgroupAvcFmeInitializeINTEL.
 func (InstSubgroupAvcFmeInitializeINTEL) Opcode() Opcode { return OpSubgroupAvcFmeInitializeINTEL }
 
+func (InstSubgroupAvcFmeInitializeINTEL) read(r fieldReader) InstSubgroupAvcFmeInitializeINTEL {
+	return InstSubgroupAvcFmeInitializeINTEL{ResultType: r.id(), Result: r.id(), SrcCoord: r.id(), MotionVectors: r.id(), MajorShapes: r.id(), MinorShapes: r.id(), Direction: r.id(), PixelResolution: r.id(), SadAdjustment: r.id()}
+}
+
 // InstSubgroupAvcBmeInitializeINTEL is the typed form of OpSubgroupAvcBmeInitializeINTEL.
 type InstSubgroupAvcBmeInitializeINTEL struct {
 	ResultType          ID
@@ -8069,6 +10905,10 @@ type InstSubgroupAvcBmeInitializeINTEL struct {
 // Opcode returns OpSubgroupAvcBmeInitializeINTEL.
 func (InstSubgroupAvcBmeInitializeINTEL) Opcode() Opcode { return OpSubgroupAvcBmeInitializeINTEL }
 
+func (InstSubgroupAvcBmeInitializeINTEL) read(r fieldReader) InstSubgroupAvcBmeInitializeINTEL {
+	return InstSubgroupAvcBmeInitializeINTEL{ResultType: r.id(), Result: r.id(), SrcCoord: r.id(), MotionVectors: r.id(), MajorShapes: r.id(), MinorShapes: r.id(), Direction: r.id(), PixelResolution: r.id(), BidirectionalWeight: r.id(), SadAdjustment: r.id()}
+}
+
 // InstSubgroupAvcRefConvertToMcePayloadINTEL is the typed form of OpSubgroupAvcRefConvertToMcePayloadINTEL.
 type InstSubgroupAvcRefConvertToMcePayloadINTEL struct {
 	ResultType ID
@@ -8079,6 +10919,10 @@ type InstSubgroupAvcRefConvertToMcePayloadINTEL struct {
 // Opcode returns OpSubgroupAvcRefConvertToMcePayloadINTEL.
 func (InstSubgroupAvcRefConvertToMcePayloadINTEL) Opcode() Opcode {
 	return OpSubgroupAvcRefConvertToMcePayloadINTEL
+}
+
+func (InstSubgroupAvcRefConvertToMcePayloadINTEL) read(r fieldReader) InstSubgroupAvcRefConvertToMcePayloadINTEL {
+	return InstSubgroupAvcRefConvertToMcePayloadINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
 }
 
 // InstSubgroupAvcRefSetBidirectionalMixDisableINTEL is the typed form of OpSubgroupAvcRefSetBidirectionalMixDisableINTEL.
@@ -8093,6 +10937,10 @@ func (InstSubgroupAvcRefSetBidirectionalMixDisableINTEL) Opcode() Opcode {
 	return OpSubgroupAvcRefSetBidirectionalMixDisableINTEL
 }
 
+func (InstSubgroupAvcRefSetBidirectionalMixDisableINTEL) read(r fieldReader) InstSubgroupAvcRefSetBidirectionalMixDisableINTEL {
+	return InstSubgroupAvcRefSetBidirectionalMixDisableINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
+}
+
 // InstSubgroupAvcRefSetBilinearFilterEnableINTEL is the typed form of OpSubgroupAvcRefSetBilinearFilterEnableINTEL.
 type InstSubgroupAvcRefSetBilinearFilterEnableINTEL struct {
 	ResultType ID
@@ -8103,6 +10951,10 @@ type InstSubgroupAvcRefSetBilinearFilterEnableINTEL struct {
 // Opcode returns OpSubgroupAvcRefSetBilinearFilterEnableINTEL.
 func (InstSubgroupAvcRefSetBilinearFilterEnableINTEL) Opcode() Opcode {
 	return OpSubgroupAvcRefSetBilinearFilterEnableINTEL
+}
+
+func (InstSubgroupAvcRefSetBilinearFilterEnableINTEL) read(r fieldReader) InstSubgroupAvcRefSetBilinearFilterEnableINTEL {
+	return InstSubgroupAvcRefSetBilinearFilterEnableINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
 }
 
 // InstSubgroupAvcRefEvaluateWithSingleReferenceINTEL is the typed form of OpSubgroupAvcRefEvaluateWithSingleReferenceINTEL.
@@ -8117,6 +10969,10 @@ type InstSubgroupAvcRefEvaluateWithSingleReferenceINTEL struct {
 // Opcode returns OpSubgroupAvcRefEvaluateWithSingleReferenceINTEL.
 func (InstSubgroupAvcRefEvaluateWithSingleReferenceINTEL) Opcode() Opcode {
 	return OpSubgroupAvcRefEvaluateWithSingleReferenceINTEL
+}
+
+func (InstSubgroupAvcRefEvaluateWithSingleReferenceINTEL) read(r fieldReader) InstSubgroupAvcRefEvaluateWithSingleReferenceINTEL {
+	return InstSubgroupAvcRefEvaluateWithSingleReferenceINTEL{ResultType: r.id(), Result: r.id(), SrcImage: r.id(), RefImage: r.id(), Payload: r.id()}
 }
 
 // InstSubgroupAvcRefEvaluateWithDualReferenceINTEL is the typed form of OpSubgroupAvcRefEvaluateWithDualReferenceINTEL.
@@ -8134,6 +10990,10 @@ func (InstSubgroupAvcRefEvaluateWithDualReferenceINTEL) Opcode() Opcode {
 	return OpSubgroupAvcRefEvaluateWithDualReferenceINTEL
 }
 
+func (InstSubgroupAvcRefEvaluateWithDualReferenceINTEL) read(r fieldReader) InstSubgroupAvcRefEvaluateWithDualReferenceINTEL {
+	return InstSubgroupAvcRefEvaluateWithDualReferenceINTEL{ResultType: r.id(), Result: r.id(), SrcImage: r.id(), FwdRefImage: r.id(), BwdRefImage: r.id(), Payload: r.id()}
+}
+
 // InstSubgroupAvcRefEvaluateWithMultiReferenceINTEL is the typed form of OpSubgroupAvcRefEvaluateWithMultiReferenceINTEL.
 type InstSubgroupAvcRefEvaluateWithMultiReferenceINTEL struct {
 	ResultType         ID
@@ -8146,6 +11006,10 @@ type InstSubgroupAvcRefEvaluateWithMultiReferenceINTEL struct {
 // Opcode returns OpSubgroupAvcRefEvaluateWithMultiReferenceINTEL.
 func (InstSubgroupAvcRefEvaluateWithMultiReferenceINTEL) Opcode() Opcode {
 	return OpSubgroupAvcRefEvaluateWithMultiReferenceINTEL
+}
+
+func (InstSubgroupAvcRefEvaluateWithMultiReferenceINTEL) read(r fieldReader) InstSubgroupAvcRefEvaluateWithMultiReferenceINTEL {
+	return InstSubgroupAvcRefEvaluateWithMultiReferenceINTEL{ResultType: r.id(), Result: r.id(), SrcImage: r.id(), PackedReferenceIds: r.id(), Payload: r.id()}
 }
 
 // InstSubgroupAvcRefEvaluateWithMultiReferenceInterlacedINTEL is the typed form of OpSubgroupAvcRefEvaluateWithMultiReferenceInterlacedINTEL.
@@ -8163,6 +11027,10 @@ func (InstSubgroupAvcRefEvaluateWithMultiReferenceInterlacedINTEL) Opcode() Opco
 	return OpSubgroupAvcRefEvaluateWithMultiReferenceInterlacedINTEL
 }
 
+func (InstSubgroupAvcRefEvaluateWithMultiReferenceInterlacedINTEL) read(r fieldReader) InstSubgroupAvcRefEvaluateWithMultiReferenceInterlacedINTEL {
+	return InstSubgroupAvcRefEvaluateWithMultiReferenceInterlacedINTEL{ResultType: r.id(), Result: r.id(), SrcImage: r.id(), PackedReferenceIds: r.id(), PackedReferenceFieldPolarities: r.id(), Payload: r.id()}
+}
+
 // InstSubgroupAvcRefConvertToMceResultINTEL is the typed form of OpSubgroupAvcRefConvertToMceResultINTEL.
 type InstSubgroupAvcRefConvertToMceResultINTEL struct {
 	ResultType ID
@@ -8175,6 +11043,10 @@ func (InstSubgroupAvcRefConvertToMceResultINTEL) Opcode() Opcode {
 	return OpSubgroupAvcRefConvertToMceResultINTEL
 }
 
+func (InstSubgroupAvcRefConvertToMceResultINTEL) read(r fieldReader) InstSubgroupAvcRefConvertToMceResultINTEL {
+	return InstSubgroupAvcRefConvertToMceResultINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
+}
+
 // InstSubgroupAvcSicInitializeINTEL is the typed form of OpSubgroupAvcSicInitializeINTEL.
 type InstSubgroupAvcSicInitializeINTEL struct {
 	ResultType ID
@@ -8184,6 +11056,10 @@ type InstSubgroupAvcSicInitializeINTEL struct {
 
 // Opcode returns OpSubgroupAvcSicInitializeINTEL.
 func (InstSubgroupAvcSicInitializeINTEL) Opcode() Opcode { return OpSubgroupAvcSicInitializeINTEL }
+
+func (InstSubgroupAvcSicInitializeINTEL) read(r fieldReader) InstSubgroupAvcSicInitializeINTEL {
+	return InstSubgroupAvcSicInitializeINTEL{ResultType: r.id(), Result: r.id(), SrcCoord: r.id()}
+}
 
 // InstSubgroupAvcSicConfigureSkcINTEL is the typed form of OpSubgroupAvcSicConfigureSkcINTEL.
 type InstSubgroupAvcSicConfigureSkcINTEL struct {
@@ -8199,6 +11075,10 @@ type InstSubgroupAvcSicConfigureSkcINTEL struct {
 
 // Opcode returns OpSubgroupAvcSicConfigureSkcINTEL.
 func (InstSubgroupAvcSicConfigureSkcINTEL) Opcode() Opcode { return OpSubgroupAvcSicConfigureSkcINTEL }
+
+func (InstSubgroupAvcSicConfigureSkcINTEL) read(r fieldReader) InstSubgroupAvcSicConfigureSkcINTEL {
+	return InstSubgroupAvcSicConfigureSkcINTEL{ResultType: r.id(), Result: r.id(), SkipBlockPartitionType: r.id(), SkipMotionVectorMask: r.id(), MotionVectors: r.id(), BidirectionalWeight: r.id(), SadAdjustment: r.id(), Payload: r.id()}
+}
 
 // InstSubgroupAvcSicConfigureIpeLumaINTEL is the typed form of OpSubgroupAvcSicConfigureIpeLumaINTEL.
 type InstSubgroupAvcSicConfigureIpeLumaINTEL struct {
@@ -8217,6 +11097,10 @@ type InstSubgroupAvcSicConfigureIpeLumaINTEL struct {
 // Opcode returns OpSubgroupAvcSicConfigureIpeLumaINTEL.
 func (InstSubgroupAvcSicConfigureIpeLumaINTEL) Opcode() Opcode {
 	return OpSubgroupAvcSicConfigureIpeLumaINTEL
+}
+
+func (InstSubgroupAvcSicConfigureIpeLumaINTEL) read(r fieldReader) InstSubgroupAvcSicConfigureIpeLumaINTEL {
+	return InstSubgroupAvcSicConfigureIpeLumaINTEL{ResultType: r.id(), Result: r.id(), LumaIntraPartitionMask: r.id(), IntraNeighbourAvailabilty: r.id(), LeftEdgeLumaPixels: r.id(), UpperLeftCornerLumaPixel: r.id(), UpperEdgeLumaPixels: r.id(), UpperRightEdgeLumaPixels: r.id(), SadAdjustment: r.id(), Payload: r.id()}
 }
 
 // InstSubgroupAvcSicConfigureIpeLumaChromaINTEL is the typed form of OpSubgroupAvcSicConfigureIpeLumaChromaINTEL.
@@ -8241,6 +11125,10 @@ func (InstSubgroupAvcSicConfigureIpeLumaChromaINTEL) Opcode() Opcode {
 	return OpSubgroupAvcSicConfigureIpeLumaChromaINTEL
 }
 
+func (InstSubgroupAvcSicConfigureIpeLumaChromaINTEL) read(r fieldReader) InstSubgroupAvcSicConfigureIpeLumaChromaINTEL {
+	return InstSubgroupAvcSicConfigureIpeLumaChromaINTEL{ResultType: r.id(), Result: r.id(), LumaIntraPartitionMask: r.id(), IntraNeighbourAvailabilty: r.id(), LeftEdgeLumaPixels: r.id(), UpperLeftCornerLumaPixel: r.id(), UpperEdgeLumaPixels: r.id(), UpperRightEdgeLumaPixels: r.id(), LeftEdgeChromaPixels: r.id(), UpperLeftCornerChromaPixel: r.id(), UpperEdgeChromaPixels: r.id(), SadAdjustment: r.id(), Payload: r.id()}
+}
+
 // InstSubgroupAvcSicGetMotionVectorMaskINTEL is the typed form of OpSubgroupAvcSicGetMotionVectorMaskINTEL.
 type InstSubgroupAvcSicGetMotionVectorMaskINTEL struct {
 	ResultType             ID
@@ -8252,6 +11140,10 @@ type InstSubgroupAvcSicGetMotionVectorMaskINTEL struct {
 // Opcode returns OpSubgroupAvcSicGetMotionVectorMaskINTEL.
 func (InstSubgroupAvcSicGetMotionVectorMaskINTEL) Opcode() Opcode {
 	return OpSubgroupAvcSicGetMotionVectorMaskINTEL
+}
+
+func (InstSubgroupAvcSicGetMotionVectorMaskINTEL) read(r fieldReader) InstSubgroupAvcSicGetMotionVectorMaskINTEL {
+	return InstSubgroupAvcSicGetMotionVectorMaskINTEL{ResultType: r.id(), Result: r.id(), SkipBlockPartitionType: r.id(), Direction: r.id()}
 }
 
 // InstSubgroupAvcSicConvertToMcePayloadINTEL is the typed form of OpSubgroupAvcSicConvertToMcePayloadINTEL.
@@ -8266,6 +11158,10 @@ func (InstSubgroupAvcSicConvertToMcePayloadINTEL) Opcode() Opcode {
 	return OpSubgroupAvcSicConvertToMcePayloadINTEL
 }
 
+func (InstSubgroupAvcSicConvertToMcePayloadINTEL) read(r fieldReader) InstSubgroupAvcSicConvertToMcePayloadINTEL {
+	return InstSubgroupAvcSicConvertToMcePayloadINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
+}
+
 // InstSubgroupAvcSicSetIntraLumaShapePenaltyINTEL is the typed form of OpSubgroupAvcSicSetIntraLumaShapePenaltyINTEL.
 type InstSubgroupAvcSicSetIntraLumaShapePenaltyINTEL struct {
 	ResultType         ID
@@ -8277,6 +11173,10 @@ type InstSubgroupAvcSicSetIntraLumaShapePenaltyINTEL struct {
 // Opcode returns OpSubgroupAvcSicSetIntraLumaShapePenaltyINTEL.
 func (InstSubgroupAvcSicSetIntraLumaShapePenaltyINTEL) Opcode() Opcode {
 	return OpSubgroupAvcSicSetIntraLumaShapePenaltyINTEL
+}
+
+func (InstSubgroupAvcSicSetIntraLumaShapePenaltyINTEL) read(r fieldReader) InstSubgroupAvcSicSetIntraLumaShapePenaltyINTEL {
+	return InstSubgroupAvcSicSetIntraLumaShapePenaltyINTEL{ResultType: r.id(), Result: r.id(), PackedShapePenalty: r.id(), Payload: r.id()}
 }
 
 // InstSubgroupAvcSicSetIntraLumaModeCostFunctionINTEL is the typed form of OpSubgroupAvcSicSetIntraLumaModeCostFunctionINTEL.
@@ -8294,6 +11194,10 @@ func (InstSubgroupAvcSicSetIntraLumaModeCostFunctionINTEL) Opcode() Opcode {
 	return OpSubgroupAvcSicSetIntraLumaModeCostFunctionINTEL
 }
 
+func (InstSubgroupAvcSicSetIntraLumaModeCostFunctionINTEL) read(r fieldReader) InstSubgroupAvcSicSetIntraLumaModeCostFunctionINTEL {
+	return InstSubgroupAvcSicSetIntraLumaModeCostFunctionINTEL{ResultType: r.id(), Result: r.id(), LumaModePenalty: r.id(), LumaPackedNeighborModes: r.id(), LumaPackedNonDcPenalty: r.id(), Payload: r.id()}
+}
+
 // InstSubgroupAvcSicSetIntraChromaModeCostFunctionINTEL is the typed form of OpSubgroupAvcSicSetIntraChromaModeCostFunctionINTEL.
 type InstSubgroupAvcSicSetIntraChromaModeCostFunctionINTEL struct {
 	ResultType            ID
@@ -8307,6 +11211,10 @@ func (InstSubgroupAvcSicSetIntraChromaModeCostFunctionINTEL) Opcode() Opcode {
 	return OpSubgroupAvcSicSetIntraChromaModeCostFunctionINTEL
 }
 
+func (InstSubgroupAvcSicSetIntraChromaModeCostFunctionINTEL) read(r fieldReader) InstSubgroupAvcSicSetIntraChromaModeCostFunctionINTEL {
+	return InstSubgroupAvcSicSetIntraChromaModeCostFunctionINTEL{ResultType: r.id(), Result: r.id(), ChromaModeBasePenalty: r.id(), Payload: r.id()}
+}
+
 // InstSubgroupAvcSicSetBilinearFilterEnableINTEL is the typed form of OpSubgroupAvcSicSetBilinearFilterEnableINTEL.
 type InstSubgroupAvcSicSetBilinearFilterEnableINTEL struct {
 	ResultType ID
@@ -8317,6 +11225,10 @@ type InstSubgroupAvcSicSetBilinearFilterEnableINTEL struct {
 // Opcode returns OpSubgroupAvcSicSetBilinearFilterEnableINTEL.
 func (InstSubgroupAvcSicSetBilinearFilterEnableINTEL) Opcode() Opcode {
 	return OpSubgroupAvcSicSetBilinearFilterEnableINTEL
+}
+
+func (InstSubgroupAvcSicSetBilinearFilterEnableINTEL) read(r fieldReader) InstSubgroupAvcSicSetBilinearFilterEnableINTEL {
+	return InstSubgroupAvcSicSetBilinearFilterEnableINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
 }
 
 // InstSubgroupAvcSicSetSkcForwardTransformEnableINTEL is the typed form of OpSubgroupAvcSicSetSkcForwardTransformEnableINTEL.
@@ -8332,6 +11244,10 @@ func (InstSubgroupAvcSicSetSkcForwardTransformEnableINTEL) Opcode() Opcode {
 	return OpSubgroupAvcSicSetSkcForwardTransformEnableINTEL
 }
 
+func (InstSubgroupAvcSicSetSkcForwardTransformEnableINTEL) read(r fieldReader) InstSubgroupAvcSicSetSkcForwardTransformEnableINTEL {
+	return InstSubgroupAvcSicSetSkcForwardTransformEnableINTEL{ResultType: r.id(), Result: r.id(), PackedSadCoefficients: r.id(), Payload: r.id()}
+}
+
 // InstSubgroupAvcSicSetBlockBasedRawSkipSadINTEL is the typed form of OpSubgroupAvcSicSetBlockBasedRawSkipSadINTEL.
 type InstSubgroupAvcSicSetBlockBasedRawSkipSadINTEL struct {
 	ResultType         ID
@@ -8345,6 +11261,10 @@ func (InstSubgroupAvcSicSetBlockBasedRawSkipSadINTEL) Opcode() Opcode {
 	return OpSubgroupAvcSicSetBlockBasedRawSkipSadINTEL
 }
 
+func (InstSubgroupAvcSicSetBlockBasedRawSkipSadINTEL) read(r fieldReader) InstSubgroupAvcSicSetBlockBasedRawSkipSadINTEL {
+	return InstSubgroupAvcSicSetBlockBasedRawSkipSadINTEL{ResultType: r.id(), Result: r.id(), BlockBasedSkipType: r.id(), Payload: r.id()}
+}
+
 // InstSubgroupAvcSicEvaluateIpeINTEL is the typed form of OpSubgroupAvcSicEvaluateIpeINTEL.
 type InstSubgroupAvcSicEvaluateIpeINTEL struct {
 	ResultType ID
@@ -8355,6 +11275,10 @@ type InstSubgroupAvcSicEvaluateIpeINTEL struct {
 
 // Opcode returns OpSubgroupAvcSicEvaluateIpeINTEL.
 func (InstSubgroupAvcSicEvaluateIpeINTEL) Opcode() Opcode { return OpSubgroupAvcSicEvaluateIpeINTEL }
+
+func (InstSubgroupAvcSicEvaluateIpeINTEL) read(r fieldReader) InstSubgroupAvcSicEvaluateIpeINTEL {
+	return InstSubgroupAvcSicEvaluateIpeINTEL{ResultType: r.id(), Result: r.id(), SrcImage: r.id(), Payload: r.id()}
+}
 
 // InstSubgroupAvcSicEvaluateWithSingleReferenceINTEL is the typed form of OpSubgroupAvcSicEvaluateWithSingleReferenceINTEL.
 type InstSubgroupAvcSicEvaluateWithSingleReferenceINTEL struct {
@@ -8368,6 +11292,10 @@ type InstSubgroupAvcSicEvaluateWithSingleReferenceINTEL struct {
 // Opcode returns OpSubgroupAvcSicEvaluateWithSingleReferenceINTEL.
 func (InstSubgroupAvcSicEvaluateWithSingleReferenceINTEL) Opcode() Opcode {
 	return OpSubgroupAvcSicEvaluateWithSingleReferenceINTEL
+}
+
+func (InstSubgroupAvcSicEvaluateWithSingleReferenceINTEL) read(r fieldReader) InstSubgroupAvcSicEvaluateWithSingleReferenceINTEL {
+	return InstSubgroupAvcSicEvaluateWithSingleReferenceINTEL{ResultType: r.id(), Result: r.id(), SrcImage: r.id(), RefImage: r.id(), Payload: r.id()}
 }
 
 // InstSubgroupAvcSicEvaluateWithDualReferenceINTEL is the typed form of OpSubgroupAvcSicEvaluateWithDualReferenceINTEL.
@@ -8385,6 +11313,10 @@ func (InstSubgroupAvcSicEvaluateWithDualReferenceINTEL) Opcode() Opcode {
 	return OpSubgroupAvcSicEvaluateWithDualReferenceINTEL
 }
 
+func (InstSubgroupAvcSicEvaluateWithDualReferenceINTEL) read(r fieldReader) InstSubgroupAvcSicEvaluateWithDualReferenceINTEL {
+	return InstSubgroupAvcSicEvaluateWithDualReferenceINTEL{ResultType: r.id(), Result: r.id(), SrcImage: r.id(), FwdRefImage: r.id(), BwdRefImage: r.id(), Payload: r.id()}
+}
+
 // InstSubgroupAvcSicEvaluateWithMultiReferenceINTEL is the typed form of OpSubgroupAvcSicEvaluateWithMultiReferenceINTEL.
 type InstSubgroupAvcSicEvaluateWithMultiReferenceINTEL struct {
 	ResultType         ID
@@ -8397,6 +11329,10 @@ type InstSubgroupAvcSicEvaluateWithMultiReferenceINTEL struct {
 // Opcode returns OpSubgroupAvcSicEvaluateWithMultiReferenceINTEL.
 func (InstSubgroupAvcSicEvaluateWithMultiReferenceINTEL) Opcode() Opcode {
 	return OpSubgroupAvcSicEvaluateWithMultiReferenceINTEL
+}
+
+func (InstSubgroupAvcSicEvaluateWithMultiReferenceINTEL) read(r fieldReader) InstSubgroupAvcSicEvaluateWithMultiReferenceINTEL {
+	return InstSubgroupAvcSicEvaluateWithMultiReferenceINTEL{ResultType: r.id(), Result: r.id(), SrcImage: r.id(), PackedReferenceIds: r.id(), Payload: r.id()}
 }
 
 // InstSubgroupAvcSicEvaluateWithMultiReferenceInterlacedINTEL is the typed form of OpSubgroupAvcSicEvaluateWithMultiReferenceInterlacedINTEL.
@@ -8414,6 +11350,10 @@ func (InstSubgroupAvcSicEvaluateWithMultiReferenceInterlacedINTEL) Opcode() Opco
 	return OpSubgroupAvcSicEvaluateWithMultiReferenceInterlacedINTEL
 }
 
+func (InstSubgroupAvcSicEvaluateWithMultiReferenceInterlacedINTEL) read(r fieldReader) InstSubgroupAvcSicEvaluateWithMultiReferenceInterlacedINTEL {
+	return InstSubgroupAvcSicEvaluateWithMultiReferenceInterlacedINTEL{ResultType: r.id(), Result: r.id(), SrcImage: r.id(), PackedReferenceIds: r.id(), PackedReferenceFieldPolarities: r.id(), Payload: r.id()}
+}
+
 // InstSubgroupAvcSicConvertToMceResultINTEL is the typed form of OpSubgroupAvcSicConvertToMceResultINTEL.
 type InstSubgroupAvcSicConvertToMceResultINTEL struct {
 	ResultType ID
@@ -8424,6 +11364,10 @@ type InstSubgroupAvcSicConvertToMceResultINTEL struct {
 // Opcode returns OpSubgroupAvcSicConvertToMceResultINTEL.
 func (InstSubgroupAvcSicConvertToMceResultINTEL) Opcode() Opcode {
 	return OpSubgroupAvcSicConvertToMceResultINTEL
+}
+
+func (InstSubgroupAvcSicConvertToMceResultINTEL) read(r fieldReader) InstSubgroupAvcSicConvertToMceResultINTEL {
+	return InstSubgroupAvcSicConvertToMceResultINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
 }
 
 // InstSubgroupAvcSicGetIpeLumaShapeINTEL is the typed form of OpSubgroupAvcSicGetIpeLumaShapeINTEL.
@@ -8438,6 +11382,10 @@ func (InstSubgroupAvcSicGetIpeLumaShapeINTEL) Opcode() Opcode {
 	return OpSubgroupAvcSicGetIpeLumaShapeINTEL
 }
 
+func (InstSubgroupAvcSicGetIpeLumaShapeINTEL) read(r fieldReader) InstSubgroupAvcSicGetIpeLumaShapeINTEL {
+	return InstSubgroupAvcSicGetIpeLumaShapeINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
+}
+
 // InstSubgroupAvcSicGetBestIpeLumaDistortionINTEL is the typed form of OpSubgroupAvcSicGetBestIpeLumaDistortionINTEL.
 type InstSubgroupAvcSicGetBestIpeLumaDistortionINTEL struct {
 	ResultType ID
@@ -8448,6 +11396,10 @@ type InstSubgroupAvcSicGetBestIpeLumaDistortionINTEL struct {
 // Opcode returns OpSubgroupAvcSicGetBestIpeLumaDistortionINTEL.
 func (InstSubgroupAvcSicGetBestIpeLumaDistortionINTEL) Opcode() Opcode {
 	return OpSubgroupAvcSicGetBestIpeLumaDistortionINTEL
+}
+
+func (InstSubgroupAvcSicGetBestIpeLumaDistortionINTEL) read(r fieldReader) InstSubgroupAvcSicGetBestIpeLumaDistortionINTEL {
+	return InstSubgroupAvcSicGetBestIpeLumaDistortionINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
 }
 
 // InstSubgroupAvcSicGetBestIpeChromaDistortionINTEL is the typed form of OpSubgroupAvcSicGetBestIpeChromaDistortionINTEL.
@@ -8462,6 +11414,10 @@ func (InstSubgroupAvcSicGetBestIpeChromaDistortionINTEL) Opcode() Opcode {
 	return OpSubgroupAvcSicGetBestIpeChromaDistortionINTEL
 }
 
+func (InstSubgroupAvcSicGetBestIpeChromaDistortionINTEL) read(r fieldReader) InstSubgroupAvcSicGetBestIpeChromaDistortionINTEL {
+	return InstSubgroupAvcSicGetBestIpeChromaDistortionINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
+}
+
 // InstSubgroupAvcSicGetPackedIpeLumaModesINTEL is the typed form of OpSubgroupAvcSicGetPackedIpeLumaModesINTEL.
 type InstSubgroupAvcSicGetPackedIpeLumaModesINTEL struct {
 	ResultType ID
@@ -8472,6 +11428,10 @@ type InstSubgroupAvcSicGetPackedIpeLumaModesINTEL struct {
 // Opcode returns OpSubgroupAvcSicGetPackedIpeLumaModesINTEL.
 func (InstSubgroupAvcSicGetPackedIpeLumaModesINTEL) Opcode() Opcode {
 	return OpSubgroupAvcSicGetPackedIpeLumaModesINTEL
+}
+
+func (InstSubgroupAvcSicGetPackedIpeLumaModesINTEL) read(r fieldReader) InstSubgroupAvcSicGetPackedIpeLumaModesINTEL {
+	return InstSubgroupAvcSicGetPackedIpeLumaModesINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
 }
 
 // InstSubgroupAvcSicGetIpeChromaModeINTEL is the typed form of OpSubgroupAvcSicGetIpeChromaModeINTEL.
@@ -8486,6 +11446,10 @@ func (InstSubgroupAvcSicGetIpeChromaModeINTEL) Opcode() Opcode {
 	return OpSubgroupAvcSicGetIpeChromaModeINTEL
 }
 
+func (InstSubgroupAvcSicGetIpeChromaModeINTEL) read(r fieldReader) InstSubgroupAvcSicGetIpeChromaModeINTEL {
+	return InstSubgroupAvcSicGetIpeChromaModeINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
+}
+
 // InstSubgroupAvcSicGetPackedSkcLumaCountThresholdINTEL is the typed form of OpSubgroupAvcSicGetPackedSkcLumaCountThresholdINTEL.
 type InstSubgroupAvcSicGetPackedSkcLumaCountThresholdINTEL struct {
 	ResultType ID
@@ -8496,6 +11460,10 @@ type InstSubgroupAvcSicGetPackedSkcLumaCountThresholdINTEL struct {
 // Opcode returns OpSubgroupAvcSicGetPackedSkcLumaCountThresholdINTEL.
 func (InstSubgroupAvcSicGetPackedSkcLumaCountThresholdINTEL) Opcode() Opcode {
 	return OpSubgroupAvcSicGetPackedSkcLumaCountThresholdINTEL
+}
+
+func (InstSubgroupAvcSicGetPackedSkcLumaCountThresholdINTEL) read(r fieldReader) InstSubgroupAvcSicGetPackedSkcLumaCountThresholdINTEL {
+	return InstSubgroupAvcSicGetPackedSkcLumaCountThresholdINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
 }
 
 // InstSubgroupAvcSicGetPackedSkcLumaSumThresholdINTEL is the typed form of OpSubgroupAvcSicGetPackedSkcLumaSumThresholdINTEL.
@@ -8510,6 +11478,10 @@ func (InstSubgroupAvcSicGetPackedSkcLumaSumThresholdINTEL) Opcode() Opcode {
 	return OpSubgroupAvcSicGetPackedSkcLumaSumThresholdINTEL
 }
 
+func (InstSubgroupAvcSicGetPackedSkcLumaSumThresholdINTEL) read(r fieldReader) InstSubgroupAvcSicGetPackedSkcLumaSumThresholdINTEL {
+	return InstSubgroupAvcSicGetPackedSkcLumaSumThresholdINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
+}
+
 // InstSubgroupAvcSicGetInterRawSadsINTEL is the typed form of OpSubgroupAvcSicGetInterRawSadsINTEL.
 type InstSubgroupAvcSicGetInterRawSadsINTEL struct {
 	ResultType ID
@@ -8522,6 +11494,10 @@ func (InstSubgroupAvcSicGetInterRawSadsINTEL) Opcode() Opcode {
 	return OpSubgroupAvcSicGetInterRawSadsINTEL
 }
 
+func (InstSubgroupAvcSicGetInterRawSadsINTEL) read(r fieldReader) InstSubgroupAvcSicGetInterRawSadsINTEL {
+	return InstSubgroupAvcSicGetInterRawSadsINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
+}
+
 // InstVariableLengthArrayINTEL is the typed form of OpVariableLengthArrayINTEL.
 type InstVariableLengthArrayINTEL struct {
 	ResultType ID
@@ -8532,6 +11508,10 @@ type InstVariableLengthArrayINTEL struct {
 // Opcode returns OpVariableLengthArrayINTEL.
 func (InstVariableLengthArrayINTEL) Opcode() Opcode { return OpVariableLengthArrayINTEL }
 
+func (InstVariableLengthArrayINTEL) read(r fieldReader) InstVariableLengthArrayINTEL {
+	return InstVariableLengthArrayINTEL{ResultType: r.id(), Result: r.id(), Length: r.id()}
+}
+
 // InstSaveMemoryINTEL is the typed form of OpSaveMemoryINTEL.
 type InstSaveMemoryINTEL struct {
 	ResultType ID
@@ -8541,6 +11521,10 @@ type InstSaveMemoryINTEL struct {
 // Opcode returns OpSaveMemoryINTEL.
 func (InstSaveMemoryINTEL) Opcode() Opcode { return OpSaveMemoryINTEL }
 
+func (InstSaveMemoryINTEL) read(r fieldReader) InstSaveMemoryINTEL {
+	return InstSaveMemoryINTEL{ResultType: r.id(), Result: r.id()}
+}
+
 // InstRestoreMemoryINTEL is the typed form of OpRestoreMemoryINTEL.
 type InstRestoreMemoryINTEL struct {
 	Ptr ID
@@ -8548,6 +11532,10 @@ type InstRestoreMemoryINTEL struct {
 
 // Opcode returns OpRestoreMemoryINTEL.
 func (InstRestoreMemoryINTEL) Opcode() Opcode { return OpRestoreMemoryINTEL }
+
+func (InstRestoreMemoryINTEL) read(r fieldReader) InstRestoreMemoryINTEL {
+	return InstRestoreMemoryINTEL{Ptr: r.id()}
+}
 
 // InstArbitraryFloatSinCosPiALTERA is the typed form of OpArbitraryFloatSinCosPiALTERA.
 type InstArbitraryFloatSinCosPiALTERA struct {
@@ -8564,6 +11552,10 @@ type InstArbitraryFloatSinCosPiALTERA struct {
 // Opcode returns OpArbitraryFloatSinCosPiALTERA.
 func (InstArbitraryFloatSinCosPiALTERA) Opcode() Opcode { return OpArbitraryFloatSinCosPiALTERA }
 
+func (InstArbitraryFloatSinCosPiALTERA) read(r fieldReader) InstArbitraryFloatSinCosPiALTERA {
+	return InstArbitraryFloatSinCosPiALTERA{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), MResult: r.word(), Subnormal: r.word(), Rounding: r.word(), RoundingAccuracy: r.word()}
+}
+
 // InstArbitraryFloatCastALTERA is the typed form of OpArbitraryFloatCastALTERA.
 type InstArbitraryFloatCastALTERA struct {
 	ResultType ID
@@ -8578,6 +11570,10 @@ type InstArbitraryFloatCastALTERA struct {
 
 // Opcode returns OpArbitraryFloatCastALTERA.
 func (InstArbitraryFloatCastALTERA) Opcode() Opcode { return OpArbitraryFloatCastALTERA }
+
+func (InstArbitraryFloatCastALTERA) read(r fieldReader) InstArbitraryFloatCastALTERA {
+	return InstArbitraryFloatCastALTERA{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), Mresult: r.word(), Subnormal: r.word(), Rounding: r.word(), Accuracy: r.word()}
+}
 
 // InstArbitraryFloatCastFromIntALTERA is the typed form of OpArbitraryFloatCastFromIntALTERA.
 type InstArbitraryFloatCastFromIntALTERA struct {
@@ -8594,6 +11590,10 @@ type InstArbitraryFloatCastFromIntALTERA struct {
 // Opcode returns OpArbitraryFloatCastFromIntALTERA.
 func (InstArbitraryFloatCastFromIntALTERA) Opcode() Opcode { return OpArbitraryFloatCastFromIntALTERA }
 
+func (InstArbitraryFloatCastFromIntALTERA) read(r fieldReader) InstArbitraryFloatCastFromIntALTERA {
+	return InstArbitraryFloatCastFromIntALTERA{ResultType: r.id(), Result: r.id(), A: r.id(), Mresult: r.word(), FromSign: r.word(), Subnormal: r.word(), Rounding: r.word(), Accuracy: r.word()}
+}
+
 // InstArbitraryFloatCastToIntALTERA is the typed form of OpArbitraryFloatCastToIntALTERA.
 type InstArbitraryFloatCastToIntALTERA struct {
 	ResultType ID
@@ -8608,6 +11608,10 @@ type InstArbitraryFloatCastToIntALTERA struct {
 
 // Opcode returns OpArbitraryFloatCastToIntALTERA.
 func (InstArbitraryFloatCastToIntALTERA) Opcode() Opcode { return OpArbitraryFloatCastToIntALTERA }
+
+func (InstArbitraryFloatCastToIntALTERA) read(r fieldReader) InstArbitraryFloatCastToIntALTERA {
+	return InstArbitraryFloatCastToIntALTERA{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), ToSign: r.word(), Subnormal: r.word(), Rounding: r.word(), Accuracy: r.word()}
+}
 
 // InstArbitraryFloatAddALTERA is the typed form of OpArbitraryFloatAddALTERA.
 type InstArbitraryFloatAddALTERA struct {
@@ -8626,6 +11630,10 @@ type InstArbitraryFloatAddALTERA struct {
 // Opcode returns OpArbitraryFloatAddALTERA.
 func (InstArbitraryFloatAddALTERA) Opcode() Opcode { return OpArbitraryFloatAddALTERA }
 
+func (InstArbitraryFloatAddALTERA) read(r fieldReader) InstArbitraryFloatAddALTERA {
+	return InstArbitraryFloatAddALTERA{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), B: r.id(), Mb: r.word(), MResult: r.word(), Subnormal: r.word(), Rounding: r.word(), Accuracy: r.word()}
+}
+
 // InstArbitraryFloatSubALTERA is the typed form of OpArbitraryFloatSubALTERA.
 type InstArbitraryFloatSubALTERA struct {
 	ResultType ID
@@ -8642,6 +11650,10 @@ type InstArbitraryFloatSubALTERA struct {
 
 // Opcode returns OpArbitraryFloatSubALTERA.
 func (InstArbitraryFloatSubALTERA) Opcode() Opcode { return OpArbitraryFloatSubALTERA }
+
+func (InstArbitraryFloatSubALTERA) read(r fieldReader) InstArbitraryFloatSubALTERA {
+	return InstArbitraryFloatSubALTERA{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), B: r.id(), Mb: r.word(), Mresult: r.word(), Subnormal: r.word(), Rounding: r.word(), Accuracy: r.word()}
+}
 
 // InstArbitraryFloatMulALTERA is the typed form of OpArbitraryFloatMulALTERA.
 type InstArbitraryFloatMulALTERA struct {
@@ -8660,6 +11672,10 @@ type InstArbitraryFloatMulALTERA struct {
 // Opcode returns OpArbitraryFloatMulALTERA.
 func (InstArbitraryFloatMulALTERA) Opcode() Opcode { return OpArbitraryFloatMulALTERA }
 
+func (InstArbitraryFloatMulALTERA) read(r fieldReader) InstArbitraryFloatMulALTERA {
+	return InstArbitraryFloatMulALTERA{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), B: r.id(), Mb: r.word(), Mresult: r.word(), Subnormal: r.word(), Rounding: r.word(), Accuracy: r.word()}
+}
+
 // InstArbitraryFloatDivALTERA is the typed form of OpArbitraryFloatDivALTERA.
 type InstArbitraryFloatDivALTERA struct {
 	ResultType ID
@@ -8677,6 +11693,10 @@ type InstArbitraryFloatDivALTERA struct {
 // Opcode returns OpArbitraryFloatDivALTERA.
 func (InstArbitraryFloatDivALTERA) Opcode() Opcode { return OpArbitraryFloatDivALTERA }
 
+func (InstArbitraryFloatDivALTERA) read(r fieldReader) InstArbitraryFloatDivALTERA {
+	return InstArbitraryFloatDivALTERA{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), B: r.id(), Mb: r.word(), Mresult: r.word(), Subnormal: r.word(), Rounding: r.word(), Accuracy: r.word()}
+}
+
 // InstArbitraryFloatGTALTERA is the typed form of OpArbitraryFloatGTALTERA.
 type InstArbitraryFloatGTALTERA struct {
 	ResultType ID
@@ -8689,6 +11709,10 @@ type InstArbitraryFloatGTALTERA struct {
 
 // Opcode returns OpArbitraryFloatGTALTERA.
 func (InstArbitraryFloatGTALTERA) Opcode() Opcode { return OpArbitraryFloatGTALTERA }
+
+func (InstArbitraryFloatGTALTERA) read(r fieldReader) InstArbitraryFloatGTALTERA {
+	return InstArbitraryFloatGTALTERA{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), B: r.id(), Mb: r.word()}
+}
 
 // InstArbitraryFloatGEALTERA is the typed form of OpArbitraryFloatGEALTERA.
 type InstArbitraryFloatGEALTERA struct {
@@ -8703,6 +11727,10 @@ type InstArbitraryFloatGEALTERA struct {
 // Opcode returns OpArbitraryFloatGEALTERA.
 func (InstArbitraryFloatGEALTERA) Opcode() Opcode { return OpArbitraryFloatGEALTERA }
 
+func (InstArbitraryFloatGEALTERA) read(r fieldReader) InstArbitraryFloatGEALTERA {
+	return InstArbitraryFloatGEALTERA{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), B: r.id(), Mb: r.word()}
+}
+
 // InstArbitraryFloatLTALTERA is the typed form of OpArbitraryFloatLTALTERA.
 type InstArbitraryFloatLTALTERA struct {
 	ResultType ID
@@ -8715,6 +11743,10 @@ type InstArbitraryFloatLTALTERA struct {
 
 // Opcode returns OpArbitraryFloatLTALTERA.
 func (InstArbitraryFloatLTALTERA) Opcode() Opcode { return OpArbitraryFloatLTALTERA }
+
+func (InstArbitraryFloatLTALTERA) read(r fieldReader) InstArbitraryFloatLTALTERA {
+	return InstArbitraryFloatLTALTERA{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), B: r.id(), Mb: r.word()}
+}
 
 // InstArbitraryFloatLEALTERA is the typed form of OpArbitraryFloatLEALTERA.
 type InstArbitraryFloatLEALTERA struct {
@@ -8729,6 +11761,10 @@ type InstArbitraryFloatLEALTERA struct {
 // Opcode returns OpArbitraryFloatLEALTERA.
 func (InstArbitraryFloatLEALTERA) Opcode() Opcode { return OpArbitraryFloatLEALTERA }
 
+func (InstArbitraryFloatLEALTERA) read(r fieldReader) InstArbitraryFloatLEALTERA {
+	return InstArbitraryFloatLEALTERA{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), B: r.id(), Mb: r.word()}
+}
+
 // InstArbitraryFloatEQALTERA is the typed form of OpArbitraryFloatEQALTERA.
 type InstArbitraryFloatEQALTERA struct {
 	ResultType ID
@@ -8741,6 +11777,10 @@ type InstArbitraryFloatEQALTERA struct {
 
 // Opcode returns OpArbitraryFloatEQALTERA.
 func (InstArbitraryFloatEQALTERA) Opcode() Opcode { return OpArbitraryFloatEQALTERA }
+
+func (InstArbitraryFloatEQALTERA) read(r fieldReader) InstArbitraryFloatEQALTERA {
+	return InstArbitraryFloatEQALTERA{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), B: r.id(), Mb: r.word()}
+}
 
 // InstArbitraryFloatRecipALTERA is the typed form of OpArbitraryFloatRecipALTERA.
 type InstArbitraryFloatRecipALTERA struct {
@@ -8757,6 +11797,10 @@ type InstArbitraryFloatRecipALTERA struct {
 // Opcode returns OpArbitraryFloatRecipALTERA.
 func (InstArbitraryFloatRecipALTERA) Opcode() Opcode { return OpArbitraryFloatRecipALTERA }
 
+func (InstArbitraryFloatRecipALTERA) read(r fieldReader) InstArbitraryFloatRecipALTERA {
+	return InstArbitraryFloatRecipALTERA{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), Mresult: r.word(), Subnormal: r.word(), Rounding: r.word(), Accuracy: r.word()}
+}
+
 // InstArbitraryFloatRSqrtALTERA is the typed form of OpArbitraryFloatRSqrtALTERA.
 type InstArbitraryFloatRSqrtALTERA struct {
 	ResultType ID
@@ -8772,6 +11816,10 @@ type InstArbitraryFloatRSqrtALTERA struct {
 // Opcode returns OpArbitraryFloatRSqrtALTERA.
 func (InstArbitraryFloatRSqrtALTERA) Opcode() Opcode { return OpArbitraryFloatRSqrtALTERA }
 
+func (InstArbitraryFloatRSqrtALTERA) read(r fieldReader) InstArbitraryFloatRSqrtALTERA {
+	return InstArbitraryFloatRSqrtALTERA{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), Mresult: r.word(), Subnormal: r.word(), Rounding: r.word(), Accuracy: r.word()}
+}
+
 // InstArbitraryFloatCbrtALTERA is the typed form of OpArbitraryFloatCbrtALTERA.
 type InstArbitraryFloatCbrtALTERA struct {
 	ResultType ID
@@ -8786,6 +11834,10 @@ type InstArbitraryFloatCbrtALTERA struct {
 
 // Opcode returns OpArbitraryFloatCbrtALTERA.
 func (InstArbitraryFloatCbrtALTERA) Opcode() Opcode { return OpArbitraryFloatCbrtALTERA }
+
+func (InstArbitraryFloatCbrtALTERA) read(r fieldReader) InstArbitraryFloatCbrtALTERA {
+	return InstArbitraryFloatCbrtALTERA{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), Mresult: r.word(), Subnormal: r.word(), Rounding: r.word(), Accuracy: r.word()}
+}
 
 // InstArbitraryFloatHypotALTERA is the typed form of OpArbitraryFloatHypotALTERA.
 type InstArbitraryFloatHypotALTERA struct {
@@ -8804,6 +11856,10 @@ type InstArbitraryFloatHypotALTERA struct {
 // Opcode returns OpArbitraryFloatHypotALTERA.
 func (InstArbitraryFloatHypotALTERA) Opcode() Opcode { return OpArbitraryFloatHypotALTERA }
 
+func (InstArbitraryFloatHypotALTERA) read(r fieldReader) InstArbitraryFloatHypotALTERA {
+	return InstArbitraryFloatHypotALTERA{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), B: r.id(), Mb: r.word(), Mresult: r.word(), Subnormal: r.word(), Rounding: r.word(), Accuracy: r.word()}
+}
+
 // InstArbitraryFloatSqrtALTERA is the typed form of OpArbitraryFloatSqrtALTERA.
 type InstArbitraryFloatSqrtALTERA struct {
 	ResultType ID
@@ -8818,6 +11874,10 @@ type InstArbitraryFloatSqrtALTERA struct {
 
 // Opcode returns OpArbitraryFloatSqrtALTERA.
 func (InstArbitraryFloatSqrtALTERA) Opcode() Opcode { return OpArbitraryFloatSqrtALTERA }
+
+func (InstArbitraryFloatSqrtALTERA) read(r fieldReader) InstArbitraryFloatSqrtALTERA {
+	return InstArbitraryFloatSqrtALTERA{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), Mresult: r.word(), Subnormal: r.word(), Rounding: r.word(), Accuracy: r.word()}
+}
 
 // InstArbitraryFloatLogINTEL is the typed form of OpArbitraryFloatLogINTEL.
 type InstArbitraryFloatLogINTEL struct {
@@ -8834,6 +11894,10 @@ type InstArbitraryFloatLogINTEL struct {
 // Opcode returns OpArbitraryFloatLogINTEL.
 func (InstArbitraryFloatLogINTEL) Opcode() Opcode { return OpArbitraryFloatLogINTEL }
 
+func (InstArbitraryFloatLogINTEL) read(r fieldReader) InstArbitraryFloatLogINTEL {
+	return InstArbitraryFloatLogINTEL{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), Mresult: r.word(), Subnormal: r.word(), Rounding: r.word(), Accuracy: r.word()}
+}
+
 // InstArbitraryFloatLog2INTEL is the typed form of OpArbitraryFloatLog2INTEL.
 type InstArbitraryFloatLog2INTEL struct {
 	ResultType ID
@@ -8848,6 +11912,10 @@ type InstArbitraryFloatLog2INTEL struct {
 
 // Opcode returns OpArbitraryFloatLog2INTEL.
 func (InstArbitraryFloatLog2INTEL) Opcode() Opcode { return OpArbitraryFloatLog2INTEL }
+
+func (InstArbitraryFloatLog2INTEL) read(r fieldReader) InstArbitraryFloatLog2INTEL {
+	return InstArbitraryFloatLog2INTEL{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), Mresult: r.word(), Subnormal: r.word(), Rounding: r.word(), Accuracy: r.word()}
+}
 
 // InstArbitraryFloatLog10INTEL is the typed form of OpArbitraryFloatLog10INTEL.
 type InstArbitraryFloatLog10INTEL struct {
@@ -8864,6 +11932,10 @@ type InstArbitraryFloatLog10INTEL struct {
 // Opcode returns OpArbitraryFloatLog10INTEL.
 func (InstArbitraryFloatLog10INTEL) Opcode() Opcode { return OpArbitraryFloatLog10INTEL }
 
+func (InstArbitraryFloatLog10INTEL) read(r fieldReader) InstArbitraryFloatLog10INTEL {
+	return InstArbitraryFloatLog10INTEL{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), Mresult: r.word(), Subnormal: r.word(), Rounding: r.word(), Accuracy: r.word()}
+}
+
 // InstArbitraryFloatLog1pINTEL is the typed form of OpArbitraryFloatLog1pINTEL.
 type InstArbitraryFloatLog1pINTEL struct {
 	ResultType ID
@@ -8878,6 +11950,10 @@ type InstArbitraryFloatLog1pINTEL struct {
 
 // Opcode returns OpArbitraryFloatLog1pINTEL.
 func (InstArbitraryFloatLog1pINTEL) Opcode() Opcode { return OpArbitraryFloatLog1pINTEL }
+
+func (InstArbitraryFloatLog1pINTEL) read(r fieldReader) InstArbitraryFloatLog1pINTEL {
+	return InstArbitraryFloatLog1pINTEL{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), Mresult: r.word(), Subnormal: r.word(), Rounding: r.word(), Accuracy: r.word()}
+}
 
 // InstArbitraryFloatExpINTEL is the typed form of OpArbitraryFloatExpINTEL.
 type InstArbitraryFloatExpINTEL struct {
@@ -8894,6 +11970,10 @@ type InstArbitraryFloatExpINTEL struct {
 // Opcode returns OpArbitraryFloatExpINTEL.
 func (InstArbitraryFloatExpINTEL) Opcode() Opcode { return OpArbitraryFloatExpINTEL }
 
+func (InstArbitraryFloatExpINTEL) read(r fieldReader) InstArbitraryFloatExpINTEL {
+	return InstArbitraryFloatExpINTEL{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), Mresult: r.word(), Subnormal: r.word(), Rounding: r.word(), Accuracy: r.word()}
+}
+
 // InstArbitraryFloatExp2INTEL is the typed form of OpArbitraryFloatExp2INTEL.
 type InstArbitraryFloatExp2INTEL struct {
 	ResultType ID
@@ -8908,6 +11988,10 @@ type InstArbitraryFloatExp2INTEL struct {
 
 // Opcode returns OpArbitraryFloatExp2INTEL.
 func (InstArbitraryFloatExp2INTEL) Opcode() Opcode { return OpArbitraryFloatExp2INTEL }
+
+func (InstArbitraryFloatExp2INTEL) read(r fieldReader) InstArbitraryFloatExp2INTEL {
+	return InstArbitraryFloatExp2INTEL{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), Mresult: r.word(), Subnormal: r.word(), Rounding: r.word(), Accuracy: r.word()}
+}
 
 // InstArbitraryFloatExp10INTEL is the typed form of OpArbitraryFloatExp10INTEL.
 type InstArbitraryFloatExp10INTEL struct {
@@ -8924,6 +12008,10 @@ type InstArbitraryFloatExp10INTEL struct {
 // Opcode returns OpArbitraryFloatExp10INTEL.
 func (InstArbitraryFloatExp10INTEL) Opcode() Opcode { return OpArbitraryFloatExp10INTEL }
 
+func (InstArbitraryFloatExp10INTEL) read(r fieldReader) InstArbitraryFloatExp10INTEL {
+	return InstArbitraryFloatExp10INTEL{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), Mresult: r.word(), Subnormal: r.word(), Rounding: r.word(), Accuracy: r.word()}
+}
+
 // InstArbitraryFloatExpm1INTEL is the typed form of OpArbitraryFloatExpm1INTEL.
 type InstArbitraryFloatExpm1INTEL struct {
 	ResultType ID
@@ -8938,6 +12026,10 @@ type InstArbitraryFloatExpm1INTEL struct {
 
 // Opcode returns OpArbitraryFloatExpm1INTEL.
 func (InstArbitraryFloatExpm1INTEL) Opcode() Opcode { return OpArbitraryFloatExpm1INTEL }
+
+func (InstArbitraryFloatExpm1INTEL) read(r fieldReader) InstArbitraryFloatExpm1INTEL {
+	return InstArbitraryFloatExpm1INTEL{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), Mresult: r.word(), Subnormal: r.word(), Rounding: r.word(), Accuracy: r.word()}
+}
 
 // InstArbitraryFloatSinINTEL is the typed form of OpArbitraryFloatSinINTEL.
 type InstArbitraryFloatSinINTEL struct {
@@ -8954,6 +12046,10 @@ type InstArbitraryFloatSinINTEL struct {
 // Opcode returns OpArbitraryFloatSinINTEL.
 func (InstArbitraryFloatSinINTEL) Opcode() Opcode { return OpArbitraryFloatSinINTEL }
 
+func (InstArbitraryFloatSinINTEL) read(r fieldReader) InstArbitraryFloatSinINTEL {
+	return InstArbitraryFloatSinINTEL{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), Mresult: r.word(), Subnormal: r.word(), Rounding: r.word(), Accuracy: r.word()}
+}
+
 // InstArbitraryFloatCosINTEL is the typed form of OpArbitraryFloatCosINTEL.
 type InstArbitraryFloatCosINTEL struct {
 	ResultType ID
@@ -8968,6 +12064,10 @@ type InstArbitraryFloatCosINTEL struct {
 
 // Opcode returns OpArbitraryFloatCosINTEL.
 func (InstArbitraryFloatCosINTEL) Opcode() Opcode { return OpArbitraryFloatCosINTEL }
+
+func (InstArbitraryFloatCosINTEL) read(r fieldReader) InstArbitraryFloatCosINTEL {
+	return InstArbitraryFloatCosINTEL{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), Mresult: r.word(), Subnormal: r.word(), Rounding: r.word(), Accuracy: r.word()}
+}
 
 // InstArbitraryFloatSinCosINTEL is the typed form of OpArbitraryFloatSinCosINTEL.
 type InstArbitraryFloatSinCosINTEL struct {
@@ -8984,6 +12084,10 @@ type InstArbitraryFloatSinCosINTEL struct {
 // Opcode returns OpArbitraryFloatSinCosINTEL.
 func (InstArbitraryFloatSinCosINTEL) Opcode() Opcode { return OpArbitraryFloatSinCosINTEL }
 
+func (InstArbitraryFloatSinCosINTEL) read(r fieldReader) InstArbitraryFloatSinCosINTEL {
+	return InstArbitraryFloatSinCosINTEL{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), Mresult: r.word(), Subnormal: r.word(), Rounding: r.word(), Accuracy: r.word()}
+}
+
 // InstArbitraryFloatSinPiINTEL is the typed form of OpArbitraryFloatSinPiINTEL.
 type InstArbitraryFloatSinPiINTEL struct {
 	ResultType ID
@@ -8998,6 +12102,10 @@ type InstArbitraryFloatSinPiINTEL struct {
 
 // Opcode returns OpArbitraryFloatSinPiINTEL.
 func (InstArbitraryFloatSinPiINTEL) Opcode() Opcode { return OpArbitraryFloatSinPiINTEL }
+
+func (InstArbitraryFloatSinPiINTEL) read(r fieldReader) InstArbitraryFloatSinPiINTEL {
+	return InstArbitraryFloatSinPiINTEL{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), Mresult: r.word(), Subnormal: r.word(), Rounding: r.word(), Accuracy: r.word()}
+}
 
 // InstArbitraryFloatCosPiINTEL is the typed form of OpArbitraryFloatCosPiINTEL.
 type InstArbitraryFloatCosPiINTEL struct {
@@ -9014,6 +12122,10 @@ type InstArbitraryFloatCosPiINTEL struct {
 // Opcode returns OpArbitraryFloatCosPiINTEL.
 func (InstArbitraryFloatCosPiINTEL) Opcode() Opcode { return OpArbitraryFloatCosPiINTEL }
 
+func (InstArbitraryFloatCosPiINTEL) read(r fieldReader) InstArbitraryFloatCosPiINTEL {
+	return InstArbitraryFloatCosPiINTEL{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), Mresult: r.word(), Subnormal: r.word(), Rounding: r.word(), Accuracy: r.word()}
+}
+
 // InstArbitraryFloatASinINTEL is the typed form of OpArbitraryFloatASinINTEL.
 type InstArbitraryFloatASinINTEL struct {
 	ResultType ID
@@ -9028,6 +12140,10 @@ type InstArbitraryFloatASinINTEL struct {
 
 // Opcode returns OpArbitraryFloatASinINTEL.
 func (InstArbitraryFloatASinINTEL) Opcode() Opcode { return OpArbitraryFloatASinINTEL }
+
+func (InstArbitraryFloatASinINTEL) read(r fieldReader) InstArbitraryFloatASinINTEL {
+	return InstArbitraryFloatASinINTEL{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), Mresult: r.word(), Subnormal: r.word(), Rounding: r.word(), Accuracy: r.word()}
+}
 
 // InstArbitraryFloatASinPiINTEL is the typed form of OpArbitraryFloatASinPiINTEL.
 type InstArbitraryFloatASinPiINTEL struct {
@@ -9044,6 +12160,10 @@ type InstArbitraryFloatASinPiINTEL struct {
 // Opcode returns OpArbitraryFloatASinPiINTEL.
 func (InstArbitraryFloatASinPiINTEL) Opcode() Opcode { return OpArbitraryFloatASinPiINTEL }
 
+func (InstArbitraryFloatASinPiINTEL) read(r fieldReader) InstArbitraryFloatASinPiINTEL {
+	return InstArbitraryFloatASinPiINTEL{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), Mresult: r.word(), Subnormal: r.word(), Rounding: r.word(), Accuracy: r.word()}
+}
+
 // InstArbitraryFloatACosINTEL is the typed form of OpArbitraryFloatACosINTEL.
 type InstArbitraryFloatACosINTEL struct {
 	ResultType       ID
@@ -9058,6 +12178,10 @@ type InstArbitraryFloatACosINTEL struct {
 
 // Opcode returns OpArbitraryFloatACosINTEL.
 func (InstArbitraryFloatACosINTEL) Opcode() Opcode { return OpArbitraryFloatACosINTEL }
+
+func (InstArbitraryFloatACosINTEL) read(r fieldReader) InstArbitraryFloatACosINTEL {
+	return InstArbitraryFloatACosINTEL{ResultType: r.id(), Result: r.id(), A: r.id(), M1: r.word(), Mout: r.word(), EnableSubnormals: r.word(), RoundingMode: r.word(), RoundingAccuracy: r.word()}
+}
 
 // InstArbitraryFloatACosPiINTEL is the typed form of OpArbitraryFloatACosPiINTEL.
 type InstArbitraryFloatACosPiINTEL struct {
@@ -9074,6 +12198,10 @@ type InstArbitraryFloatACosPiINTEL struct {
 // Opcode returns OpArbitraryFloatACosPiINTEL.
 func (InstArbitraryFloatACosPiINTEL) Opcode() Opcode { return OpArbitraryFloatACosPiINTEL }
 
+func (InstArbitraryFloatACosPiINTEL) read(r fieldReader) InstArbitraryFloatACosPiINTEL {
+	return InstArbitraryFloatACosPiINTEL{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), Mresult: r.word(), Subnormal: r.word(), Rounding: r.word(), Accuracy: r.word()}
+}
+
 // InstArbitraryFloatATanINTEL is the typed form of OpArbitraryFloatATanINTEL.
 type InstArbitraryFloatATanINTEL struct {
 	ResultType ID
@@ -9089,6 +12217,10 @@ type InstArbitraryFloatATanINTEL struct {
 // Opcode returns OpArbitraryFloatATanINTEL.
 func (InstArbitraryFloatATanINTEL) Opcode() Opcode { return OpArbitraryFloatATanINTEL }
 
+func (InstArbitraryFloatATanINTEL) read(r fieldReader) InstArbitraryFloatATanINTEL {
+	return InstArbitraryFloatATanINTEL{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), Mresult: r.word(), Subnormal: r.word(), Rounding: r.word(), Accuracy: r.word()}
+}
+
 // InstArbitraryFloatATanPiINTEL is the typed form of OpArbitraryFloatATanPiINTEL.
 type InstArbitraryFloatATanPiINTEL struct {
 	ResultType ID
@@ -9103,6 +12235,10 @@ type InstArbitraryFloatATanPiINTEL struct {
 
 // Opcode returns OpArbitraryFloatATanPiINTEL.
 func (InstArbitraryFloatATanPiINTEL) Opcode() Opcode { return OpArbitraryFloatATanPiINTEL }
+
+func (InstArbitraryFloatATanPiINTEL) read(r fieldReader) InstArbitraryFloatATanPiINTEL {
+	return InstArbitraryFloatATanPiINTEL{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), Mresult: r.word(), Subnormal: r.word(), Rounding: r.word(), Accuracy: r.word()}
+}
 
 // InstArbitraryFloatATan2INTEL is the typed form of OpArbitraryFloatATan2INTEL.
 type InstArbitraryFloatATan2INTEL struct {
@@ -9121,6 +12257,10 @@ type InstArbitraryFloatATan2INTEL struct {
 // Opcode returns OpArbitraryFloatATan2INTEL.
 func (InstArbitraryFloatATan2INTEL) Opcode() Opcode { return OpArbitraryFloatATan2INTEL }
 
+func (InstArbitraryFloatATan2INTEL) read(r fieldReader) InstArbitraryFloatATan2INTEL {
+	return InstArbitraryFloatATan2INTEL{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), B: r.id(), Mb: r.word(), Mresult: r.word(), Subnormal: r.word(), Rounding: r.word(), Accuracy: r.word()}
+}
+
 // InstArbitraryFloatPowINTEL is the typed form of OpArbitraryFloatPowINTEL.
 type InstArbitraryFloatPowINTEL struct {
 	ResultType ID
@@ -9137,6 +12277,10 @@ type InstArbitraryFloatPowINTEL struct {
 
 // Opcode returns OpArbitraryFloatPowINTEL.
 func (InstArbitraryFloatPowINTEL) Opcode() Opcode { return OpArbitraryFloatPowINTEL }
+
+func (InstArbitraryFloatPowINTEL) read(r fieldReader) InstArbitraryFloatPowINTEL {
+	return InstArbitraryFloatPowINTEL{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), B: r.id(), Mb: r.word(), Mresult: r.word(), Subnormal: r.word(), Rounding: r.word(), Accuracy: r.word()}
+}
 
 // InstArbitraryFloatPowRINTEL is the typed form of OpArbitraryFloatPowRINTEL.
 type InstArbitraryFloatPowRINTEL struct {
@@ -9155,6 +12299,10 @@ type InstArbitraryFloatPowRINTEL struct {
 // Opcode returns OpArbitraryFloatPowRINTEL.
 func (InstArbitraryFloatPowRINTEL) Opcode() Opcode { return OpArbitraryFloatPowRINTEL }
 
+func (InstArbitraryFloatPowRINTEL) read(r fieldReader) InstArbitraryFloatPowRINTEL {
+	return InstArbitraryFloatPowRINTEL{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), B: r.id(), Mb: r.word(), Mresult: r.word(), Subnormal: r.word(), Rounding: r.word(), Accuracy: r.word()}
+}
+
 // InstArbitraryFloatPowNINTEL is the typed form of OpArbitraryFloatPowNINTEL.
 type InstArbitraryFloatPowNINTEL struct {
 	ResultType ID
@@ -9172,6 +12320,10 @@ type InstArbitraryFloatPowNINTEL struct {
 // Opcode returns OpArbitraryFloatPowNINTEL.
 func (InstArbitraryFloatPowNINTEL) Opcode() Opcode { return OpArbitraryFloatPowNINTEL }
 
+func (InstArbitraryFloatPowNINTEL) read(r fieldReader) InstArbitraryFloatPowNINTEL {
+	return InstArbitraryFloatPowNINTEL{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), B: r.id(), SignOfB: r.word(), Mresult: r.word(), Subnormal: r.word(), Rounding: r.word(), Accuracy: r.word()}
+}
+
 // InstLoopControlINTEL is the typed form of OpLoopControlINTEL.
 type InstLoopControlINTEL struct {
 	LoopControlParameters []uint32
@@ -9179,6 +12331,10 @@ type InstLoopControlINTEL struct {
 
 // Opcode returns OpLoopControlINTEL.
 func (InstLoopControlINTEL) Opcode() Opcode { return OpLoopControlINTEL }
+
+func (InstLoopControlINTEL) read(r fieldReader) InstLoopControlINTEL {
+	return InstLoopControlINTEL{LoopControlParameters: repeated(&r, func() uint32 { return r.word() })}
+}
 
 // InstAliasDomainDeclINTEL is the typed form of OpAliasDomainDeclINTEL.
 type InstAliasDomainDeclINTEL struct {
@@ -9188,6 +12344,10 @@ type InstAliasDomainDeclINTEL struct {
 
 // Opcode returns OpAliasDomainDeclINTEL.
 func (InstAliasDomainDeclINTEL) Opcode() Opcode { return OpAliasDomainDeclINTEL }
+
+func (InstAliasDomainDeclINTEL) read(r fieldReader) InstAliasDomainDeclINTEL {
+	return InstAliasDomainDeclINTEL{Result: r.id(), Name: r.id()}
+}
 
 // InstAliasScopeDeclINTEL is the typed form of OpAliasScopeDeclINTEL.
 type InstAliasScopeDeclINTEL struct {
@@ -9199,6 +12359,10 @@ type InstAliasScopeDeclINTEL struct {
 // Opcode returns OpAliasScopeDeclINTEL.
 func (InstAliasScopeDeclINTEL) Opcode() Opcode { return OpAliasScopeDeclINTEL }
 
+func (InstAliasScopeDeclINTEL) read(r fieldReader) InstAliasScopeDeclINTEL {
+	return InstAliasScopeDeclINTEL{Result: r.id(), AliasDomain: r.id(), Name: r.id()}
+}
+
 // InstAliasScopeListDeclINTEL is the typed form of OpAliasScopeListDeclINTEL.
 type InstAliasScopeListDeclINTEL struct {
 	Result      ID
@@ -9207,6 +12371,10 @@ type InstAliasScopeListDeclINTEL struct {
 
 // Opcode returns OpAliasScopeListDeclINTEL.
 func (InstAliasScopeListDeclINTEL) Opcode() Opcode { return OpAliasScopeListDeclINTEL }
+
+func (InstAliasScopeListDeclINTEL) read(r fieldReader) InstAliasScopeListDeclINTEL {
+	return InstAliasScopeListDeclINTEL{Result: r.id(), AliasScopes: repeated(&r, func() ID { return r.id() })}
+}
 
 // InstFixedSqrtALTERA is the typed form of OpFixedSqrtALTERA.
 type InstFixedSqrtALTERA struct {
@@ -9223,6 +12391,10 @@ type InstFixedSqrtALTERA struct {
 // Opcode returns OpFixedSqrtALTERA.
 func (InstFixedSqrtALTERA) Opcode() Opcode { return OpFixedSqrtALTERA }
 
+func (InstFixedSqrtALTERA) read(r fieldReader) InstFixedSqrtALTERA {
+	return InstFixedSqrtALTERA{ResultType: r.id(), Result: r.id(), Input: r.id(), S: r.word(), I: r.word(), RI: r.word(), Q: r.word(), O: r.word()}
+}
+
 // InstFixedRecipALTERA is the typed form of OpFixedRecipALTERA.
 type InstFixedRecipALTERA struct {
 	ResultType ID
@@ -9237,6 +12409,10 @@ type InstFixedRecipALTERA struct {
 
 // Opcode returns OpFixedRecipALTERA.
 func (InstFixedRecipALTERA) Opcode() Opcode { return OpFixedRecipALTERA }
+
+func (InstFixedRecipALTERA) read(r fieldReader) InstFixedRecipALTERA {
+	return InstFixedRecipALTERA{ResultType: r.id(), Result: r.id(), Input: r.id(), S: r.word(), I: r.word(), RI: r.word(), Q: r.word(), O: r.word()}
+}
 
 // InstFixedRsqrtALTERA is the typed form of OpFixedRsqrtALTERA.
 type InstFixedRsqrtALTERA struct {
@@ -9253,6 +12429,10 @@ type InstFixedRsqrtALTERA struct {
 // Opcode returns OpFixedRsqrtALTERA.
 func (InstFixedRsqrtALTERA) Opcode() Opcode { return OpFixedRsqrtALTERA }
 
+func (InstFixedRsqrtALTERA) read(r fieldReader) InstFixedRsqrtALTERA {
+	return InstFixedRsqrtALTERA{ResultType: r.id(), Result: r.id(), Input: r.id(), S: r.word(), I: r.word(), RI: r.word(), Q: r.word(), O: r.word()}
+}
+
 // InstFixedSinALTERA is the typed form of OpFixedSinALTERA.
 type InstFixedSinALTERA struct {
 	ResultType ID
@@ -9267,6 +12447,10 @@ type InstFixedSinALTERA struct {
 
 // Opcode returns OpFixedSinALTERA.
 func (InstFixedSinALTERA) Opcode() Opcode { return OpFixedSinALTERA }
+
+func (InstFixedSinALTERA) read(r fieldReader) InstFixedSinALTERA {
+	return InstFixedSinALTERA{ResultType: r.id(), Result: r.id(), Input: r.id(), S: r.word(), I: r.word(), RI: r.word(), Q: r.word(), O: r.word()}
+}
 
 // InstFixedCosALTERA is the typed form of OpFixedCosALTERA.
 type InstFixedCosALTERA struct {
@@ -9283,6 +12467,10 @@ type InstFixedCosALTERA struct {
 // Opcode returns OpFixedCosALTERA.
 func (InstFixedCosALTERA) Opcode() Opcode { return OpFixedCosALTERA }
 
+func (InstFixedCosALTERA) read(r fieldReader) InstFixedCosALTERA {
+	return InstFixedCosALTERA{ResultType: r.id(), Result: r.id(), Input: r.id(), S: r.word(), I: r.word(), RI: r.word(), Q: r.word(), O: r.word()}
+}
+
 // InstFixedSinCosALTERA is the typed form of OpFixedSinCosALTERA.
 type InstFixedSinCosALTERA struct {
 	ResultType ID
@@ -9297,6 +12485,10 @@ type InstFixedSinCosALTERA struct {
 
 // Opcode returns OpFixedSinCosALTERA.
 func (InstFixedSinCosALTERA) Opcode() Opcode { return OpFixedSinCosALTERA }
+
+func (InstFixedSinCosALTERA) read(r fieldReader) InstFixedSinCosALTERA {
+	return InstFixedSinCosALTERA{ResultType: r.id(), Result: r.id(), Input: r.id(), S: r.word(), I: r.word(), RI: r.word(), Q: r.word(), O: r.word()}
+}
 
 // InstFixedSinPiALTERA is the typed form of OpFixedSinPiALTERA.
 type InstFixedSinPiALTERA struct {
@@ -9313,6 +12505,10 @@ type InstFixedSinPiALTERA struct {
 // Opcode returns OpFixedSinPiALTERA.
 func (InstFixedSinPiALTERA) Opcode() Opcode { return OpFixedSinPiALTERA }
 
+func (InstFixedSinPiALTERA) read(r fieldReader) InstFixedSinPiALTERA {
+	return InstFixedSinPiALTERA{ResultType: r.id(), Result: r.id(), Input: r.id(), S: r.word(), I: r.word(), RI: r.word(), Q: r.word(), O: r.word()}
+}
+
 // InstFixedCosPiALTERA is the typed form of OpFixedCosPiALTERA.
 type InstFixedCosPiALTERA struct {
 	ResultType ID
@@ -9327,6 +12523,10 @@ type InstFixedCosPiALTERA struct {
 
 // Opcode returns OpFixedCosPiALTERA.
 func (InstFixedCosPiALTERA) Opcode() Opcode { return OpFixedCosPiALTERA }
+
+func (InstFixedCosPiALTERA) read(r fieldReader) InstFixedCosPiALTERA {
+	return InstFixedCosPiALTERA{ResultType: r.id(), Result: r.id(), Input: r.id(), S: r.word(), I: r.word(), RI: r.word(), Q: r.word(), O: r.word()}
+}
 
 // InstFixedSinCosPiALTERA is the typed form of OpFixedSinCosPiALTERA.
 type InstFixedSinCosPiALTERA struct {
@@ -9343,6 +12543,10 @@ type InstFixedSinCosPiALTERA struct {
 // Opcode returns OpFixedSinCosPiALTERA.
 func (InstFixedSinCosPiALTERA) Opcode() Opcode { return OpFixedSinCosPiALTERA }
 
+func (InstFixedSinCosPiALTERA) read(r fieldReader) InstFixedSinCosPiALTERA {
+	return InstFixedSinCosPiALTERA{ResultType: r.id(), Result: r.id(), Input: r.id(), S: r.word(), I: r.word(), RI: r.word(), Q: r.word(), O: r.word()}
+}
+
 // InstFixedLogALTERA is the typed form of OpFixedLogALTERA.
 type InstFixedLogALTERA struct {
 	ResultType ID
@@ -9357,6 +12561,10 @@ type InstFixedLogALTERA struct {
 
 // Opcode returns OpFixedLogALTERA.
 func (InstFixedLogALTERA) Opcode() Opcode { return OpFixedLogALTERA }
+
+func (InstFixedLogALTERA) read(r fieldReader) InstFixedLogALTERA {
+	return InstFixedLogALTERA{ResultType: r.id(), Result: r.id(), Input: r.id(), S: r.word(), I: r.word(), RI: r.word(), Q: r.word(), O: r.word()}
+}
 
 // InstFixedExpALTERA is the typed form of OpFixedExpALTERA.
 type InstFixedExpALTERA struct {
@@ -9373,6 +12581,10 @@ type InstFixedExpALTERA struct {
 // Opcode returns OpFixedExpALTERA.
 func (InstFixedExpALTERA) Opcode() Opcode { return OpFixedExpALTERA }
 
+func (InstFixedExpALTERA) read(r fieldReader) InstFixedExpALTERA {
+	return InstFixedExpALTERA{ResultType: r.id(), Result: r.id(), Input: r.id(), S: r.word(), I: r.word(), RI: r.word(), Q: r.word(), O: r.word()}
+}
+
 // InstPtrCastToCrossWorkgroupALTERA is the typed form of OpPtrCastToCrossWorkgroupALTERA.
 type InstPtrCastToCrossWorkgroupALTERA struct {
 	ResultType ID
@@ -9383,6 +12595,10 @@ type InstPtrCastToCrossWorkgroupALTERA struct {
 // Opcode returns OpPtrCastToCrossWorkgroupALTERA.
 func (InstPtrCastToCrossWorkgroupALTERA) Opcode() Opcode { return OpPtrCastToCrossWorkgroupALTERA }
 
+func (InstPtrCastToCrossWorkgroupALTERA) read(r fieldReader) InstPtrCastToCrossWorkgroupALTERA {
+	return InstPtrCastToCrossWorkgroupALTERA{ResultType: r.id(), Result: r.id(), Pointer: r.id()}
+}
+
 // InstCrossWorkgroupCastToPtrALTERA is the typed form of OpCrossWorkgroupCastToPtrALTERA.
 type InstCrossWorkgroupCastToPtrALTERA struct {
 	ResultType ID
@@ -9392,6 +12608,10 @@ type InstCrossWorkgroupCastToPtrALTERA struct {
 
 // Opcode returns OpCrossWorkgroupCastToPtrALTERA.
 func (InstCrossWorkgroupCastToPtrALTERA) Opcode() Opcode { return OpCrossWorkgroupCastToPtrALTERA }
+
+func (InstCrossWorkgroupCastToPtrALTERA) read(r fieldReader) InstCrossWorkgroupCastToPtrALTERA {
+	return InstCrossWorkgroupCastToPtrALTERA{ResultType: r.id(), Result: r.id(), Pointer: r.id()}
+}
 
 // InstReadPipeBlockingALTERA is the typed form of OpReadPipeBlockingALTERA.
 type InstReadPipeBlockingALTERA struct {
@@ -9404,6 +12624,10 @@ type InstReadPipeBlockingALTERA struct {
 // Opcode returns OpReadPipeBlockingALTERA.
 func (InstReadPipeBlockingALTERA) Opcode() Opcode { return OpReadPipeBlockingALTERA }
 
+func (InstReadPipeBlockingALTERA) read(r fieldReader) InstReadPipeBlockingALTERA {
+	return InstReadPipeBlockingALTERA{Pipe: r.id(), Pointer: r.id(), PacketSize: r.id(), PacketAlignment: r.id()}
+}
+
 // InstWritePipeBlockingALTERA is the typed form of OpWritePipeBlockingALTERA.
 type InstWritePipeBlockingALTERA struct {
 	Pipe            ID
@@ -9415,6 +12639,10 @@ type InstWritePipeBlockingALTERA struct {
 // Opcode returns OpWritePipeBlockingALTERA.
 func (InstWritePipeBlockingALTERA) Opcode() Opcode { return OpWritePipeBlockingALTERA }
 
+func (InstWritePipeBlockingALTERA) read(r fieldReader) InstWritePipeBlockingALTERA {
+	return InstWritePipeBlockingALTERA{Pipe: r.id(), Pointer: r.id(), PacketSize: r.id(), PacketAlignment: r.id()}
+}
+
 // InstFPGARegALTERA is the typed form of OpFPGARegALTERA.
 type InstFPGARegALTERA struct {
 	ResultType ID
@@ -9424,6 +12652,10 @@ type InstFPGARegALTERA struct {
 
 // Opcode returns OpFPGARegALTERA.
 func (InstFPGARegALTERA) Opcode() Opcode { return OpFPGARegALTERA }
+
+func (InstFPGARegALTERA) read(r fieldReader) InstFPGARegALTERA {
+	return InstFPGARegALTERA{ResultType: r.id(), Result: r.id(), Input: r.id()}
+}
 
 // InstRayQueryGetRayTMinKHR is the typed form of OpRayQueryGetRayTMinKHR.
 type InstRayQueryGetRayTMinKHR struct {
@@ -9435,6 +12667,10 @@ type InstRayQueryGetRayTMinKHR struct {
 // Opcode returns OpRayQueryGetRayTMinKHR.
 func (InstRayQueryGetRayTMinKHR) Opcode() Opcode { return OpRayQueryGetRayTMinKHR }
 
+func (InstRayQueryGetRayTMinKHR) read(r fieldReader) InstRayQueryGetRayTMinKHR {
+	return InstRayQueryGetRayTMinKHR{ResultType: r.id(), Result: r.id(), RayQuery: r.id()}
+}
+
 // InstRayQueryGetRayFlagsKHR is the typed form of OpRayQueryGetRayFlagsKHR.
 type InstRayQueryGetRayFlagsKHR struct {
 	ResultType ID
@@ -9444,6 +12680,10 @@ type InstRayQueryGetRayFlagsKHR struct {
 
 // Opcode returns OpRayQueryGetRayFlagsKHR.
 func (InstRayQueryGetRayFlagsKHR) Opcode() Opcode { return OpRayQueryGetRayFlagsKHR }
+
+func (InstRayQueryGetRayFlagsKHR) read(r fieldReader) InstRayQueryGetRayFlagsKHR {
+	return InstRayQueryGetRayFlagsKHR{ResultType: r.id(), Result: r.id(), RayQuery: r.id()}
+}
 
 // InstRayQueryGetIntersectionTKHR is the typed form of OpRayQueryGetIntersectionTKHR.
 type InstRayQueryGetIntersectionTKHR struct {
@@ -9456,6 +12696,10 @@ type InstRayQueryGetIntersectionTKHR struct {
 // Opcode returns OpRayQueryGetIntersectionTKHR.
 func (InstRayQueryGetIntersectionTKHR) Opcode() Opcode { return OpRayQueryGetIntersectionTKHR }
 
+func (InstRayQueryGetIntersectionTKHR) read(r fieldReader) InstRayQueryGetIntersectionTKHR {
+	return InstRayQueryGetIntersectionTKHR{ResultType: r.id(), Result: r.id(), RayQuery: r.id(), Intersection: r.id()}
+}
+
 // InstRayQueryGetIntersectionInstanceCustomIndexKHR is the typed form of OpRayQueryGetIntersectionInstanceCustomIndexKHR.
 type InstRayQueryGetIntersectionInstanceCustomIndexKHR struct {
 	ResultType   ID
@@ -9467,6 +12711,10 @@ type InstRayQueryGetIntersectionInstanceCustomIndexKHR struct {
 // Opcode returns OpRayQueryGetIntersectionInstanceCustomIndexKHR.
 func (InstRayQueryGetIntersectionInstanceCustomIndexKHR) Opcode() Opcode {
 	return OpRayQueryGetIntersectionInstanceCustomIndexKHR
+}
+
+func (InstRayQueryGetIntersectionInstanceCustomIndexKHR) read(r fieldReader) InstRayQueryGetIntersectionInstanceCustomIndexKHR {
+	return InstRayQueryGetIntersectionInstanceCustomIndexKHR{ResultType: r.id(), Result: r.id(), RayQuery: r.id(), Intersection: r.id()}
 }
 
 // InstRayQueryGetIntersectionInstanceIdKHR is the typed form of OpRayQueryGetIntersectionInstanceIdKHR.
@@ -9482,6 +12730,10 @@ func (InstRayQueryGetIntersectionInstanceIdKHR) Opcode() Opcode {
 	return OpRayQueryGetIntersectionInstanceIdKHR
 }
 
+func (InstRayQueryGetIntersectionInstanceIdKHR) read(r fieldReader) InstRayQueryGetIntersectionInstanceIdKHR {
+	return InstRayQueryGetIntersectionInstanceIdKHR{ResultType: r.id(), Result: r.id(), RayQuery: r.id(), Intersection: r.id()}
+}
+
 // InstRayQueryGetIntersectionInstanceShaderBindingTableRecordOffsetKHR is the typed form of OpRayQueryGetIntersectionInstanceShaderBindingTableRecordOffsetKHR.
 type InstRayQueryGetIntersectionInstanceShaderBindingTableRecordOffsetKHR struct {
 	ResultType   ID
@@ -9493,6 +12745,10 @@ type InstRayQueryGetIntersectionInstanceShaderBindingTableRecordOffsetKHR struct
 // Opcode returns OpRayQueryGetIntersectionInstanceShaderBindingTableRecordOffsetKHR.
 func (InstRayQueryGetIntersectionInstanceShaderBindingTableRecordOffsetKHR) Opcode() Opcode {
 	return OpRayQueryGetIntersectionInstanceShaderBindingTableRecordOffsetKHR
+}
+
+func (InstRayQueryGetIntersectionInstanceShaderBindingTableRecordOffsetKHR) read(r fieldReader) InstRayQueryGetIntersectionInstanceShaderBindingTableRecordOffsetKHR {
+	return InstRayQueryGetIntersectionInstanceShaderBindingTableRecordOffsetKHR{ResultType: r.id(), Result: r.id(), RayQuery: r.id(), Intersection: r.id()}
 }
 
 // InstRayQueryGetIntersectionGeometryIndexKHR is the typed form of OpRayQueryGetIntersectionGeometryIndexKHR.
@@ -9508,6 +12764,10 @@ func (InstRayQueryGetIntersectionGeometryIndexKHR) Opcode() Opcode {
 	return OpRayQueryGetIntersectionGeometryIndexKHR
 }
 
+func (InstRayQueryGetIntersectionGeometryIndexKHR) read(r fieldReader) InstRayQueryGetIntersectionGeometryIndexKHR {
+	return InstRayQueryGetIntersectionGeometryIndexKHR{ResultType: r.id(), Result: r.id(), RayQuery: r.id(), Intersection: r.id()}
+}
+
 // InstRayQueryGetIntersectionPrimitiveIndexKHR is the typed form of OpRayQueryGetIntersectionPrimitiveIndexKHR.
 type InstRayQueryGetIntersectionPrimitiveIndexKHR struct {
 	ResultType   ID
@@ -9519,6 +12779,10 @@ type InstRayQueryGetIntersectionPrimitiveIndexKHR struct {
 // Opcode returns OpRayQueryGetIntersectionPrimitiveIndexKHR.
 func (InstRayQueryGetIntersectionPrimitiveIndexKHR) Opcode() Opcode {
 	return OpRayQueryGetIntersectionPrimitiveIndexKHR
+}
+
+func (InstRayQueryGetIntersectionPrimitiveIndexKHR) read(r fieldReader) InstRayQueryGetIntersectionPrimitiveIndexKHR {
+	return InstRayQueryGetIntersectionPrimitiveIndexKHR{ResultType: r.id(), Result: r.id(), RayQuery: r.id(), Intersection: r.id()}
 }
 
 // InstRayQueryGetIntersectionBarycentricsKHR is the typed form of OpRayQueryGetIntersectionBarycentricsKHR.
@@ -9534,6 +12798,10 @@ func (InstRayQueryGetIntersectionBarycentricsKHR) Opcode() Opcode {
 	return OpRayQueryGetIntersectionBarycentricsKHR
 }
 
+func (InstRayQueryGetIntersectionBarycentricsKHR) read(r fieldReader) InstRayQueryGetIntersectionBarycentricsKHR {
+	return InstRayQueryGetIntersectionBarycentricsKHR{ResultType: r.id(), Result: r.id(), RayQuery: r.id(), Intersection: r.id()}
+}
+
 // InstRayQueryGetIntersectionFrontFaceKHR is the typed form of OpRayQueryGetIntersectionFrontFaceKHR.
 type InstRayQueryGetIntersectionFrontFaceKHR struct {
 	ResultType   ID
@@ -9547,6 +12815,10 @@ func (InstRayQueryGetIntersectionFrontFaceKHR) Opcode() Opcode {
 	return OpRayQueryGetIntersectionFrontFaceKHR
 }
 
+func (InstRayQueryGetIntersectionFrontFaceKHR) read(r fieldReader) InstRayQueryGetIntersectionFrontFaceKHR {
+	return InstRayQueryGetIntersectionFrontFaceKHR{ResultType: r.id(), Result: r.id(), RayQuery: r.id(), Intersection: r.id()}
+}
+
 // InstRayQueryGetIntersectionCandidateAABBOpaqueKHR is the typed form of OpRayQueryGetIntersectionCandidateAABBOpaqueKHR.
 type InstRayQueryGetIntersectionCandidateAABBOpaqueKHR struct {
 	ResultType ID
@@ -9557,6 +12829,10 @@ type InstRayQueryGetIntersectionCandidateAABBOpaqueKHR struct {
 // Opcode returns OpRayQueryGetIntersectionCandidateAABBOpaqueKHR.
 func (InstRayQueryGetIntersectionCandidateAABBOpaqueKHR) Opcode() Opcode {
 	return OpRayQueryGetIntersectionCandidateAABBOpaqueKHR
+}
+
+func (InstRayQueryGetIntersectionCandidateAABBOpaqueKHR) read(r fieldReader) InstRayQueryGetIntersectionCandidateAABBOpaqueKHR {
+	return InstRayQueryGetIntersectionCandidateAABBOpaqueKHR{ResultType: r.id(), Result: r.id(), RayQuery: r.id()}
 }
 
 // InstRayQueryGetIntersectionObjectRayDirectionKHR is the typed form of OpRayQueryGetIntersectionObjectRayDirectionKHR.
@@ -9572,6 +12848,10 @@ func (InstRayQueryGetIntersectionObjectRayDirectionKHR) Opcode() Opcode {
 	return OpRayQueryGetIntersectionObjectRayDirectionKHR
 }
 
+func (InstRayQueryGetIntersectionObjectRayDirectionKHR) read(r fieldReader) InstRayQueryGetIntersectionObjectRayDirectionKHR {
+	return InstRayQueryGetIntersectionObjectRayDirectionKHR{ResultType: r.id(), Result: r.id(), RayQuery: r.id(), Intersection: r.id()}
+}
+
 // InstRayQueryGetIntersectionObjectRayOriginKHR is the typed form of OpRayQueryGetIntersectionObjectRayOriginKHR.
 type InstRayQueryGetIntersectionObjectRayOriginKHR struct {
 	ResultType   ID
@@ -9585,6 +12865,10 @@ func (InstRayQueryGetIntersectionObjectRayOriginKHR) Opcode() Opcode {
 	return OpRayQueryGetIntersectionObjectRayOriginKHR
 }
 
+func (InstRayQueryGetIntersectionObjectRayOriginKHR) read(r fieldReader) InstRayQueryGetIntersectionObjectRayOriginKHR {
+	return InstRayQueryGetIntersectionObjectRayOriginKHR{ResultType: r.id(), Result: r.id(), RayQuery: r.id(), Intersection: r.id()}
+}
+
 // InstRayQueryGetWorldRayDirectionKHR is the typed form of OpRayQueryGetWorldRayDirectionKHR.
 type InstRayQueryGetWorldRayDirectionKHR struct {
 	ResultType ID
@@ -9595,6 +12879,10 @@ type InstRayQueryGetWorldRayDirectionKHR struct {
 // Opcode returns OpRayQueryGetWorldRayDirectionKHR.
 func (InstRayQueryGetWorldRayDirectionKHR) Opcode() Opcode { return OpRayQueryGetWorldRayDirectionKHR }
 
+func (InstRayQueryGetWorldRayDirectionKHR) read(r fieldReader) InstRayQueryGetWorldRayDirectionKHR {
+	return InstRayQueryGetWorldRayDirectionKHR{ResultType: r.id(), Result: r.id(), RayQuery: r.id()}
+}
+
 // InstRayQueryGetWorldRayOriginKHR is the typed form of OpRayQueryGetWorldRayOriginKHR.
 type InstRayQueryGetWorldRayOriginKHR struct {
 	ResultType ID
@@ -9604,6 +12892,10 @@ type InstRayQueryGetWorldRayOriginKHR struct {
 
 // Opcode returns OpRayQueryGetWorldRayOriginKHR.
 func (InstRayQueryGetWorldRayOriginKHR) Opcode() Opcode { return OpRayQueryGetWorldRayOriginKHR }
+
+func (InstRayQueryGetWorldRayOriginKHR) read(r fieldReader) InstRayQueryGetWorldRayOriginKHR {
+	return InstRayQueryGetWorldRayOriginKHR{ResultType: r.id(), Result: r.id(), RayQuery: r.id()}
+}
 
 // InstRayQueryGetIntersectionObjectToWorldKHR is the typed form of OpRayQueryGetIntersectionObjectToWorldKHR.
 type InstRayQueryGetIntersectionObjectToWorldKHR struct {
@@ -9616,6 +12908,10 @@ type InstRayQueryGetIntersectionObjectToWorldKHR struct {
 // Opcode returns OpRayQueryGetIntersectionObjectToWorldKHR.
 func (InstRayQueryGetIntersectionObjectToWorldKHR) Opcode() Opcode {
 	return OpRayQueryGetIntersectionObjectToWorldKHR
+}
+
+func (InstRayQueryGetIntersectionObjectToWorldKHR) read(r fieldReader) InstRayQueryGetIntersectionObjectToWorldKHR {
+	return InstRayQueryGetIntersectionObjectToWorldKHR{ResultType: r.id(), Result: r.id(), RayQuery: r.id(), Intersection: r.id()}
 }
 
 // InstRayQueryGetIntersectionWorldToObjectKHR is the typed form of OpRayQueryGetIntersectionWorldToObjectKHR.
@@ -9631,6 +12927,10 @@ func (InstRayQueryGetIntersectionWorldToObjectKHR) Opcode() Opcode {
 	return OpRayQueryGetIntersectionWorldToObjectKHR
 }
 
+func (InstRayQueryGetIntersectionWorldToObjectKHR) read(r fieldReader) InstRayQueryGetIntersectionWorldToObjectKHR {
+	return InstRayQueryGetIntersectionWorldToObjectKHR{ResultType: r.id(), Result: r.id(), RayQuery: r.id(), Intersection: r.id()}
+}
+
 // InstAtomicFAddEXT is the typed form of OpAtomicFAddEXT.
 type InstAtomicFAddEXT struct {
 	ResultType ID
@@ -9644,6 +12944,10 @@ type InstAtomicFAddEXT struct {
 // Opcode returns OpAtomicFAddEXT.
 func (InstAtomicFAddEXT) Opcode() Opcode { return OpAtomicFAddEXT }
 
+func (InstAtomicFAddEXT) read(r fieldReader) InstAtomicFAddEXT {
+	return InstAtomicFAddEXT{ResultType: r.id(), Result: r.id(), Pointer: r.id(), Memory: r.id(), Semantics: r.id(), Value: r.id()}
+}
+
 // InstTypeBufferSurfaceINTEL is the typed form of OpTypeBufferSurfaceINTEL.
 type InstTypeBufferSurfaceINTEL struct {
 	Result          ID
@@ -9653,6 +12957,10 @@ type InstTypeBufferSurfaceINTEL struct {
 // Opcode returns OpTypeBufferSurfaceINTEL.
 func (InstTypeBufferSurfaceINTEL) Opcode() Opcode { return OpTypeBufferSurfaceINTEL }
 
+func (InstTypeBufferSurfaceINTEL) read(r fieldReader) InstTypeBufferSurfaceINTEL {
+	return InstTypeBufferSurfaceINTEL{Result: r.id(), AccessQualifier: AccessQualifier(r.word())}
+}
+
 // InstTypeStructContinuedINTEL is the typed form of OpTypeStructContinuedINTEL.
 type InstTypeStructContinuedINTEL struct {
 	MemberTypes []ID
@@ -9660,6 +12968,10 @@ type InstTypeStructContinuedINTEL struct {
 
 // Opcode returns OpTypeStructContinuedINTEL.
 func (InstTypeStructContinuedINTEL) Opcode() Opcode { return OpTypeStructContinuedINTEL }
+
+func (InstTypeStructContinuedINTEL) read(r fieldReader) InstTypeStructContinuedINTEL {
+	return InstTypeStructContinuedINTEL{MemberTypes: repeated(&r, func() ID { return r.id() })}
+}
 
 // InstConstantCompositeContinuedINTEL is the typed form of OpConstantCompositeContinuedINTEL.
 type InstConstantCompositeContinuedINTEL struct {
@@ -9669,6 +12981,10 @@ type InstConstantCompositeContinuedINTEL struct {
 // Opcode returns OpConstantCompositeContinuedINTEL.
 func (InstConstantCompositeContinuedINTEL) Opcode() Opcode { return OpConstantCompositeContinuedINTEL }
 
+func (InstConstantCompositeContinuedINTEL) read(r fieldReader) InstConstantCompositeContinuedINTEL {
+	return InstConstantCompositeContinuedINTEL{Constituents: repeated(&r, func() ID { return r.id() })}
+}
+
 // InstSpecConstantCompositeContinuedINTEL is the typed form of OpSpecConstantCompositeContinuedINTEL.
 type InstSpecConstantCompositeContinuedINTEL struct {
 	Constituents []ID
@@ -9677,6 +12993,10 @@ type InstSpecConstantCompositeContinuedINTEL struct {
 // Opcode returns OpSpecConstantCompositeContinuedINTEL.
 func (InstSpecConstantCompositeContinuedINTEL) Opcode() Opcode {
 	return OpSpecConstantCompositeContinuedINTEL
+}
+
+func (InstSpecConstantCompositeContinuedINTEL) read(r fieldReader) InstSpecConstantCompositeContinuedINTEL {
+	return InstSpecConstantCompositeContinuedINTEL{Constituents: repeated(&r, func() ID { return r.id() })}
 }
 
 // InstCompositeConstructContinuedINTEL is the typed form of OpCompositeConstructContinuedINTEL.
@@ -9689,6 +13009,10 @@ func (InstCompositeConstructContinuedINTEL) Opcode() Opcode {
 	return OpCompositeConstructContinuedINTEL
 }
 
+func (InstCompositeConstructContinuedINTEL) read(r fieldReader) InstCompositeConstructContinuedINTEL {
+	return InstCompositeConstructContinuedINTEL{Constituents: repeated(&r, func() ID { return r.id() })}
+}
+
 // InstConvertFToBF16INTEL is the typed form of OpConvertFToBF16INTEL.
 type InstConvertFToBF16INTEL struct {
 	ResultType ID
@@ -9698,6 +13022,10 @@ type InstConvertFToBF16INTEL struct {
 
 // Opcode returns OpConvertFToBF16INTEL.
 func (InstConvertFToBF16INTEL) Opcode() Opcode { return OpConvertFToBF16INTEL }
+
+func (InstConvertFToBF16INTEL) read(r fieldReader) InstConvertFToBF16INTEL {
+	return InstConvertFToBF16INTEL{ResultType: r.id(), Result: r.id(), FloatValue: r.id()}
+}
 
 // InstConvertBF16ToFINTEL is the typed form of OpConvertBF16ToFINTEL.
 type InstConvertBF16ToFINTEL struct {
@@ -9709,6 +13037,10 @@ type InstConvertBF16ToFINTEL struct {
 // Opcode returns OpConvertBF16ToFINTEL.
 func (InstConvertBF16ToFINTEL) Opcode() Opcode { return OpConvertBF16ToFINTEL }
 
+func (InstConvertBF16ToFINTEL) read(r fieldReader) InstConvertBF16ToFINTEL {
+	return InstConvertBF16ToFINTEL{ResultType: r.id(), Result: r.id(), BFloat16Value: r.id()}
+}
+
 // InstControlBarrierArriveEXT is the typed form of OpControlBarrierArriveEXT.
 type InstControlBarrierArriveEXT struct {
 	Execution ID
@@ -9718,6 +13050,10 @@ type InstControlBarrierArriveEXT struct {
 
 // Opcode returns OpControlBarrierArriveEXT.
 func (InstControlBarrierArriveEXT) Opcode() Opcode { return OpControlBarrierArriveEXT }
+
+func (InstControlBarrierArriveEXT) read(r fieldReader) InstControlBarrierArriveEXT {
+	return InstControlBarrierArriveEXT{Execution: r.id(), Memory: r.id(), Semantics: r.id()}
+}
 
 // InstControlBarrierWaitEXT is the typed form of OpControlBarrierWaitEXT.
 type InstControlBarrierWaitEXT struct {
@@ -9729,6 +13065,10 @@ type InstControlBarrierWaitEXT struct {
 // Opcode returns OpControlBarrierWaitEXT.
 func (InstControlBarrierWaitEXT) Opcode() Opcode { return OpControlBarrierWaitEXT }
 
+func (InstControlBarrierWaitEXT) read(r fieldReader) InstControlBarrierWaitEXT {
+	return InstControlBarrierWaitEXT{Execution: r.id(), Memory: r.id(), Semantics: r.id()}
+}
+
 // InstArithmeticFenceEXT is the typed form of OpArithmeticFenceEXT.
 type InstArithmeticFenceEXT struct {
 	ResultType ID
@@ -9738,6 +13078,10 @@ type InstArithmeticFenceEXT struct {
 
 // Opcode returns OpArithmeticFenceEXT.
 func (InstArithmeticFenceEXT) Opcode() Opcode { return OpArithmeticFenceEXT }
+
+func (InstArithmeticFenceEXT) read(r fieldReader) InstArithmeticFenceEXT {
+	return InstArithmeticFenceEXT{ResultType: r.id(), Result: r.id(), Target: r.id()}
+}
 
 // InstTaskSequenceCreateALTERA is the typed form of OpTaskSequenceCreateALTERA.
 type InstTaskSequenceCreateALTERA struct {
@@ -9753,6 +13097,10 @@ type InstTaskSequenceCreateALTERA struct {
 // Opcode returns OpTaskSequenceCreateALTERA.
 func (InstTaskSequenceCreateALTERA) Opcode() Opcode { return OpTaskSequenceCreateALTERA }
 
+func (InstTaskSequenceCreateALTERA) read(r fieldReader) InstTaskSequenceCreateALTERA {
+	return InstTaskSequenceCreateALTERA{ResultType: r.id(), Result: r.id(), Function: r.id(), Pipelined: r.word(), UseStallEnableClusters: r.word(), GetCapacity: r.word(), AsyncCapacity: r.word()}
+}
+
 // InstTaskSequenceAsyncALTERA is the typed form of OpTaskSequenceAsyncALTERA.
 type InstTaskSequenceAsyncALTERA struct {
 	Sequence  ID
@@ -9761,6 +13109,10 @@ type InstTaskSequenceAsyncALTERA struct {
 
 // Opcode returns OpTaskSequenceAsyncALTERA.
 func (InstTaskSequenceAsyncALTERA) Opcode() Opcode { return OpTaskSequenceAsyncALTERA }
+
+func (InstTaskSequenceAsyncALTERA) read(r fieldReader) InstTaskSequenceAsyncALTERA {
+	return InstTaskSequenceAsyncALTERA{Sequence: r.id(), Arguments: repeated(&r, func() ID { return r.id() })}
+}
 
 // InstTaskSequenceGetALTERA is the typed form of OpTaskSequenceGetALTERA.
 type InstTaskSequenceGetALTERA struct {
@@ -9772,6 +13124,10 @@ type InstTaskSequenceGetALTERA struct {
 // Opcode returns OpTaskSequenceGetALTERA.
 func (InstTaskSequenceGetALTERA) Opcode() Opcode { return OpTaskSequenceGetALTERA }
 
+func (InstTaskSequenceGetALTERA) read(r fieldReader) InstTaskSequenceGetALTERA {
+	return InstTaskSequenceGetALTERA{ResultType: r.id(), Result: r.id(), Sequence: r.id()}
+}
+
 // InstTaskSequenceReleaseALTERA is the typed form of OpTaskSequenceReleaseALTERA.
 type InstTaskSequenceReleaseALTERA struct {
 	Sequence ID
@@ -9780,6 +13136,10 @@ type InstTaskSequenceReleaseALTERA struct {
 // Opcode returns OpTaskSequenceReleaseALTERA.
 func (InstTaskSequenceReleaseALTERA) Opcode() Opcode { return OpTaskSequenceReleaseALTERA }
 
+func (InstTaskSequenceReleaseALTERA) read(r fieldReader) InstTaskSequenceReleaseALTERA {
+	return InstTaskSequenceReleaseALTERA{Sequence: r.id()}
+}
+
 // InstTypeTaskSequenceALTERA is the typed form of OpTypeTaskSequenceALTERA.
 type InstTypeTaskSequenceALTERA struct {
 	Result ID
@@ -9787,6 +13147,10 @@ type InstTypeTaskSequenceALTERA struct {
 
 // Opcode returns OpTypeTaskSequenceALTERA.
 func (InstTypeTaskSequenceALTERA) Opcode() Opcode { return OpTypeTaskSequenceALTERA }
+
+func (InstTypeTaskSequenceALTERA) read(r fieldReader) InstTypeTaskSequenceALTERA {
+	return InstTypeTaskSequenceALTERA{Result: r.id()}
+}
 
 // InstSubgroupBlockPrefetchINTEL is the typed form of OpSubgroupBlockPrefetchINTEL.
 type InstSubgroupBlockPrefetchINTEL struct {
@@ -9798,6 +13162,10 @@ type InstSubgroupBlockPrefetchINTEL struct {
 
 // Opcode returns OpSubgroupBlockPrefetchINTEL.
 func (InstSubgroupBlockPrefetchINTEL) Opcode() Opcode { return OpSubgroupBlockPrefetchINTEL }
+
+func (InstSubgroupBlockPrefetchINTEL) read(r fieldReader) InstSubgroupBlockPrefetchINTEL {
+	return InstSubgroupBlockPrefetchINTEL{Ptr: r.id(), NumBytes: r.id(), MemoryAccess: MemoryAccess(r.word()), MemoryAccessArguments: r.arguments()}
+}
 
 // InstSubgroup2DBlockLoadINTEL is the typed form of OpSubgroup2DBlockLoadINTEL.
 type InstSubgroup2DBlockLoadINTEL struct {
@@ -9816,6 +13184,10 @@ type InstSubgroup2DBlockLoadINTEL struct {
 // Opcode returns OpSubgroup2DBlockLoadINTEL.
 func (InstSubgroup2DBlockLoadINTEL) Opcode() Opcode { return OpSubgroup2DBlockLoadINTEL }
 
+func (InstSubgroup2DBlockLoadINTEL) read(r fieldReader) InstSubgroup2DBlockLoadINTEL {
+	return InstSubgroup2DBlockLoadINTEL{ElementSize: r.id(), BlockWidth: r.id(), BlockHeight: r.id(), BlockCount: r.id(), SrcBasePointer: r.id(), MemoryWidth: r.id(), MemoryHeight: r.id(), MemoryPitch: r.id(), Coordinate: r.id(), DstPointer: r.id()}
+}
+
 // InstSubgroup2DBlockLoadTransformINTEL is the typed form of OpSubgroup2DBlockLoadTransformINTEL.
 type InstSubgroup2DBlockLoadTransformINTEL struct {
 	ElementSize    ID
@@ -9833,6 +13205,10 @@ type InstSubgroup2DBlockLoadTransformINTEL struct {
 // Opcode returns OpSubgroup2DBlockLoadTransformINTEL.
 func (InstSubgroup2DBlockLoadTransformINTEL) Opcode() Opcode {
 	return OpSubgroup2DBlockLoadTransformINTEL
+}
+
+func (InstSubgroup2DBlockLoadTransformINTEL) read(r fieldReader) InstSubgroup2DBlockLoadTransformINTEL {
+	return InstSubgroup2DBlockLoadTransformINTEL{ElementSize: r.id(), BlockWidth: r.id(), BlockHeight: r.id(), BlockCount: r.id(), SrcBasePointer: r.id(), MemoryWidth: r.id(), MemoryHeight: r.id(), MemoryPitch: r.id(), Coordinate: r.id(), DstPointer: r.id()}
 }
 
 // InstSubgroup2DBlockLoadTransposeINTEL is the typed form of OpSubgroup2DBlockLoadTransposeINTEL.
@@ -9854,6 +13230,10 @@ func (InstSubgroup2DBlockLoadTransposeINTEL) Opcode() Opcode {
 	return OpSubgroup2DBlockLoadTransposeINTEL
 }
 
+func (InstSubgroup2DBlockLoadTransposeINTEL) read(r fieldReader) InstSubgroup2DBlockLoadTransposeINTEL {
+	return InstSubgroup2DBlockLoadTransposeINTEL{ElementSize: r.id(), BlockWidth: r.id(), BlockHeight: r.id(), BlockCount: r.id(), SrcBasePointer: r.id(), MemoryWidth: r.id(), MemoryHeight: r.id(), MemoryPitch: r.id(), Coordinate: r.id(), DstPointer: r.id()}
+}
+
 // InstSubgroup2DBlockPrefetchINTEL is the typed form of OpSubgroup2DBlockPrefetchINTEL.
 type InstSubgroup2DBlockPrefetchINTEL struct {
 	ElementSize    ID
@@ -9869,6 +13249,10 @@ type InstSubgroup2DBlockPrefetchINTEL struct {
 
 // Opcode returns OpSubgroup2DBlockPrefetchINTEL.
 func (InstSubgroup2DBlockPrefetchINTEL) Opcode() Opcode { return OpSubgroup2DBlockPrefetchINTEL }
+
+func (InstSubgroup2DBlockPrefetchINTEL) read(r fieldReader) InstSubgroup2DBlockPrefetchINTEL {
+	return InstSubgroup2DBlockPrefetchINTEL{ElementSize: r.id(), BlockWidth: r.id(), BlockHeight: r.id(), BlockCount: r.id(), SrcBasePointer: r.id(), MemoryWidth: r.id(), MemoryHeight: r.id(), MemoryPitch: r.id(), Coordinate: r.id()}
+}
 
 // InstSubgroup2DBlockStoreINTEL is the typed form of OpSubgroup2DBlockStoreINTEL.
 type InstSubgroup2DBlockStoreINTEL struct {
@@ -9887,6 +13271,10 @@ type InstSubgroup2DBlockStoreINTEL struct {
 // Opcode returns OpSubgroup2DBlockStoreINTEL.
 func (InstSubgroup2DBlockStoreINTEL) Opcode() Opcode { return OpSubgroup2DBlockStoreINTEL }
 
+func (InstSubgroup2DBlockStoreINTEL) read(r fieldReader) InstSubgroup2DBlockStoreINTEL {
+	return InstSubgroup2DBlockStoreINTEL{ElementSize: r.id(), BlockWidth: r.id(), BlockHeight: r.id(), BlockCount: r.id(), SrcPointer: r.id(), DstBasePointer: r.id(), MemoryWidth: r.id(), MemoryHeight: r.id(), MemoryPitch: r.id(), Coordinate: r.id()}
+}
+
 // InstSubgroupMatrixMultiplyAccumulateINTEL is the typed form of OpSubgroupMatrixMultiplyAccumulateINTEL.
 type InstSubgroupMatrixMultiplyAccumulateINTEL struct {
 	ResultType                       ID
@@ -9903,6 +13291,10 @@ func (InstSubgroupMatrixMultiplyAccumulateINTEL) Opcode() Opcode {
 	return OpSubgroupMatrixMultiplyAccumulateINTEL
 }
 
+func (InstSubgroupMatrixMultiplyAccumulateINTEL) read(r fieldReader) InstSubgroupMatrixMultiplyAccumulateINTEL {
+	return InstSubgroupMatrixMultiplyAccumulateINTEL{ResultType: r.id(), Result: r.id(), KDim: r.id(), MatrixA: r.id(), MatrixB: r.id(), MatrixC: r.id(), MatrixMultiplyAccumulateOperands: MatrixMultiplyAccumulateOperands(r.word())}
+}
+
 // InstBitwiseFunctionINTEL is the typed form of OpBitwiseFunctionINTEL.
 type InstBitwiseFunctionINTEL struct {
 	ResultType ID
@@ -9916,6 +13308,10 @@ type InstBitwiseFunctionINTEL struct {
 // Opcode returns OpBitwiseFunctionINTEL.
 func (InstBitwiseFunctionINTEL) Opcode() Opcode { return OpBitwiseFunctionINTEL }
 
+func (InstBitwiseFunctionINTEL) read(r fieldReader) InstBitwiseFunctionINTEL {
+	return InstBitwiseFunctionINTEL{ResultType: r.id(), Result: r.id(), A: r.id(), B: r.id(), C: r.id(), LUTIndex: r.id()}
+}
+
 // InstUntypedVariableLengthArrayINTEL is the typed form of OpUntypedVariableLengthArrayINTEL.
 type InstUntypedVariableLengthArrayINTEL struct {
 	ResultType  ID
@@ -9927,6 +13323,10 @@ type InstUntypedVariableLengthArrayINTEL struct {
 // Opcode returns OpUntypedVariableLengthArrayINTEL.
 func (InstUntypedVariableLengthArrayINTEL) Opcode() Opcode { return OpUntypedVariableLengthArrayINTEL }
 
+func (InstUntypedVariableLengthArrayINTEL) read(r fieldReader) InstUntypedVariableLengthArrayINTEL {
+	return InstUntypedVariableLengthArrayINTEL{ResultType: r.id(), Result: r.id(), ElementType: r.id(), Length: r.id()}
+}
+
 // InstConditionalExtensionINTEL is the typed form of OpConditionalExtensionINTEL.
 type InstConditionalExtensionINTEL struct {
 	Condition ID
@@ -9935,6 +13335,10 @@ type InstConditionalExtensionINTEL struct {
 
 // Opcode returns OpConditionalExtensionINTEL.
 func (InstConditionalExtensionINTEL) Opcode() Opcode { return OpConditionalExtensionINTEL }
+
+func (InstConditionalExtensionINTEL) read(r fieldReader) InstConditionalExtensionINTEL {
+	return InstConditionalExtensionINTEL{Condition: r.id(), Name: r.text()}
+}
 
 // InstConditionalEntryPointINTEL is the typed form of OpConditionalEntryPointINTEL.
 type InstConditionalEntryPointINTEL struct {
@@ -9948,6 +13352,10 @@ type InstConditionalEntryPointINTEL struct {
 // Opcode returns OpConditionalEntryPointINTEL.
 func (InstConditionalEntryPointINTEL) Opcode() Opcode { return OpConditionalEntryPointINTEL }
 
+func (InstConditionalEntryPointINTEL) read(r fieldReader) InstConditionalEntryPointINTEL {
+	return InstConditionalEntryPointINTEL{Condition: r.id(), ExecutionModel: ExecutionModel(r.word()), EntryPoint: r.id(), Name: r.text(), Interface: repeated(&r, func() ID { return r.id() })}
+}
+
 // InstConditionalCapabilityINTEL is the typed form of OpConditionalCapabilityINTEL.
 type InstConditionalCapabilityINTEL struct {
 	Condition  ID
@@ -9956,6 +13364,10 @@ type InstConditionalCapabilityINTEL struct {
 
 // Opcode returns OpConditionalCapabilityINTEL.
 func (InstConditionalCapabilityINTEL) Opcode() Opcode { return OpConditionalCapabilityINTEL }
+
+func (InstConditionalCapabilityINTEL) read(r fieldReader) InstConditionalCapabilityINTEL {
+	return InstConditionalCapabilityINTEL{Condition: r.id(), Capability: Capability(r.word())}
+}
 
 // InstSpecConstantTargetINTEL is the typed form of OpSpecConstantTargetINTEL.
 type InstSpecConstantTargetINTEL struct {
@@ -9967,6 +13379,10 @@ type InstSpecConstantTargetINTEL struct {
 
 // Opcode returns OpSpecConstantTargetINTEL.
 func (InstSpecConstantTargetINTEL) Opcode() Opcode { return OpSpecConstantTargetINTEL }
+
+func (InstSpecConstantTargetINTEL) read(r fieldReader) InstSpecConstantTargetINTEL {
+	return InstSpecConstantTargetINTEL{ResultType: r.id(), Result: r.id(), Target: r.word(), Features: repeated(&r, func() uint32 { return r.word() })}
+}
 
 // InstSpecConstantArchitectureINTEL is the typed form of OpSpecConstantArchitectureINTEL.
 type InstSpecConstantArchitectureINTEL struct {
@@ -9981,6 +13397,10 @@ type InstSpecConstantArchitectureINTEL struct {
 // Opcode returns OpSpecConstantArchitectureINTEL.
 func (InstSpecConstantArchitectureINTEL) Opcode() Opcode { return OpSpecConstantArchitectureINTEL }
 
+func (InstSpecConstantArchitectureINTEL) read(r fieldReader) InstSpecConstantArchitectureINTEL {
+	return InstSpecConstantArchitectureINTEL{ResultType: r.id(), Result: r.id(), Category: r.word(), Family: r.word(), Opcode2: r.word(), Architecture: r.word()}
+}
+
 // InstSpecConstantCapabilitiesINTEL is the typed form of OpSpecConstantCapabilitiesINTEL.
 type InstSpecConstantCapabilitiesINTEL struct {
 	ResultType   ID
@@ -9991,6 +13411,10 @@ type InstSpecConstantCapabilitiesINTEL struct {
 // Opcode returns OpSpecConstantCapabilitiesINTEL.
 func (InstSpecConstantCapabilitiesINTEL) Opcode() Opcode { return OpSpecConstantCapabilitiesINTEL }
 
+func (InstSpecConstantCapabilitiesINTEL) read(r fieldReader) InstSpecConstantCapabilitiesINTEL {
+	return InstSpecConstantCapabilitiesINTEL{ResultType: r.id(), Result: r.id(), Capabilities: repeated(&r, func() Capability { return Capability(r.word()) })}
+}
+
 // InstConditionalCopyObjectINTEL is the typed form of OpConditionalCopyObjectINTEL.
 type InstConditionalCopyObjectINTEL struct {
 	ResultType ID
@@ -10000,6 +13424,10 @@ type InstConditionalCopyObjectINTEL struct {
 
 // Opcode returns OpConditionalCopyObjectINTEL.
 func (InstConditionalCopyObjectINTEL) Opcode() Opcode { return OpConditionalCopyObjectINTEL }
+
+func (InstConditionalCopyObjectINTEL) read(r fieldReader) InstConditionalCopyObjectINTEL {
+	return InstConditionalCopyObjectINTEL{ResultType: r.id(), Result: r.id(), Conditions: repeated(&r, func() ID { return r.id() })}
+}
 
 // InstPredicatedLoadINTEL is the typed form of OpPredicatedLoadINTEL.
 type InstPredicatedLoadINTEL struct {
@@ -10015,6 +13443,10 @@ type InstPredicatedLoadINTEL struct {
 // Opcode returns OpPredicatedLoadINTEL.
 func (InstPredicatedLoadINTEL) Opcode() Opcode { return OpPredicatedLoadINTEL }
 
+func (InstPredicatedLoadINTEL) read(r fieldReader) InstPredicatedLoadINTEL {
+	return InstPredicatedLoadINTEL{ResultType: r.id(), Result: r.id(), Pointer: r.id(), Predicate: r.id(), DefaultValue: r.id(), MemoryAccess: MemoryAccess(r.word()), MemoryAccessArguments: r.arguments()}
+}
+
 // InstPredicatedStoreINTEL is the typed form of OpPredicatedStoreINTEL.
 type InstPredicatedStoreINTEL struct {
 	Pointer               ID
@@ -10026,6 +13458,10 @@ type InstPredicatedStoreINTEL struct {
 
 // Opcode returns OpPredicatedStoreINTEL.
 func (InstPredicatedStoreINTEL) Opcode() Opcode { return OpPredicatedStoreINTEL }
+
+func (InstPredicatedStoreINTEL) read(r fieldReader) InstPredicatedStoreINTEL {
+	return InstPredicatedStoreINTEL{Pointer: r.id(), Object: r.id(), Predicate: r.id(), MemoryAccess: MemoryAccess(r.word()), MemoryAccessArguments: r.arguments()}
+}
 
 // InstGroupIMulKHR is the typed form of OpGroupIMulKHR.
 type InstGroupIMulKHR struct {
@@ -10039,6 +13475,10 @@ type InstGroupIMulKHR struct {
 // Opcode returns OpGroupIMulKHR.
 func (InstGroupIMulKHR) Opcode() Opcode { return OpGroupIMulKHR }
 
+func (InstGroupIMulKHR) read(r fieldReader) InstGroupIMulKHR {
+	return InstGroupIMulKHR{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), X: r.id()}
+}
+
 // InstGroupFMulKHR is the typed form of OpGroupFMulKHR.
 type InstGroupFMulKHR struct {
 	ResultType ID
@@ -10050,6 +13490,10 @@ type InstGroupFMulKHR struct {
 
 // Opcode returns OpGroupFMulKHR.
 func (InstGroupFMulKHR) Opcode() Opcode { return OpGroupFMulKHR }
+
+func (InstGroupFMulKHR) read(r fieldReader) InstGroupFMulKHR {
+	return InstGroupFMulKHR{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), X: r.id()}
+}
 
 // InstGroupBitwiseAndKHR is the typed form of OpGroupBitwiseAndKHR.
 type InstGroupBitwiseAndKHR struct {
@@ -10063,6 +13507,10 @@ type InstGroupBitwiseAndKHR struct {
 // Opcode returns OpGroupBitwiseAndKHR.
 func (InstGroupBitwiseAndKHR) Opcode() Opcode { return OpGroupBitwiseAndKHR }
 
+func (InstGroupBitwiseAndKHR) read(r fieldReader) InstGroupBitwiseAndKHR {
+	return InstGroupBitwiseAndKHR{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), X: r.id()}
+}
+
 // InstGroupBitwiseOrKHR is the typed form of OpGroupBitwiseOrKHR.
 type InstGroupBitwiseOrKHR struct {
 	ResultType ID
@@ -10074,6 +13522,10 @@ type InstGroupBitwiseOrKHR struct {
 
 // Opcode returns OpGroupBitwiseOrKHR.
 func (InstGroupBitwiseOrKHR) Opcode() Opcode { return OpGroupBitwiseOrKHR }
+
+func (InstGroupBitwiseOrKHR) read(r fieldReader) InstGroupBitwiseOrKHR {
+	return InstGroupBitwiseOrKHR{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), X: r.id()}
+}
 
 // InstGroupBitwiseXorKHR is the typed form of OpGroupBitwiseXorKHR.
 type InstGroupBitwiseXorKHR struct {
@@ -10087,6 +13539,10 @@ type InstGroupBitwiseXorKHR struct {
 // Opcode returns OpGroupBitwiseXorKHR.
 func (InstGroupBitwiseXorKHR) Opcode() Opcode { return OpGroupBitwiseXorKHR }
 
+func (InstGroupBitwiseXorKHR) read(r fieldReader) InstGroupBitwiseXorKHR {
+	return InstGroupBitwiseXorKHR{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), X: r.id()}
+}
+
 // InstGroupLogicalAndKHR is the typed form of OpGroupLogicalAndKHR.
 type InstGroupLogicalAndKHR struct {
 	ResultType ID
@@ -10098,6 +13554,10 @@ type InstGroupLogicalAndKHR struct {
 
 // Opcode returns OpGroupLogicalAndKHR.
 func (InstGroupLogicalAndKHR) Opcode() Opcode { return OpGroupLogicalAndKHR }
+
+func (InstGroupLogicalAndKHR) read(r fieldReader) InstGroupLogicalAndKHR {
+	return InstGroupLogicalAndKHR{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), X: r.id()}
+}
 
 // InstGroupLogicalOrKHR is the typed form of OpGroupLogicalOrKHR.
 type InstGroupLogicalOrKHR struct {
@@ -10111,6 +13571,10 @@ type InstGroupLogicalOrKHR struct {
 // Opcode returns OpGroupLogicalOrKHR.
 func (InstGroupLogicalOrKHR) Opcode() Opcode { return OpGroupLogicalOrKHR }
 
+func (InstGroupLogicalOrKHR) read(r fieldReader) InstGroupLogicalOrKHR {
+	return InstGroupLogicalOrKHR{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), X: r.id()}
+}
+
 // InstGroupLogicalXorKHR is the typed form of OpGroupLogicalXorKHR.
 type InstGroupLogicalXorKHR struct {
 	ResultType ID
@@ -10123,6 +13587,10 @@ type InstGroupLogicalXorKHR struct {
 // Opcode returns OpGroupLogicalXorKHR.
 func (InstGroupLogicalXorKHR) Opcode() Opcode { return OpGroupLogicalXorKHR }
 
+func (InstGroupLogicalXorKHR) read(r fieldReader) InstGroupLogicalXorKHR {
+	return InstGroupLogicalXorKHR{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), X: r.id()}
+}
+
 // InstRoundFToTF32INTEL is the typed form of OpRoundFToTF32INTEL.
 type InstRoundFToTF32INTEL struct {
 	ResultType ID
@@ -10132,6 +13600,10 @@ type InstRoundFToTF32INTEL struct {
 
 // Opcode returns OpRoundFToTF32INTEL.
 func (InstRoundFToTF32INTEL) Opcode() Opcode { return OpRoundFToTF32INTEL }
+
+func (InstRoundFToTF32INTEL) read(r fieldReader) InstRoundFToTF32INTEL {
+	return InstRoundFToTF32INTEL{ResultType: r.id(), Result: r.id(), FloatValue: r.id()}
+}
 
 // InstMaskedGatherINTEL is the typed form of OpMaskedGatherINTEL.
 type InstMaskedGatherINTEL struct {
@@ -10146,6 +13618,10 @@ type InstMaskedGatherINTEL struct {
 // Opcode returns OpMaskedGatherINTEL.
 func (InstMaskedGatherINTEL) Opcode() Opcode { return OpMaskedGatherINTEL }
 
+func (InstMaskedGatherINTEL) read(r fieldReader) InstMaskedGatherINTEL {
+	return InstMaskedGatherINTEL{ResultType: r.id(), Result: r.id(), PtrVector: r.id(), Alignment: r.word(), Mask: r.id(), FillEmpty: r.id()}
+}
+
 // InstMaskedScatterINTEL is the typed form of OpMaskedScatterINTEL.
 type InstMaskedScatterINTEL struct {
 	InputVector ID
@@ -10157,6 +13633,10 @@ type InstMaskedScatterINTEL struct {
 // Opcode returns OpMaskedScatterINTEL.
 func (InstMaskedScatterINTEL) Opcode() Opcode { return OpMaskedScatterINTEL }
 
+func (InstMaskedScatterINTEL) read(r fieldReader) InstMaskedScatterINTEL {
+	return InstMaskedScatterINTEL{InputVector: r.id(), PtrVector: r.id(), Alignment: r.word(), Mask: r.id()}
+}
+
 // InstConvertHandleToImageINTEL is the typed form of OpConvertHandleToImageINTEL.
 type InstConvertHandleToImageINTEL struct {
 	ResultType ID
@@ -10166,6 +13646,10 @@ type InstConvertHandleToImageINTEL struct {
 
 // Opcode returns OpConvertHandleToImageINTEL.
 func (InstConvertHandleToImageINTEL) Opcode() Opcode { return OpConvertHandleToImageINTEL }
+
+func (InstConvertHandleToImageINTEL) read(r fieldReader) InstConvertHandleToImageINTEL {
+	return InstConvertHandleToImageINTEL{ResultType: r.id(), Result: r.id(), Operand: r.id()}
+}
 
 // InstConvertHandleToSamplerINTEL is the typed form of OpConvertHandleToSamplerINTEL.
 type InstConvertHandleToSamplerINTEL struct {
@@ -10177,6 +13661,10 @@ type InstConvertHandleToSamplerINTEL struct {
 // Opcode returns OpConvertHandleToSamplerINTEL.
 func (InstConvertHandleToSamplerINTEL) Opcode() Opcode { return OpConvertHandleToSamplerINTEL }
 
+func (InstConvertHandleToSamplerINTEL) read(r fieldReader) InstConvertHandleToSamplerINTEL {
+	return InstConvertHandleToSamplerINTEL{ResultType: r.id(), Result: r.id(), Operand: r.id()}
+}
+
 // InstConvertHandleToSampledImageINTEL is the typed form of OpConvertHandleToSampledImageINTEL.
 type InstConvertHandleToSampledImageINTEL struct {
 	ResultType ID
@@ -10187,6 +13675,10 @@ type InstConvertHandleToSampledImageINTEL struct {
 // Opcode returns OpConvertHandleToSampledImageINTEL.
 func (InstConvertHandleToSampledImageINTEL) Opcode() Opcode {
 	return OpConvertHandleToSampledImageINTEL
+}
+
+func (InstConvertHandleToSampledImageINTEL) read(r fieldReader) InstConvertHandleToSampledImageINTEL {
+	return InstConvertHandleToSampledImageINTEL{ResultType: r.id(), Result: r.id(), Operand: r.id()}
 }
 
 // InstFDot2MixAcc32VALVE is the typed form of OpFDot2MixAcc32VALVE.
@@ -10201,6 +13693,10 @@ type InstFDot2MixAcc32VALVE struct {
 // Opcode returns OpFDot2MixAcc32VALVE.
 func (InstFDot2MixAcc32VALVE) Opcode() Opcode { return OpFDot2MixAcc32VALVE }
 
+func (InstFDot2MixAcc32VALVE) read(r fieldReader) InstFDot2MixAcc32VALVE {
+	return InstFDot2MixAcc32VALVE{ResultType: r.id(), Result: r.id(), Vector1: r.id(), Vector2: r.id(), Accumulator: r.id()}
+}
+
 // InstFDot2MixAcc16VALVE is the typed form of OpFDot2MixAcc16VALVE.
 type InstFDot2MixAcc16VALVE struct {
 	ResultType  ID
@@ -10212,6 +13708,10 @@ type InstFDot2MixAcc16VALVE struct {
 
 // Opcode returns OpFDot2MixAcc16VALVE.
 func (InstFDot2MixAcc16VALVE) Opcode() Opcode { return OpFDot2MixAcc16VALVE }
+
+func (InstFDot2MixAcc16VALVE) read(r fieldReader) InstFDot2MixAcc16VALVE {
+	return InstFDot2MixAcc16VALVE{ResultType: r.id(), Result: r.id(), Vector1: r.id(), Vector2: r.id(), Accumulator: r.id()}
+}
 
 // InstFDot4MixAcc32VALVE is the typed form of OpFDot4MixAcc32VALVE.
 type InstFDot4MixAcc32VALVE struct {
@@ -10225,1760 +13725,1764 @@ type InstFDot4MixAcc32VALVE struct {
 // Opcode returns OpFDot4MixAcc32VALVE.
 func (InstFDot4MixAcc32VALVE) Opcode() Opcode { return OpFDot4MixAcc32VALVE }
 
-func (r *fieldReader) typed(op Opcode) Typed {
+func (InstFDot4MixAcc32VALVE) read(r fieldReader) InstFDot4MixAcc32VALVE {
+	return InstFDot4MixAcc32VALVE{ResultType: r.id(), Result: r.id(), Vector1: r.id(), Vector2: r.id(), Accumulator: r.id()}
+}
+
+func (r fieldReader) typed(op Opcode) Typed {
 	switch op {
 	case OpNop:
-		return InstNop{}
+		return InstNop{}.read(r)
 	case OpUndef:
-		return InstUndef{ResultType: r.id(), Result: r.id()}
+		return InstUndef{}.read(r)
 	case OpSourceContinued:
-		return InstSourceContinued{ContinuedSource: r.text()}
+		return InstSourceContinued{}.read(r)
 	case OpSource:
-		return InstSource{SourceLanguage: SourceLanguage(r.word()), Version: r.word(), File: r.id(), Source: optional(r, func() string { return r.text() })}
+		return InstSource{}.read(r)
 	case OpSourceExtension:
-		return InstSourceExtension{Extension: r.text()}
+		return InstSourceExtension{}.read(r)
 	case OpName:
-		return InstName{Target: r.id(), Name: r.text()}
+		return InstName{}.read(r)
 	case OpMemberName:
-		return InstMemberName{Type: r.id(), Member: r.word(), Name: r.text()}
+		return InstMemberName{}.read(r)
 	case OpString:
-		return InstString{Result: r.id(), String: r.text()}
+		return InstString{}.read(r)
 	case OpLine:
-		return InstLine{File: r.id(), Line: r.word(), Column: r.word()}
+		return InstLine{}.read(r)
 	case OpExtension:
-		return InstExtension{Name: r.text()}
+		return InstExtension{}.read(r)
 	case OpExtInstImport:
-		return InstExtInstImport{Result: r.id(), Name: r.text()}
+		return InstExtInstImport{}.read(r)
 	case OpExtInst:
-		return InstExtInst{ResultType: r.id(), Result: r.id(), Set: r.id(), Instruction: r.word(), Arguments: r.arguments()}
+		return InstExtInst{}.read(r)
 	case OpMemoryModel:
-		return InstMemoryModel{AddressingModel: AddressingModel(r.word()), MemoryModel: MemoryModel(r.word())}
+		return InstMemoryModel{}.read(r)
 	case OpEntryPoint:
-		return InstEntryPoint{ExecutionModel: ExecutionModel(r.word()), EntryPoint: r.id(), Name: r.text(), Interface: repeated(r, func() ID { return r.id() })}
+		return InstEntryPoint{}.read(r)
 	case OpExecutionMode:
-		return InstExecutionMode{EntryPoint: r.id(), Mode: ExecutionMode(r.word()), ModeArguments: r.arguments()}
+		return InstExecutionMode{}.read(r)
 	case OpCapability:
-		return InstCapability{Capability: Capability(r.word())}
+		return InstCapability{}.read(r)
 	case OpTypeVoid:
-		return InstTypeVoid{Result: r.id()}
+		return InstTypeVoid{}.read(r)
 	case OpTypeBool:
-		return InstTypeBool{Result: r.id()}
+		return InstTypeBool{}.read(r)
 	case OpTypeInt:
-		return InstTypeInt{Result: r.id(), Width: r.word(), Signedness: r.word()}
+		return InstTypeInt{}.read(r)
 	case OpTypeFloat:
-		return InstTypeFloat{Result: r.id(), Width: r.word(), FloatingPointEncoding: optional(r, func() FPEncoding { return FPEncoding(r.word()) })}
+		return InstTypeFloat{}.read(r)
 	case OpTypeVector:
-		return InstTypeVector{Result: r.id(), ComponentType: r.id(), ComponentCount: r.word()}
+		return InstTypeVector{}.read(r)
 	case OpTypeMatrix:
-		return InstTypeMatrix{Result: r.id(), ColumnType: r.id(), ColumnCount: r.word()}
+		return InstTypeMatrix{}.read(r)
 	case OpTypeImage:
-		return InstTypeImage{Result: r.id(), SampledType: r.id(), Dim: Dim(r.word()), Depth: r.word(), Arrayed: r.word(), MS: r.word(), Sampled: r.word(), ImageFormat: ImageFormat(r.word()), AccessQualifier: optional(r, func() AccessQualifier { return AccessQualifier(r.word()) })}
+		return InstTypeImage{}.read(r)
 	case OpTypeSampler:
-		return InstTypeSampler{Result: r.id()}
+		return InstTypeSampler{}.read(r)
 	case OpTypeSampledImage:
-		return InstTypeSampledImage{Result: r.id(), ImageType: r.id()}
+		return InstTypeSampledImage{}.read(r)
 	case OpTypeArray:
-		return InstTypeArray{Result: r.id(), ElementType: r.id(), Length: r.id()}
+		return InstTypeArray{}.read(r)
 	case OpTypeRuntimeArray:
-		return InstTypeRuntimeArray{Result: r.id(), ElementType: r.id()}
+		return InstTypeRuntimeArray{}.read(r)
 	case OpTypeStruct:
-		return InstTypeStruct{Result: r.id(), MemberTypes: repeated(r, func() ID { return r.id() })}
+		return InstTypeStruct{}.read(r)
 	case OpTypeOpaque:
-		return InstTypeOpaque{Result: r.id(), String: r.text()}
+		return InstTypeOpaque{}.read(r)
 	case OpTypePointer:
-		return InstTypePointer{Result: r.id(), StorageClass: StorageClass(r.word()), Type: r.id()}
+		return InstTypePointer{}.read(r)
 	case OpTypeFunction:
-		return InstTypeFunction{Result: r.id(), ReturnType: r.id(), ParameterTypes: repeated(r, func() ID { return r.id() })}
+		return InstTypeFunction{}.read(r)
 	case OpTypeEvent:
-		return InstTypeEvent{Result: r.id()}
+		return InstTypeEvent{}.read(r)
 	case OpTypeDeviceEvent:
-		return InstTypeDeviceEvent{Result: r.id()}
+		return InstTypeDeviceEvent{}.read(r)
 	case OpTypeReserveId:
-		return InstTypeReserveId{Result: r.id()}
+		return InstTypeReserveId{}.read(r)
 	case OpTypeQueue:
-		return InstTypeQueue{Result: r.id()}
+		return InstTypeQueue{}.read(r)
 	case OpTypePipe:
-		return InstTypePipe{Result: r.id(), Qualifier: AccessQualifier(r.word())}
+		return InstTypePipe{}.read(r)
 	case OpTypeForwardPointer:
-		return InstTypeForwardPointer{PointerType: r.id(), StorageClass: StorageClass(r.word())}
+		return InstTypeForwardPointer{}.read(r)
 	case OpConstantTrue:
-		return InstConstantTrue{ResultType: r.id(), Result: r.id()}
+		return InstConstantTrue{}.read(r)
 	case OpConstantFalse:
-		return InstConstantFalse{ResultType: r.id(), Result: r.id()}
+		return InstConstantFalse{}.read(r)
 	case OpConstant:
-		return InstConstant{ResultType: r.id(), Result: r.id(), Value: r.number()}
+		return InstConstant{}.read(r)
 	case OpConstantComposite:
-		return InstConstantComposite{ResultType: r.id(), Result: r.id(), Constituents: repeated(r, func() ID { return r.id() })}
+		return InstConstantComposite{}.read(r)
 	case OpConstantSampler:
-		return InstConstantSampler{ResultType: r.id(), Result: r.id(), SamplerAddressingMode: SamplerAddressingMode(r.word()), Param: r.word(), SamplerFilterMode: SamplerFilterMode(r.word())}
+		return InstConstantSampler{}.read(r)
 	case OpConstantNull:
-		return InstConstantNull{ResultType: r.id(), Result: r.id()}
+		return InstConstantNull{}.read(r)
 	case OpSpecConstantTrue:
-		return InstSpecConstantTrue{ResultType: r.id(), Result: r.id()}
+		return InstSpecConstantTrue{}.read(r)
 	case OpSpecConstantFalse:
-		return InstSpecConstantFalse{ResultType: r.id(), Result: r.id()}
+		return InstSpecConstantFalse{}.read(r)
 	case OpSpecConstant:
-		return InstSpecConstant{ResultType: r.id(), Result: r.id(), Value: r.number()}
+		return InstSpecConstant{}.read(r)
 	case OpSpecConstantComposite:
-		return InstSpecConstantComposite{ResultType: r.id(), Result: r.id(), Constituents: repeated(r, func() ID { return r.id() })}
+		return InstSpecConstantComposite{}.read(r)
 	case OpSpecConstantOp:
-		return InstSpecConstantOp{ResultType: r.id(), Result: r.id(), Operation: Opcode(r.word()), Arguments: r.arguments()}
+		return InstSpecConstantOp{}.read(r)
 	case OpFunction:
-		return InstFunction{ResultType: r.id(), Result: r.id(), FunctionControl: FunctionControl(r.word()), FunctionType: r.id()}
+		return InstFunction{}.read(r)
 	case OpFunctionParameter:
-		return InstFunctionParameter{ResultType: r.id(), Result: r.id()}
+		return InstFunctionParameter{}.read(r)
 	case OpFunctionEnd:
-		return InstFunctionEnd{}
+		return InstFunctionEnd{}.read(r)
 	case OpFunctionCall:
-		return InstFunctionCall{ResultType: r.id(), Result: r.id(), Function: r.id(), Arguments: repeated(r, func() ID { return r.id() })}
+		return InstFunctionCall{}.read(r)
 	case OpVariable:
-		return InstVariable{ResultType: r.id(), Result: r.id(), StorageClass: StorageClass(r.word()), Initializer: r.id()}
+		return InstVariable{}.read(r)
 	case OpImageTexelPointer:
-		return InstImageTexelPointer{ResultType: r.id(), Result: r.id(), Image: r.id(), Coordinate: r.id(), Sample: r.id()}
+		return InstImageTexelPointer{}.read(r)
 	case OpLoad:
-		return InstLoad{ResultType: r.id(), Result: r.id(), Pointer: r.id(), MemoryAccess: MemoryAccess(r.word()), MemoryAccessArguments: r.arguments()}
+		return InstLoad{}.read(r)
 	case OpStore:
-		return InstStore{Pointer: r.id(), Object: r.id(), MemoryAccess: MemoryAccess(r.word()), MemoryAccessArguments: r.arguments()}
+		return InstStore{}.read(r)
 	case OpCopyMemory:
-		return InstCopyMemory{Target: r.id(), Source: r.id(), MemoryAccess: MemoryAccess(r.word()), MemoryAccessArguments: r.arguments(), MemoryAccess2: MemoryAccess(r.word()), MemoryAccess2Arguments: r.arguments()}
+		return InstCopyMemory{}.read(r)
 	case OpCopyMemorySized:
-		return InstCopyMemorySized{Target: r.id(), Source: r.id(), Size: r.id(), MemoryAccess: MemoryAccess(r.word()), MemoryAccessArguments: r.arguments(), MemoryAccess2: MemoryAccess(r.word()), MemoryAccess2Arguments: r.arguments()}
+		return InstCopyMemorySized{}.read(r)
 	case OpAccessChain:
-		return InstAccessChain{ResultType: r.id(), Result: r.id(), Base: r.id(), Indexes: repeated(r, func() ID { return r.id() })}
+		return InstAccessChain{}.read(r)
 	case OpInBoundsAccessChain:
-		return InstInBoundsAccessChain{ResultType: r.id(), Result: r.id(), Base: r.id(), Indexes: repeated(r, func() ID { return r.id() })}
+		return InstInBoundsAccessChain{}.read(r)
 	case OpPtrAccessChain:
-		return InstPtrAccessChain{ResultType: r.id(), Result: r.id(), Base: r.id(), Element: r.id(), Indexes: repeated(r, func() ID { return r.id() })}
+		return InstPtrAccessChain{}.read(r)
 	case OpArrayLength:
-		return InstArrayLength{ResultType: r.id(), Result: r.id(), Structure: r.id(), ArrayMember: r.word()}
+		return InstArrayLength{}.read(r)
 	case OpGenericPtrMemSemantics:
-		return InstGenericPtrMemSemantics{ResultType: r.id(), Result: r.id(), Pointer: r.id()}
+		return InstGenericPtrMemSemantics{}.read(r)
 	case OpInBoundsPtrAccessChain:
-		return InstInBoundsPtrAccessChain{ResultType: r.id(), Result: r.id(), Base: r.id(), Element: r.id(), Indexes: repeated(r, func() ID { return r.id() })}
+		return InstInBoundsPtrAccessChain{}.read(r)
 	case OpDecorate:
-		return InstDecorate{Target: r.id(), Decoration: Decoration(r.word()), DecorationArguments: r.arguments()}
+		return InstDecorate{}.read(r)
 	case OpMemberDecorate:
-		return InstMemberDecorate{StructureType: r.id(), Member: r.word(), Decoration: Decoration(r.word()), DecorationArguments: r.arguments()}
+		return InstMemberDecorate{}.read(r)
 	case OpDecorationGroup:
-		return InstDecorationGroup{Result: r.id()}
+		return InstDecorationGroup{}.read(r)
 	case OpGroupDecorate:
-		return InstGroupDecorate{DecorationGroup: r.id(), Targets: repeated(r, func() ID { return r.id() })}
+		return InstGroupDecorate{}.read(r)
 	case OpGroupMemberDecorate:
-		return InstGroupMemberDecorate{DecorationGroup: r.id(), Targets: repeated(r, func() MemberRef { return MemberRef{r.id(), r.word()} })}
+		return InstGroupMemberDecorate{}.read(r)
 	case OpVectorExtractDynamic:
-		return InstVectorExtractDynamic{ResultType: r.id(), Result: r.id(), Vector: r.id(), Index: r.id()}
+		return InstVectorExtractDynamic{}.read(r)
 	case OpVectorInsertDynamic:
-		return InstVectorInsertDynamic{ResultType: r.id(), Result: r.id(), Vector: r.id(), Component: r.id(), Index: r.id()}
+		return InstVectorInsertDynamic{}.read(r)
 	case OpVectorShuffle:
-		return InstVectorShuffle{ResultType: r.id(), Result: r.id(), Vector1: r.id(), Vector2: r.id(), Components: repeated(r, func() uint32 { return r.word() })}
+		return InstVectorShuffle{}.read(r)
 	case OpCompositeConstruct:
-		return InstCompositeConstruct{ResultType: r.id(), Result: r.id(), Constituents: repeated(r, func() ID { return r.id() })}
+		return InstCompositeConstruct{}.read(r)
 	case OpCompositeExtract:
-		return InstCompositeExtract{ResultType: r.id(), Result: r.id(), Composite: r.id(), Indexes: repeated(r, func() uint32 { return r.word() })}
+		return InstCompositeExtract{}.read(r)
 	case OpCompositeInsert:
-		return InstCompositeInsert{ResultType: r.id(), Result: r.id(), Object: r.id(), Composite: r.id(), Indexes: repeated(r, func() uint32 { return r.word() })}
+		return InstCompositeInsert{}.read(r)
 	case OpCopyObject:
-		return InstCopyObject{ResultType: r.id(), Result: r.id(), Operand: r.id()}
+		return InstCopyObject{}.read(r)
 	case OpTranspose:
-		return InstTranspose{ResultType: r.id(), Result: r.id(), Matrix: r.id()}
+		return InstTranspose{}.read(r)
 	case OpSampledImage:
-		return InstSampledImage{ResultType: r.id(), Result: r.id(), Image: r.id(), Sampler: r.id()}
+		return InstSampledImage{}.read(r)
 	case OpImageSampleImplicitLod:
-		return InstImageSampleImplicitLod{ResultType: r.id(), Result: r.id(), SampledImage: r.id(), Coordinate: r.id(), ImageOperands: ImageOperands(r.word()), ImageOperandsArguments: r.arguments()}
+		return InstImageSampleImplicitLod{}.read(r)
 	case OpImageSampleExplicitLod:
-		return InstImageSampleExplicitLod{ResultType: r.id(), Result: r.id(), SampledImage: r.id(), Coordinate: r.id(), ImageOperands: ImageOperands(r.word()), ImageOperandsArguments: r.arguments()}
+		return InstImageSampleExplicitLod{}.read(r)
 	case OpImageSampleDrefImplicitLod:
-		return InstImageSampleDrefImplicitLod{ResultType: r.id(), Result: r.id(), SampledImage: r.id(), Coordinate: r.id(), DRef: r.id(), ImageOperands: ImageOperands(r.word()), ImageOperandsArguments: r.arguments()}
+		return InstImageSampleDrefImplicitLod{}.read(r)
 	case OpImageSampleDrefExplicitLod:
-		return InstImageSampleDrefExplicitLod{ResultType: r.id(), Result: r.id(), SampledImage: r.id(), Coordinate: r.id(), DRef: r.id(), ImageOperands: ImageOperands(r.word()), ImageOperandsArguments: r.arguments()}
+		return InstImageSampleDrefExplicitLod{}.read(r)
 	case OpImageSampleProjImplicitLod:
-		return InstImageSampleProjImplicitLod{ResultType: r.id(), Result: r.id(), SampledImage: r.id(), Coordinate: r.id(), ImageOperands: ImageOperands(r.word()), ImageOperandsArguments: r.arguments()}
+		return InstImageSampleProjImplicitLod{}.read(r)
 	case OpImageSampleProjExplicitLod:
-		return InstImageSampleProjExplicitLod{ResultType: r.id(), Result: r.id(), SampledImage: r.id(), Coordinate: r.id(), ImageOperands: ImageOperands(r.word()), ImageOperandsArguments: r.arguments()}
+		return InstImageSampleProjExplicitLod{}.read(r)
 	case OpImageSampleProjDrefImplicitLod:
-		return InstImageSampleProjDrefImplicitLod{ResultType: r.id(), Result: r.id(), SampledImage: r.id(), Coordinate: r.id(), DRef: r.id(), ImageOperands: ImageOperands(r.word()), ImageOperandsArguments: r.arguments()}
+		return InstImageSampleProjDrefImplicitLod{}.read(r)
 	case OpImageSampleProjDrefExplicitLod:
-		return InstImageSampleProjDrefExplicitLod{ResultType: r.id(), Result: r.id(), SampledImage: r.id(), Coordinate: r.id(), DRef: r.id(), ImageOperands: ImageOperands(r.word()), ImageOperandsArguments: r.arguments()}
+		return InstImageSampleProjDrefExplicitLod{}.read(r)
 	case OpImageFetch:
-		return InstImageFetch{ResultType: r.id(), Result: r.id(), Image: r.id(), Coordinate: r.id(), ImageOperands: ImageOperands(r.word()), ImageOperandsArguments: r.arguments()}
+		return InstImageFetch{}.read(r)
 	case OpImageGather:
-		return InstImageGather{ResultType: r.id(), Result: r.id(), SampledImage: r.id(), Coordinate: r.id(), Component: r.id(), ImageOperands: ImageOperands(r.word()), ImageOperandsArguments: r.arguments()}
+		return InstImageGather{}.read(r)
 	case OpImageDrefGather:
-		return InstImageDrefGather{ResultType: r.id(), Result: r.id(), SampledImage: r.id(), Coordinate: r.id(), DRef: r.id(), ImageOperands: ImageOperands(r.word()), ImageOperandsArguments: r.arguments()}
+		return InstImageDrefGather{}.read(r)
 	case OpImageRead:
-		return InstImageRead{ResultType: r.id(), Result: r.id(), Image: r.id(), Coordinate: r.id(), ImageOperands: ImageOperands(r.word()), ImageOperandsArguments: r.arguments()}
+		return InstImageRead{}.read(r)
 	case OpImageWrite:
-		return InstImageWrite{Image: r.id(), Coordinate: r.id(), Texel: r.id(), ImageOperands: ImageOperands(r.word()), ImageOperandsArguments: r.arguments()}
+		return InstImageWrite{}.read(r)
 	case OpImage:
-		return InstImage{ResultType: r.id(), Result: r.id(), SampledImage: r.id()}
+		return InstImage{}.read(r)
 	case OpImageQueryFormat:
-		return InstImageQueryFormat{ResultType: r.id(), Result: r.id(), Image: r.id()}
+		return InstImageQueryFormat{}.read(r)
 	case OpImageQueryOrder:
-		return InstImageQueryOrder{ResultType: r.id(), Result: r.id(), Image: r.id()}
+		return InstImageQueryOrder{}.read(r)
 	case OpImageQuerySizeLod:
-		return InstImageQuerySizeLod{ResultType: r.id(), Result: r.id(), Image: r.id(), LevelOfDetail: r.id()}
+		return InstImageQuerySizeLod{}.read(r)
 	case OpImageQuerySize:
-		return InstImageQuerySize{ResultType: r.id(), Result: r.id(), Image: r.id()}
+		return InstImageQuerySize{}.read(r)
 	case OpImageQueryLod:
-		return InstImageQueryLod{ResultType: r.id(), Result: r.id(), SampledImage: r.id(), Coordinate: r.id()}
+		return InstImageQueryLod{}.read(r)
 	case OpImageQueryLevels:
-		return InstImageQueryLevels{ResultType: r.id(), Result: r.id(), Image: r.id()}
+		return InstImageQueryLevels{}.read(r)
 	case OpImageQuerySamples:
-		return InstImageQuerySamples{ResultType: r.id(), Result: r.id(), Image: r.id()}
+		return InstImageQuerySamples{}.read(r)
 	case OpConvertFToU:
-		return InstConvertFToU{ResultType: r.id(), Result: r.id(), FloatValue: r.id()}
+		return InstConvertFToU{}.read(r)
 	case OpConvertFToS:
-		return InstConvertFToS{ResultType: r.id(), Result: r.id(), FloatValue: r.id()}
+		return InstConvertFToS{}.read(r)
 	case OpConvertSToF:
-		return InstConvertSToF{ResultType: r.id(), Result: r.id(), SignedValue: r.id()}
+		return InstConvertSToF{}.read(r)
 	case OpConvertUToF:
-		return InstConvertUToF{ResultType: r.id(), Result: r.id(), UnsignedValue: r.id()}
+		return InstConvertUToF{}.read(r)
 	case OpUConvert:
-		return InstUConvert{ResultType: r.id(), Result: r.id(), UnsignedValue: r.id()}
+		return InstUConvert{}.read(r)
 	case OpSConvert:
-		return InstSConvert{ResultType: r.id(), Result: r.id(), SignedValue: r.id()}
+		return InstSConvert{}.read(r)
 	case OpFConvert:
-		return InstFConvert{ResultType: r.id(), Result: r.id(), FloatValue: r.id()}
+		return InstFConvert{}.read(r)
 	case OpQuantizeToF16:
-		return InstQuantizeToF16{ResultType: r.id(), Result: r.id(), Value: r.id()}
+		return InstQuantizeToF16{}.read(r)
 	case OpConvertPtrToU:
-		return InstConvertPtrToU{ResultType: r.id(), Result: r.id(), Pointer: r.id()}
+		return InstConvertPtrToU{}.read(r)
 	case OpSatConvertSToU:
-		return InstSatConvertSToU{ResultType: r.id(), Result: r.id(), SignedValue: r.id()}
+		return InstSatConvertSToU{}.read(r)
 	case OpSatConvertUToS:
-		return InstSatConvertUToS{ResultType: r.id(), Result: r.id(), UnsignedValue: r.id()}
+		return InstSatConvertUToS{}.read(r)
 	case OpConvertUToPtr:
-		return InstConvertUToPtr{ResultType: r.id(), Result: r.id(), IntegerValue: r.id()}
+		return InstConvertUToPtr{}.read(r)
 	case OpPtrCastToGeneric:
-		return InstPtrCastToGeneric{ResultType: r.id(), Result: r.id(), Pointer: r.id()}
+		return InstPtrCastToGeneric{}.read(r)
 	case OpGenericCastToPtr:
-		return InstGenericCastToPtr{ResultType: r.id(), Result: r.id(), Pointer: r.id()}
+		return InstGenericCastToPtr{}.read(r)
 	case OpGenericCastToPtrExplicit:
-		return InstGenericCastToPtrExplicit{ResultType: r.id(), Result: r.id(), Pointer: r.id(), Storage: StorageClass(r.word())}
+		return InstGenericCastToPtrExplicit{}.read(r)
 	case OpBitcast:
-		return InstBitcast{ResultType: r.id(), Result: r.id(), Operand: r.id()}
+		return InstBitcast{}.read(r)
 	case OpSNegate:
-		return InstSNegate{ResultType: r.id(), Result: r.id(), Operand: r.id()}
+		return InstSNegate{}.read(r)
 	case OpFNegate:
-		return InstFNegate{ResultType: r.id(), Result: r.id(), Operand: r.id()}
+		return InstFNegate{}.read(r)
 	case OpIAdd:
-		return InstIAdd{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+		return InstIAdd{}.read(r)
 	case OpFAdd:
-		return InstFAdd{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+		return InstFAdd{}.read(r)
 	case OpISub:
-		return InstISub{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+		return InstISub{}.read(r)
 	case OpFSub:
-		return InstFSub{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+		return InstFSub{}.read(r)
 	case OpIMul:
-		return InstIMul{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+		return InstIMul{}.read(r)
 	case OpFMul:
-		return InstFMul{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+		return InstFMul{}.read(r)
 	case OpUDiv:
-		return InstUDiv{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+		return InstUDiv{}.read(r)
 	case OpSDiv:
-		return InstSDiv{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+		return InstSDiv{}.read(r)
 	case OpFDiv:
-		return InstFDiv{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+		return InstFDiv{}.read(r)
 	case OpUMod:
-		return InstUMod{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+		return InstUMod{}.read(r)
 	case OpSRem:
-		return InstSRem{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+		return InstSRem{}.read(r)
 	case OpSMod:
-		return InstSMod{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+		return InstSMod{}.read(r)
 	case OpFRem:
-		return InstFRem{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+		return InstFRem{}.read(r)
 	case OpFMod:
-		return InstFMod{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+		return InstFMod{}.read(r)
 	case OpVectorTimesScalar:
-		return InstVectorTimesScalar{ResultType: r.id(), Result: r.id(), Vector: r.id(), Scalar: r.id()}
+		return InstVectorTimesScalar{}.read(r)
 	case OpMatrixTimesScalar:
-		return InstMatrixTimesScalar{ResultType: r.id(), Result: r.id(), Matrix: r.id(), Scalar: r.id()}
+		return InstMatrixTimesScalar{}.read(r)
 	case OpVectorTimesMatrix:
-		return InstVectorTimesMatrix{ResultType: r.id(), Result: r.id(), Vector: r.id(), Matrix: r.id()}
+		return InstVectorTimesMatrix{}.read(r)
 	case OpMatrixTimesVector:
-		return InstMatrixTimesVector{ResultType: r.id(), Result: r.id(), Matrix: r.id(), Vector: r.id()}
+		return InstMatrixTimesVector{}.read(r)
 	case OpMatrixTimesMatrix:
-		return InstMatrixTimesMatrix{ResultType: r.id(), Result: r.id(), LeftMatrix: r.id(), RightMatrix: r.id()}
+		return InstMatrixTimesMatrix{}.read(r)
 	case OpOuterProduct:
-		return InstOuterProduct{ResultType: r.id(), Result: r.id(), Vector1: r.id(), Vector2: r.id()}
+		return InstOuterProduct{}.read(r)
 	case OpDot:
-		return InstDot{ResultType: r.id(), Result: r.id(), Vector1: r.id(), Vector2: r.id()}
+		return InstDot{}.read(r)
 	case OpIAddCarry:
-		return InstIAddCarry{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+		return InstIAddCarry{}.read(r)
 	case OpISubBorrow:
-		return InstISubBorrow{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+		return InstISubBorrow{}.read(r)
 	case OpUMulExtended:
-		return InstUMulExtended{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+		return InstUMulExtended{}.read(r)
 	case OpSMulExtended:
-		return InstSMulExtended{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+		return InstSMulExtended{}.read(r)
 	case OpAny:
-		return InstAny{ResultType: r.id(), Result: r.id(), Vector: r.id()}
+		return InstAny{}.read(r)
 	case OpAll:
-		return InstAll{ResultType: r.id(), Result: r.id(), Vector: r.id()}
+		return InstAll{}.read(r)
 	case OpIsNan:
-		return InstIsNan{ResultType: r.id(), Result: r.id(), X: r.id()}
+		return InstIsNan{}.read(r)
 	case OpIsInf:
-		return InstIsInf{ResultType: r.id(), Result: r.id(), X: r.id()}
+		return InstIsInf{}.read(r)
 	case OpIsFinite:
-		return InstIsFinite{ResultType: r.id(), Result: r.id(), X: r.id()}
+		return InstIsFinite{}.read(r)
 	case OpIsNormal:
-		return InstIsNormal{ResultType: r.id(), Result: r.id(), X: r.id()}
+		return InstIsNormal{}.read(r)
 	case OpSignBitSet:
-		return InstSignBitSet{ResultType: r.id(), Result: r.id(), X: r.id()}
+		return InstSignBitSet{}.read(r)
 	case OpLessOrGreater:
-		return InstLessOrGreater{ResultType: r.id(), Result: r.id(), X: r.id(), Y: r.id()}
+		return InstLessOrGreater{}.read(r)
 	case OpOrdered:
-		return InstOrdered{ResultType: r.id(), Result: r.id(), X: r.id(), Y: r.id()}
+		return InstOrdered{}.read(r)
 	case OpUnordered:
-		return InstUnordered{ResultType: r.id(), Result: r.id(), X: r.id(), Y: r.id()}
+		return InstUnordered{}.read(r)
 	case OpLogicalEqual:
-		return InstLogicalEqual{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+		return InstLogicalEqual{}.read(r)
 	case OpLogicalNotEqual:
-		return InstLogicalNotEqual{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+		return InstLogicalNotEqual{}.read(r)
 	case OpLogicalOr:
-		return InstLogicalOr{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+		return InstLogicalOr{}.read(r)
 	case OpLogicalAnd:
-		return InstLogicalAnd{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+		return InstLogicalAnd{}.read(r)
 	case OpLogicalNot:
-		return InstLogicalNot{ResultType: r.id(), Result: r.id(), Operand: r.id()}
+		return InstLogicalNot{}.read(r)
 	case OpSelect:
-		return InstSelect{ResultType: r.id(), Result: r.id(), Condition: r.id(), Object1: r.id(), Object2: r.id()}
+		return InstSelect{}.read(r)
 	case OpIEqual:
-		return InstIEqual{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+		return InstIEqual{}.read(r)
 	case OpINotEqual:
-		return InstINotEqual{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+		return InstINotEqual{}.read(r)
 	case OpUGreaterThan:
-		return InstUGreaterThan{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+		return InstUGreaterThan{}.read(r)
 	case OpSGreaterThan:
-		return InstSGreaterThan{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+		return InstSGreaterThan{}.read(r)
 	case OpUGreaterThanEqual:
-		return InstUGreaterThanEqual{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+		return InstUGreaterThanEqual{}.read(r)
 	case OpSGreaterThanEqual:
-		return InstSGreaterThanEqual{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+		return InstSGreaterThanEqual{}.read(r)
 	case OpULessThan:
-		return InstULessThan{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+		return InstULessThan{}.read(r)
 	case OpSLessThan:
-		return InstSLessThan{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+		return InstSLessThan{}.read(r)
 	case OpULessThanEqual:
-		return InstULessThanEqual{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+		return InstULessThanEqual{}.read(r)
 	case OpSLessThanEqual:
-		return InstSLessThanEqual{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+		return InstSLessThanEqual{}.read(r)
 	case OpFOrdEqual:
-		return InstFOrdEqual{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+		return InstFOrdEqual{}.read(r)
 	case OpFUnordEqual:
-		return InstFUnordEqual{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+		return InstFUnordEqual{}.read(r)
 	case OpFOrdNotEqual:
-		return InstFOrdNotEqual{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+		return InstFOrdNotEqual{}.read(r)
 	case OpFUnordNotEqual:
-		return InstFUnordNotEqual{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+		return InstFUnordNotEqual{}.read(r)
 	case OpFOrdLessThan:
-		return InstFOrdLessThan{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+		return InstFOrdLessThan{}.read(r)
 	case OpFUnordLessThan:
-		return InstFUnordLessThan{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+		return InstFUnordLessThan{}.read(r)
 	case OpFOrdGreaterThan:
-		return InstFOrdGreaterThan{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+		return InstFOrdGreaterThan{}.read(r)
 	case OpFUnordGreaterThan:
-		return InstFUnordGreaterThan{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+		return InstFUnordGreaterThan{}.read(r)
 	case OpFOrdLessThanEqual:
-		return InstFOrdLessThanEqual{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+		return InstFOrdLessThanEqual{}.read(r)
 	case OpFUnordLessThanEqual:
-		return InstFUnordLessThanEqual{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+		return InstFUnordLessThanEqual{}.read(r)
 	case OpFOrdGreaterThanEqual:
-		return InstFOrdGreaterThanEqual{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+		return InstFOrdGreaterThanEqual{}.read(r)
 	case OpFUnordGreaterThanEqual:
-		return InstFUnordGreaterThanEqual{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+		return InstFUnordGreaterThanEqual{}.read(r)
 	case OpShiftRightLogical:
-		return InstShiftRightLogical{ResultType: r.id(), Result: r.id(), Base: r.id(), Shift: r.id()}
+		return InstShiftRightLogical{}.read(r)
 	case OpShiftRightArithmetic:
-		return InstShiftRightArithmetic{ResultType: r.id(), Result: r.id(), Base: r.id(), Shift: r.id()}
+		return InstShiftRightArithmetic{}.read(r)
 	case OpShiftLeftLogical:
-		return InstShiftLeftLogical{ResultType: r.id(), Result: r.id(), Base: r.id(), Shift: r.id()}
+		return InstShiftLeftLogical{}.read(r)
 	case OpBitwiseOr:
-		return InstBitwiseOr{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+		return InstBitwiseOr{}.read(r)
 	case OpBitwiseXor:
-		return InstBitwiseXor{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+		return InstBitwiseXor{}.read(r)
 	case OpBitwiseAnd:
-		return InstBitwiseAnd{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+		return InstBitwiseAnd{}.read(r)
 	case OpNot:
-		return InstNot{ResultType: r.id(), Result: r.id(), Operand: r.id()}
+		return InstNot{}.read(r)
 	case OpBitFieldInsert:
-		return InstBitFieldInsert{ResultType: r.id(), Result: r.id(), Base: r.id(), Insert: r.id(), Offset: r.id(), Count: r.id()}
+		return InstBitFieldInsert{}.read(r)
 	case OpBitFieldSExtract:
-		return InstBitFieldSExtract{ResultType: r.id(), Result: r.id(), Base: r.id(), Offset: r.id(), Count: r.id()}
+		return InstBitFieldSExtract{}.read(r)
 	case OpBitFieldUExtract:
-		return InstBitFieldUExtract{ResultType: r.id(), Result: r.id(), Base: r.id(), Offset: r.id(), Count: r.id()}
+		return InstBitFieldUExtract{}.read(r)
 	case OpBitReverse:
-		return InstBitReverse{ResultType: r.id(), Result: r.id(), Base: r.id()}
+		return InstBitReverse{}.read(r)
 	case OpBitCount:
-		return InstBitCount{ResultType: r.id(), Result: r.id(), Base: r.id()}
+		return InstBitCount{}.read(r)
 	case OpDPdx:
-		return InstDPdx{ResultType: r.id(), Result: r.id(), P: r.id()}
+		return InstDPdx{}.read(r)
 	case OpDPdy:
-		return InstDPdy{ResultType: r.id(), Result: r.id(), P: r.id()}
+		return InstDPdy{}.read(r)
 	case OpFwidth:
-		return InstFwidth{ResultType: r.id(), Result: r.id(), P: r.id()}
+		return InstFwidth{}.read(r)
 	case OpDPdxFine:
-		return InstDPdxFine{ResultType: r.id(), Result: r.id(), P: r.id()}
+		return InstDPdxFine{}.read(r)
 	case OpDPdyFine:
-		return InstDPdyFine{ResultType: r.id(), Result: r.id(), P: r.id()}
+		return InstDPdyFine{}.read(r)
 	case OpFwidthFine:
-		return InstFwidthFine{ResultType: r.id(), Result: r.id(), P: r.id()}
+		return InstFwidthFine{}.read(r)
 	case OpDPdxCoarse:
-		return InstDPdxCoarse{ResultType: r.id(), Result: r.id(), P: r.id()}
+		return InstDPdxCoarse{}.read(r)
 	case OpDPdyCoarse:
-		return InstDPdyCoarse{ResultType: r.id(), Result: r.id(), P: r.id()}
+		return InstDPdyCoarse{}.read(r)
 	case OpFwidthCoarse:
-		return InstFwidthCoarse{ResultType: r.id(), Result: r.id(), P: r.id()}
+		return InstFwidthCoarse{}.read(r)
 	case OpEmitVertex:
-		return InstEmitVertex{}
+		return InstEmitVertex{}.read(r)
 	case OpEndPrimitive:
-		return InstEndPrimitive{}
+		return InstEndPrimitive{}.read(r)
 	case OpEmitStreamVertex:
-		return InstEmitStreamVertex{Stream: r.id()}
+		return InstEmitStreamVertex{}.read(r)
 	case OpEndStreamPrimitive:
-		return InstEndStreamPrimitive{Stream: r.id()}
+		return InstEndStreamPrimitive{}.read(r)
 	case OpControlBarrier:
-		return InstControlBarrier{Execution: r.id(), Memory: r.id(), Semantics: r.id()}
+		return InstControlBarrier{}.read(r)
 	case OpMemoryBarrier:
-		return InstMemoryBarrier{Memory: r.id(), Semantics: r.id()}
+		return InstMemoryBarrier{}.read(r)
 	case OpAtomicLoad:
-		return InstAtomicLoad{ResultType: r.id(), Result: r.id(), Pointer: r.id(), Memory: r.id(), Semantics: r.id()}
+		return InstAtomicLoad{}.read(r)
 	case OpAtomicStore:
-		return InstAtomicStore{Pointer: r.id(), Memory: r.id(), Semantics: r.id(), Value: r.id()}
+		return InstAtomicStore{}.read(r)
 	case OpAtomicExchange:
-		return InstAtomicExchange{ResultType: r.id(), Result: r.id(), Pointer: r.id(), Memory: r.id(), Semantics: r.id(), Value: r.id()}
+		return InstAtomicExchange{}.read(r)
 	case OpAtomicCompareExchange:
-		return InstAtomicCompareExchange{ResultType: r.id(), Result: r.id(), Pointer: r.id(), Memory: r.id(), Equal: r.id(), Unequal: r.id(), Value: r.id(), Comparator: r.id()}
+		return InstAtomicCompareExchange{}.read(r)
 	case OpAtomicCompareExchangeWeak:
-		return InstAtomicCompareExchangeWeak{ResultType: r.id(), Result: r.id(), Pointer: r.id(), Memory: r.id(), Equal: r.id(), Unequal: r.id(), Value: r.id(), Comparator: r.id()}
+		return InstAtomicCompareExchangeWeak{}.read(r)
 	case OpAtomicIIncrement:
-		return InstAtomicIIncrement{ResultType: r.id(), Result: r.id(), Pointer: r.id(), Memory: r.id(), Semantics: r.id()}
+		return InstAtomicIIncrement{}.read(r)
 	case OpAtomicIDecrement:
-		return InstAtomicIDecrement{ResultType: r.id(), Result: r.id(), Pointer: r.id(), Memory: r.id(), Semantics: r.id()}
+		return InstAtomicIDecrement{}.read(r)
 	case OpAtomicIAdd:
-		return InstAtomicIAdd{ResultType: r.id(), Result: r.id(), Pointer: r.id(), Memory: r.id(), Semantics: r.id(), Value: r.id()}
+		return InstAtomicIAdd{}.read(r)
 	case OpAtomicISub:
-		return InstAtomicISub{ResultType: r.id(), Result: r.id(), Pointer: r.id(), Memory: r.id(), Semantics: r.id(), Value: r.id()}
+		return InstAtomicISub{}.read(r)
 	case OpAtomicSMin:
-		return InstAtomicSMin{ResultType: r.id(), Result: r.id(), Pointer: r.id(), Memory: r.id(), Semantics: r.id(), Value: r.id()}
+		return InstAtomicSMin{}.read(r)
 	case OpAtomicUMin:
-		return InstAtomicUMin{ResultType: r.id(), Result: r.id(), Pointer: r.id(), Memory: r.id(), Semantics: r.id(), Value: r.id()}
+		return InstAtomicUMin{}.read(r)
 	case OpAtomicSMax:
-		return InstAtomicSMax{ResultType: r.id(), Result: r.id(), Pointer: r.id(), Memory: r.id(), Semantics: r.id(), Value: r.id()}
+		return InstAtomicSMax{}.read(r)
 	case OpAtomicUMax:
-		return InstAtomicUMax{ResultType: r.id(), Result: r.id(), Pointer: r.id(), Memory: r.id(), Semantics: r.id(), Value: r.id()}
+		return InstAtomicUMax{}.read(r)
 	case OpAtomicAnd:
-		return InstAtomicAnd{ResultType: r.id(), Result: r.id(), Pointer: r.id(), Memory: r.id(), Semantics: r.id(), Value: r.id()}
+		return InstAtomicAnd{}.read(r)
 	case OpAtomicOr:
-		return InstAtomicOr{ResultType: r.id(), Result: r.id(), Pointer: r.id(), Memory: r.id(), Semantics: r.id(), Value: r.id()}
+		return InstAtomicOr{}.read(r)
 	case OpAtomicXor:
-		return InstAtomicXor{ResultType: r.id(), Result: r.id(), Pointer: r.id(), Memory: r.id(), Semantics: r.id(), Value: r.id()}
+		return InstAtomicXor{}.read(r)
 	case OpPhi:
-		return InstPhi{ResultType: r.id(), Result: r.id(), Variables: repeated(r, func() [2]ID { return [2]ID{r.id(), r.id()} })}
+		return InstPhi{}.read(r)
 	case OpLoopMerge:
-		return InstLoopMerge{MergeBlock: r.id(), ContinueTarget: r.id(), LoopControl: LoopControl(r.word()), LoopControlArguments: r.arguments()}
+		return InstLoopMerge{}.read(r)
 	case OpSelectionMerge:
-		return InstSelectionMerge{MergeBlock: r.id(), SelectionControl: SelectionControl(r.word())}
+		return InstSelectionMerge{}.read(r)
 	case OpLabel:
-		return InstLabel{Result: r.id()}
+		return InstLabel{}.read(r)
 	case OpBranch:
-		return InstBranch{TargetLabel: r.id()}
+		return InstBranch{}.read(r)
 	case OpBranchConditional:
-		return InstBranchConditional{Condition: r.id(), TrueLabel: r.id(), FalseLabel: r.id(), BranchWeights: repeated(r, func() uint32 { return r.word() })}
+		return InstBranchConditional{}.read(r)
 	case OpSwitch:
-		return InstSwitch{Selector: r.id(), Default: r.id(), Target: repeated(r, func() SwitchCase { return SwitchCase{r.number(), r.id()} })}
+		return InstSwitch{}.read(r)
 	case OpKill:
-		return InstKill{}
+		return InstKill{}.read(r)
 	case OpReturn:
-		return InstReturn{}
+		return InstReturn{}.read(r)
 	case OpReturnValue:
-		return InstReturnValue{Value: r.id()}
+		return InstReturnValue{}.read(r)
 	case OpUnreachable:
-		return InstUnreachable{}
+		return InstUnreachable{}.read(r)
 	case OpLifetimeStart:
-		return InstLifetimeStart{Pointer: r.id(), Size: r.word()}
+		return InstLifetimeStart{}.read(r)
 	case OpLifetimeStop:
-		return InstLifetimeStop{Pointer: r.id(), Size: r.word()}
+		return InstLifetimeStop{}.read(r)
 	case OpGroupAsyncCopy:
-		return InstGroupAsyncCopy{ResultType: r.id(), Result: r.id(), Execution: r.id(), Destination: r.id(), Source: r.id(), NumElements: r.id(), Stride: r.id(), Event: r.id()}
+		return InstGroupAsyncCopy{}.read(r)
 	case OpGroupWaitEvents:
-		return InstGroupWaitEvents{Execution: r.id(), NumEvents: r.id(), EventsList: r.id()}
+		return InstGroupWaitEvents{}.read(r)
 	case OpGroupAll:
-		return InstGroupAll{ResultType: r.id(), Result: r.id(), Execution: r.id(), Predicate: r.id()}
+		return InstGroupAll{}.read(r)
 	case OpGroupAny:
-		return InstGroupAny{ResultType: r.id(), Result: r.id(), Execution: r.id(), Predicate: r.id()}
+		return InstGroupAny{}.read(r)
 	case OpGroupBroadcast:
-		return InstGroupBroadcast{ResultType: r.id(), Result: r.id(), Execution: r.id(), Value: r.id(), LocalId: r.id()}
+		return InstGroupBroadcast{}.read(r)
 	case OpGroupIAdd:
-		return InstGroupIAdd{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), X: r.id()}
+		return InstGroupIAdd{}.read(r)
 	case OpGroupFAdd:
-		return InstGroupFAdd{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), X: r.id()}
+		return InstGroupFAdd{}.read(r)
 	case OpGroupFMin:
-		return InstGroupFMin{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), X: r.id()}
+		return InstGroupFMin{}.read(r)
 	case OpGroupUMin:
-		return InstGroupUMin{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), X: r.id()}
+		return InstGroupUMin{}.read(r)
 	case OpGroupSMin:
-		return InstGroupSMin{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), X: r.id()}
+		return InstGroupSMin{}.read(r)
 	case OpGroupFMax:
-		return InstGroupFMax{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), X: r.id()}
+		return InstGroupFMax{}.read(r)
 	case OpGroupUMax:
-		return InstGroupUMax{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), X: r.id()}
+		return InstGroupUMax{}.read(r)
 	case OpGroupSMax:
-		return InstGroupSMax{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), X: r.id()}
+		return InstGroupSMax{}.read(r)
 	case OpReadPipe:
-		return InstReadPipe{ResultType: r.id(), Result: r.id(), Pipe: r.id(), Pointer: r.id(), PacketSize: r.id(), PacketAlignment: r.id()}
+		return InstReadPipe{}.read(r)
 	case OpWritePipe:
-		return InstWritePipe{ResultType: r.id(), Result: r.id(), Pipe: r.id(), Pointer: r.id(), PacketSize: r.id(), PacketAlignment: r.id()}
+		return InstWritePipe{}.read(r)
 	case OpReservedReadPipe:
-		return InstReservedReadPipe{ResultType: r.id(), Result: r.id(), Pipe: r.id(), ReserveId: r.id(), Index: r.id(), Pointer: r.id(), PacketSize: r.id(), PacketAlignment: r.id()}
+		return InstReservedReadPipe{}.read(r)
 	case OpReservedWritePipe:
-		return InstReservedWritePipe{ResultType: r.id(), Result: r.id(), Pipe: r.id(), ReserveId: r.id(), Index: r.id(), Pointer: r.id(), PacketSize: r.id(), PacketAlignment: r.id()}
+		return InstReservedWritePipe{}.read(r)
 	case OpReserveReadPipePackets:
-		return InstReserveReadPipePackets{ResultType: r.id(), Result: r.id(), Pipe: r.id(), NumPackets: r.id(), PacketSize: r.id(), PacketAlignment: r.id()}
+		return InstReserveReadPipePackets{}.read(r)
 	case OpReserveWritePipePackets:
-		return InstReserveWritePipePackets{ResultType: r.id(), Result: r.id(), Pipe: r.id(), NumPackets: r.id(), PacketSize: r.id(), PacketAlignment: r.id()}
+		return InstReserveWritePipePackets{}.read(r)
 	case OpCommitReadPipe:
-		return InstCommitReadPipe{Pipe: r.id(), ReserveId: r.id(), PacketSize: r.id(), PacketAlignment: r.id()}
+		return InstCommitReadPipe{}.read(r)
 	case OpCommitWritePipe:
-		return InstCommitWritePipe{Pipe: r.id(), ReserveId: r.id(), PacketSize: r.id(), PacketAlignment: r.id()}
+		return InstCommitWritePipe{}.read(r)
 	case OpIsValidReserveId:
-		return InstIsValidReserveId{ResultType: r.id(), Result: r.id(), ReserveId: r.id()}
+		return InstIsValidReserveId{}.read(r)
 	case OpGetNumPipePackets:
-		return InstGetNumPipePackets{ResultType: r.id(), Result: r.id(), Pipe: r.id(), PacketSize: r.id(), PacketAlignment: r.id()}
+		return InstGetNumPipePackets{}.read(r)
 	case OpGetMaxPipePackets:
-		return InstGetMaxPipePackets{ResultType: r.id(), Result: r.id(), Pipe: r.id(), PacketSize: r.id(), PacketAlignment: r.id()}
+		return InstGetMaxPipePackets{}.read(r)
 	case OpGroupReserveReadPipePackets:
-		return InstGroupReserveReadPipePackets{ResultType: r.id(), Result: r.id(), Execution: r.id(), Pipe: r.id(), NumPackets: r.id(), PacketSize: r.id(), PacketAlignment: r.id()}
+		return InstGroupReserveReadPipePackets{}.read(r)
 	case OpGroupReserveWritePipePackets:
-		return InstGroupReserveWritePipePackets{ResultType: r.id(), Result: r.id(), Execution: r.id(), Pipe: r.id(), NumPackets: r.id(), PacketSize: r.id(), PacketAlignment: r.id()}
+		return InstGroupReserveWritePipePackets{}.read(r)
 	case OpGroupCommitReadPipe:
-		return InstGroupCommitReadPipe{Execution: r.id(), Pipe: r.id(), ReserveId: r.id(), PacketSize: r.id(), PacketAlignment: r.id()}
+		return InstGroupCommitReadPipe{}.read(r)
 	case OpGroupCommitWritePipe:
-		return InstGroupCommitWritePipe{Execution: r.id(), Pipe: r.id(), ReserveId: r.id(), PacketSize: r.id(), PacketAlignment: r.id()}
+		return InstGroupCommitWritePipe{}.read(r)
 	case OpEnqueueMarker:
-		return InstEnqueueMarker{ResultType: r.id(), Result: r.id(), Queue: r.id(), NumEvents: r.id(), WaitEvents: r.id(), RetEvent: r.id()}
+		return InstEnqueueMarker{}.read(r)
 	case OpEnqueueKernel:
-		return InstEnqueueKernel{ResultType: r.id(), Result: r.id(), Queue: r.id(), Flags: r.id(), NDRange: r.id(), NumEvents: r.id(), WaitEvents: r.id(), RetEvent: r.id(), Invoke: r.id(), Param: r.id(), ParamSize: r.id(), ParamAlign: r.id(), LocalSize: repeated(r, func() ID { return r.id() })}
+		return InstEnqueueKernel{}.read(r)
 	case OpGetKernelNDrangeSubGroupCount:
-		return InstGetKernelNDrangeSubGroupCount{ResultType: r.id(), Result: r.id(), NDRange: r.id(), Invoke: r.id(), Param: r.id(), ParamSize: r.id(), ParamAlign: r.id()}
+		return InstGetKernelNDrangeSubGroupCount{}.read(r)
 	case OpGetKernelNDrangeMaxSubGroupSize:
-		return InstGetKernelNDrangeMaxSubGroupSize{ResultType: r.id(), Result: r.id(), NDRange: r.id(), Invoke: r.id(), Param: r.id(), ParamSize: r.id(), ParamAlign: r.id()}
+		return InstGetKernelNDrangeMaxSubGroupSize{}.read(r)
 	case OpGetKernelWorkGroupSize:
-		return InstGetKernelWorkGroupSize{ResultType: r.id(), Result: r.id(), Invoke: r.id(), Param: r.id(), ParamSize: r.id(), ParamAlign: r.id()}
+		return InstGetKernelWorkGroupSize{}.read(r)
 	case OpGetKernelPreferredWorkGroupSizeMultiple:
-		return InstGetKernelPreferredWorkGroupSizeMultiple{ResultType: r.id(), Result: r.id(), Invoke: r.id(), Param: r.id(), ParamSize: r.id(), ParamAlign: r.id()}
+		return InstGetKernelPreferredWorkGroupSizeMultiple{}.read(r)
 	case OpRetainEvent:
-		return InstRetainEvent{Event: r.id()}
+		return InstRetainEvent{}.read(r)
 	case OpReleaseEvent:
-		return InstReleaseEvent{Event: r.id()}
+		return InstReleaseEvent{}.read(r)
 	case OpCreateUserEvent:
-		return InstCreateUserEvent{ResultType: r.id(), Result: r.id()}
+		return InstCreateUserEvent{}.read(r)
 	case OpIsValidEvent:
-		return InstIsValidEvent{ResultType: r.id(), Result: r.id(), Event: r.id()}
+		return InstIsValidEvent{}.read(r)
 	case OpSetUserEventStatus:
-		return InstSetUserEventStatus{Event: r.id(), Status: r.id()}
+		return InstSetUserEventStatus{}.read(r)
 	case OpCaptureEventProfilingInfo:
-		return InstCaptureEventProfilingInfo{Event: r.id(), ProfilingInfo: r.id(), Value: r.id()}
+		return InstCaptureEventProfilingInfo{}.read(r)
 	case OpGetDefaultQueue:
-		return InstGetDefaultQueue{ResultType: r.id(), Result: r.id()}
+		return InstGetDefaultQueue{}.read(r)
 	case OpBuildNDRange:
-		return InstBuildNDRange{ResultType: r.id(), Result: r.id(), GlobalWorkSize: r.id(), LocalWorkSize: r.id(), GlobalWorkOffset: r.id()}
+		return InstBuildNDRange{}.read(r)
 	case OpImageSparseSampleImplicitLod:
-		return InstImageSparseSampleImplicitLod{ResultType: r.id(), Result: r.id(), SampledImage: r.id(), Coordinate: r.id(), ImageOperands: ImageOperands(r.word()), ImageOperandsArguments: r.arguments()}
+		return InstImageSparseSampleImplicitLod{}.read(r)
 	case OpImageSparseSampleExplicitLod:
-		return InstImageSparseSampleExplicitLod{ResultType: r.id(), Result: r.id(), SampledImage: r.id(), Coordinate: r.id(), ImageOperands: ImageOperands(r.word()), ImageOperandsArguments: r.arguments()}
+		return InstImageSparseSampleExplicitLod{}.read(r)
 	case OpImageSparseSampleDrefImplicitLod:
-		return InstImageSparseSampleDrefImplicitLod{ResultType: r.id(), Result: r.id(), SampledImage: r.id(), Coordinate: r.id(), DRef: r.id(), ImageOperands: ImageOperands(r.word()), ImageOperandsArguments: r.arguments()}
+		return InstImageSparseSampleDrefImplicitLod{}.read(r)
 	case OpImageSparseSampleDrefExplicitLod:
-		return InstImageSparseSampleDrefExplicitLod{ResultType: r.id(), Result: r.id(), SampledImage: r.id(), Coordinate: r.id(), DRef: r.id(), ImageOperands: ImageOperands(r.word()), ImageOperandsArguments: r.arguments()}
+		return InstImageSparseSampleDrefExplicitLod{}.read(r)
 	case OpImageSparseSampleProjImplicitLod:
-		return InstImageSparseSampleProjImplicitLod{ResultType: r.id(), Result: r.id(), SampledImage: r.id(), Coordinate: r.id(), ImageOperands: ImageOperands(r.word()), ImageOperandsArguments: r.arguments()}
+		return InstImageSparseSampleProjImplicitLod{}.read(r)
 	case OpImageSparseSampleProjExplicitLod:
-		return InstImageSparseSampleProjExplicitLod{ResultType: r.id(), Result: r.id(), SampledImage: r.id(), Coordinate: r.id(), ImageOperands: ImageOperands(r.word()), ImageOperandsArguments: r.arguments()}
+		return InstImageSparseSampleProjExplicitLod{}.read(r)
 	case OpImageSparseSampleProjDrefImplicitLod:
-		return InstImageSparseSampleProjDrefImplicitLod{ResultType: r.id(), Result: r.id(), SampledImage: r.id(), Coordinate: r.id(), DRef: r.id(), ImageOperands: ImageOperands(r.word()), ImageOperandsArguments: r.arguments()}
+		return InstImageSparseSampleProjDrefImplicitLod{}.read(r)
 	case OpImageSparseSampleProjDrefExplicitLod:
-		return InstImageSparseSampleProjDrefExplicitLod{ResultType: r.id(), Result: r.id(), SampledImage: r.id(), Coordinate: r.id(), DRef: r.id(), ImageOperands: ImageOperands(r.word()), ImageOperandsArguments: r.arguments()}
+		return InstImageSparseSampleProjDrefExplicitLod{}.read(r)
 	case OpImageSparseFetch:
-		return InstImageSparseFetch{ResultType: r.id(), Result: r.id(), Image: r.id(), Coordinate: r.id(), ImageOperands: ImageOperands(r.word()), ImageOperandsArguments: r.arguments()}
+		return InstImageSparseFetch{}.read(r)
 	case OpImageSparseGather:
-		return InstImageSparseGather{ResultType: r.id(), Result: r.id(), SampledImage: r.id(), Coordinate: r.id(), Component: r.id(), ImageOperands: ImageOperands(r.word()), ImageOperandsArguments: r.arguments()}
+		return InstImageSparseGather{}.read(r)
 	case OpImageSparseDrefGather:
-		return InstImageSparseDrefGather{ResultType: r.id(), Result: r.id(), SampledImage: r.id(), Coordinate: r.id(), DRef: r.id(), ImageOperands: ImageOperands(r.word()), ImageOperandsArguments: r.arguments()}
+		return InstImageSparseDrefGather{}.read(r)
 	case OpImageSparseTexelsResident:
-		return InstImageSparseTexelsResident{ResultType: r.id(), Result: r.id(), ResidentCode: r.id()}
+		return InstImageSparseTexelsResident{}.read(r)
 	case OpNoLine:
-		return InstNoLine{}
+		return InstNoLine{}.read(r)
 	case OpAtomicFlagTestAndSet:
-		return InstAtomicFlagTestAndSet{ResultType: r.id(), Result: r.id(), Pointer: r.id(), Memory: r.id(), Semantics: r.id()}
+		return InstAtomicFlagTestAndSet{}.read(r)
 	case OpAtomicFlagClear:
-		return InstAtomicFlagClear{Pointer: r.id(), Memory: r.id(), Semantics: r.id()}
+		return InstAtomicFlagClear{}.read(r)
 	case OpImageSparseRead:
-		return InstImageSparseRead{ResultType: r.id(), Result: r.id(), Image: r.id(), Coordinate: r.id(), ImageOperands: ImageOperands(r.word()), ImageOperandsArguments: r.arguments()}
+		return InstImageSparseRead{}.read(r)
 	case OpSizeOf:
-		return InstSizeOf{ResultType: r.id(), Result: r.id(), Pointer: r.id()}
+		return InstSizeOf{}.read(r)
 	case OpTypePipeStorage:
-		return InstTypePipeStorage{Result: r.id()}
+		return InstTypePipeStorage{}.read(r)
 	case OpConstantPipeStorage:
-		return InstConstantPipeStorage{ResultType: r.id(), Result: r.id(), PacketSize: r.word(), PacketAlignment: r.word(), Capacity: r.word()}
+		return InstConstantPipeStorage{}.read(r)
 	case OpCreatePipeFromPipeStorage:
-		return InstCreatePipeFromPipeStorage{ResultType: r.id(), Result: r.id(), PipeStorage: r.id()}
+		return InstCreatePipeFromPipeStorage{}.read(r)
 	case OpGetKernelLocalSizeForSubgroupCount:
-		return InstGetKernelLocalSizeForSubgroupCount{ResultType: r.id(), Result: r.id(), SubgroupCount: r.id(), Invoke: r.id(), Param: r.id(), ParamSize: r.id(), ParamAlign: r.id()}
+		return InstGetKernelLocalSizeForSubgroupCount{}.read(r)
 	case OpGetKernelMaxNumSubgroups:
-		return InstGetKernelMaxNumSubgroups{ResultType: r.id(), Result: r.id(), Invoke: r.id(), Param: r.id(), ParamSize: r.id(), ParamAlign: r.id()}
+		return InstGetKernelMaxNumSubgroups{}.read(r)
 	case OpTypeNamedBarrier:
-		return InstTypeNamedBarrier{Result: r.id()}
+		return InstTypeNamedBarrier{}.read(r)
 	case OpNamedBarrierInitialize:
-		return InstNamedBarrierInitialize{ResultType: r.id(), Result: r.id(), SubgroupCount: r.id()}
+		return InstNamedBarrierInitialize{}.read(r)
 	case OpMemoryNamedBarrier:
-		return InstMemoryNamedBarrier{NamedBarrier: r.id(), Memory: r.id(), Semantics: r.id()}
+		return InstMemoryNamedBarrier{}.read(r)
 	case OpModuleProcessed:
-		return InstModuleProcessed{Process: r.text()}
+		return InstModuleProcessed{}.read(r)
 	case OpExecutionModeId:
-		return InstExecutionModeId{EntryPoint: r.id(), Mode: ExecutionMode(r.word()), ModeArguments: r.arguments()}
+		return InstExecutionModeId{}.read(r)
 	case OpDecorateId:
-		return InstDecorateId{Target: r.id(), Decoration: Decoration(r.word()), DecorationArguments: r.arguments()}
+		return InstDecorateId{}.read(r)
 	case OpGroupNonUniformElect:
-		return InstGroupNonUniformElect{ResultType: r.id(), Result: r.id(), Execution: r.id()}
+		return InstGroupNonUniformElect{}.read(r)
 	case OpGroupNonUniformAll:
-		return InstGroupNonUniformAll{ResultType: r.id(), Result: r.id(), Execution: r.id(), Predicate: r.id()}
+		return InstGroupNonUniformAll{}.read(r)
 	case OpGroupNonUniformAny:
-		return InstGroupNonUniformAny{ResultType: r.id(), Result: r.id(), Execution: r.id(), Predicate: r.id()}
+		return InstGroupNonUniformAny{}.read(r)
 	case OpGroupNonUniformAllEqual:
-		return InstGroupNonUniformAllEqual{ResultType: r.id(), Result: r.id(), Execution: r.id(), Value: r.id()}
+		return InstGroupNonUniformAllEqual{}.read(r)
 	case OpGroupNonUniformBroadcast:
-		return InstGroupNonUniformBroadcast{ResultType: r.id(), Result: r.id(), Execution: r.id(), Value: r.id(), InvocationId: r.id()}
+		return InstGroupNonUniformBroadcast{}.read(r)
 	case OpGroupNonUniformBroadcastFirst:
-		return InstGroupNonUniformBroadcastFirst{ResultType: r.id(), Result: r.id(), Execution: r.id(), Value: r.id()}
+		return InstGroupNonUniformBroadcastFirst{}.read(r)
 	case OpGroupNonUniformBallot:
-		return InstGroupNonUniformBallot{ResultType: r.id(), Result: r.id(), Execution: r.id(), Predicate: r.id()}
+		return InstGroupNonUniformBallot{}.read(r)
 	case OpGroupNonUniformInverseBallot:
-		return InstGroupNonUniformInverseBallot{ResultType: r.id(), Result: r.id(), Execution: r.id(), Value: r.id()}
+		return InstGroupNonUniformInverseBallot{}.read(r)
 	case OpGroupNonUniformBallotBitExtract:
-		return InstGroupNonUniformBallotBitExtract{ResultType: r.id(), Result: r.id(), Execution: r.id(), Value: r.id(), Index: r.id()}
+		return InstGroupNonUniformBallotBitExtract{}.read(r)
 	case OpGroupNonUniformBallotBitCount:
-		return InstGroupNonUniformBallotBitCount{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), Value: r.id()}
+		return InstGroupNonUniformBallotBitCount{}.read(r)
 	case OpGroupNonUniformBallotFindLSB:
-		return InstGroupNonUniformBallotFindLSB{ResultType: r.id(), Result: r.id(), Execution: r.id(), Value: r.id()}
+		return InstGroupNonUniformBallotFindLSB{}.read(r)
 	case OpGroupNonUniformBallotFindMSB:
-		return InstGroupNonUniformBallotFindMSB{ResultType: r.id(), Result: r.id(), Execution: r.id(), Value: r.id()}
+		return InstGroupNonUniformBallotFindMSB{}.read(r)
 	case OpGroupNonUniformShuffle:
-		return InstGroupNonUniformShuffle{ResultType: r.id(), Result: r.id(), Execution: r.id(), Value: r.id(), InvocationId: r.id()}
+		return InstGroupNonUniformShuffle{}.read(r)
 	case OpGroupNonUniformShuffleXor:
-		return InstGroupNonUniformShuffleXor{ResultType: r.id(), Result: r.id(), Execution: r.id(), Value: r.id(), Mask: r.id()}
+		return InstGroupNonUniformShuffleXor{}.read(r)
 	case OpGroupNonUniformShuffleUp:
-		return InstGroupNonUniformShuffleUp{ResultType: r.id(), Result: r.id(), Execution: r.id(), Value: r.id(), Delta: r.id()}
+		return InstGroupNonUniformShuffleUp{}.read(r)
 	case OpGroupNonUniformShuffleDown:
-		return InstGroupNonUniformShuffleDown{ResultType: r.id(), Result: r.id(), Execution: r.id(), Value: r.id(), Delta: r.id()}
+		return InstGroupNonUniformShuffleDown{}.read(r)
 	case OpGroupNonUniformIAdd:
-		return InstGroupNonUniformIAdd{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), Value: r.id(), ClusterSize: r.id()}
+		return InstGroupNonUniformIAdd{}.read(r)
 	case OpGroupNonUniformFAdd:
-		return InstGroupNonUniformFAdd{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), Value: r.id(), ClusterSize: r.id()}
+		return InstGroupNonUniformFAdd{}.read(r)
 	case OpGroupNonUniformIMul:
-		return InstGroupNonUniformIMul{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), Value: r.id(), ClusterSize: r.id()}
+		return InstGroupNonUniformIMul{}.read(r)
 	case OpGroupNonUniformFMul:
-		return InstGroupNonUniformFMul{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), Value: r.id(), ClusterSize: r.id()}
+		return InstGroupNonUniformFMul{}.read(r)
 	case OpGroupNonUniformSMin:
-		return InstGroupNonUniformSMin{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), Value: r.id(), ClusterSize: r.id()}
+		return InstGroupNonUniformSMin{}.read(r)
 	case OpGroupNonUniformUMin:
-		return InstGroupNonUniformUMin{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), Value: r.id(), ClusterSize: r.id()}
+		return InstGroupNonUniformUMin{}.read(r)
 	case OpGroupNonUniformFMin:
-		return InstGroupNonUniformFMin{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), Value: r.id(), ClusterSize: r.id()}
+		return InstGroupNonUniformFMin{}.read(r)
 	case OpGroupNonUniformSMax:
-		return InstGroupNonUniformSMax{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), Value: r.id(), ClusterSize: r.id()}
+		return InstGroupNonUniformSMax{}.read(r)
 	case OpGroupNonUniformUMax:
-		return InstGroupNonUniformUMax{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), Value: r.id(), ClusterSize: r.id()}
+		return InstGroupNonUniformUMax{}.read(r)
 	case OpGroupNonUniformFMax:
-		return InstGroupNonUniformFMax{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), Value: r.id(), ClusterSize: r.id()}
+		return InstGroupNonUniformFMax{}.read(r)
 	case OpGroupNonUniformBitwiseAnd:
-		return InstGroupNonUniformBitwiseAnd{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), Value: r.id(), ClusterSize: r.id()}
+		return InstGroupNonUniformBitwiseAnd{}.read(r)
 	case OpGroupNonUniformBitwiseOr:
-		return InstGroupNonUniformBitwiseOr{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), Value: r.id(), ClusterSize: r.id()}
+		return InstGroupNonUniformBitwiseOr{}.read(r)
 	case OpGroupNonUniformBitwiseXor:
-		return InstGroupNonUniformBitwiseXor{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), Value: r.id(), ClusterSize: r.id()}
+		return InstGroupNonUniformBitwiseXor{}.read(r)
 	case OpGroupNonUniformLogicalAnd:
-		return InstGroupNonUniformLogicalAnd{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), Value: r.id(), ClusterSize: r.id()}
+		return InstGroupNonUniformLogicalAnd{}.read(r)
 	case OpGroupNonUniformLogicalOr:
-		return InstGroupNonUniformLogicalOr{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), Value: r.id(), ClusterSize: r.id()}
+		return InstGroupNonUniformLogicalOr{}.read(r)
 	case OpGroupNonUniformLogicalXor:
-		return InstGroupNonUniformLogicalXor{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), Value: r.id(), ClusterSize: r.id()}
+		return InstGroupNonUniformLogicalXor{}.read(r)
 	case OpGroupNonUniformQuadBroadcast:
-		return InstGroupNonUniformQuadBroadcast{ResultType: r.id(), Result: r.id(), Execution: r.id(), Value: r.id(), Index: r.id()}
+		return InstGroupNonUniformQuadBroadcast{}.read(r)
 	case OpGroupNonUniformQuadSwap:
-		return InstGroupNonUniformQuadSwap{ResultType: r.id(), Result: r.id(), Execution: r.id(), Value: r.id(), Direction: r.id()}
+		return InstGroupNonUniformQuadSwap{}.read(r)
 	case OpCopyLogical:
-		return InstCopyLogical{ResultType: r.id(), Result: r.id(), Operand: r.id()}
+		return InstCopyLogical{}.read(r)
 	case OpPtrEqual:
-		return InstPtrEqual{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+		return InstPtrEqual{}.read(r)
 	case OpPtrNotEqual:
-		return InstPtrNotEqual{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+		return InstPtrNotEqual{}.read(r)
 	case OpPtrDiff:
-		return InstPtrDiff{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+		return InstPtrDiff{}.read(r)
 	case OpColorAttachmentReadEXT:
-		return InstColorAttachmentReadEXT{ResultType: r.id(), Result: r.id(), Attachment: r.id(), Sample: r.id()}
+		return InstColorAttachmentReadEXT{}.read(r)
 	case OpDepthAttachmentReadEXT:
-		return InstDepthAttachmentReadEXT{ResultType: r.id(), Result: r.id(), Sample: r.id()}
+		return InstDepthAttachmentReadEXT{}.read(r)
 	case OpStencilAttachmentReadEXT:
-		return InstStencilAttachmentReadEXT{ResultType: r.id(), Result: r.id(), Sample: r.id()}
+		return InstStencilAttachmentReadEXT{}.read(r)
 	case OpTypeTensorARM:
-		return InstTypeTensorARM{Result: r.id(), ElementType: r.id(), Rank: r.id(), Shape: r.id()}
+		return InstTypeTensorARM{}.read(r)
 	case OpTensorReadARM:
-		return InstTensorReadARM{ResultType: r.id(), Result: r.id(), Tensor: r.id(), Coordinates: r.id(), TensorOperands: TensorOperands(r.word()), TensorOperandsArguments: r.arguments()}
+		return InstTensorReadARM{}.read(r)
 	case OpTensorWriteARM:
-		return InstTensorWriteARM{Tensor: r.id(), Coordinates: r.id(), Object: r.id(), TensorOperands: TensorOperands(r.word()), TensorOperandsArguments: r.arguments()}
+		return InstTensorWriteARM{}.read(r)
 	case OpTensorQuerySizeARM:
-		return InstTensorQuerySizeARM{ResultType: r.id(), Result: r.id(), Tensor: r.id(), Dimension: r.id()}
+		return InstTensorQuerySizeARM{}.read(r)
 	case OpGraphConstantARM:
-		return InstGraphConstantARM{ResultType: r.id(), Result: r.id(), GraphConstantID: r.word()}
+		return InstGraphConstantARM{}.read(r)
 	case OpGraphEntryPointARM:
-		return InstGraphEntryPointARM{Graph: r.id(), Name: r.text(), Interface: repeated(r, func() ID { return r.id() })}
+		return InstGraphEntryPointARM{}.read(r)
 	case OpGraphARM:
-		return InstGraphARM{ResultType: r.id(), Result: r.id()}
+		return InstGraphARM{}.read(r)
 	case OpGraphInputARM:
-		return InstGraphInputARM{ResultType: r.id(), Result: r.id(), InputIndex: r.id(), ElementIndex: repeated(r, func() ID { return r.id() })}
+		return InstGraphInputARM{}.read(r)
 	case OpGraphSetOutputARM:
-		return InstGraphSetOutputARM{Value: r.id(), OutputIndex: r.id(), ElementIndex: repeated(r, func() ID { return r.id() })}
+		return InstGraphSetOutputARM{}.read(r)
 	case OpGraphEndARM:
-		return InstGraphEndARM{}
+		return InstGraphEndARM{}.read(r)
 	case OpTypeGraphARM:
-		return InstTypeGraphARM{Result: r.id(), NumInputs: r.word(), InOutTypes: repeated(r, func() ID { return r.id() })}
+		return InstTypeGraphARM{}.read(r)
 	case OpBitcastExtractEXT:
-		return InstBitcastExtractEXT{ResultType: r.id(), Result: r.id(), Base: r.id(), Offset: r.id()}
+		return InstBitcastExtractEXT{}.read(r)
 	case OpTerminateInvocation:
-		return InstTerminateInvocation{}
+		return InstTerminateInvocation{}.read(r)
 	case OpTypeUntypedPointerKHR:
-		return InstTypeUntypedPointerKHR{Result: r.id(), StorageClass: StorageClass(r.word())}
+		return InstTypeUntypedPointerKHR{}.read(r)
 	case OpUntypedVariableKHR:
-		return InstUntypedVariableKHR{ResultType: r.id(), Result: r.id(), StorageClass: StorageClass(r.word()), DataType: r.id(), Initializer: r.id()}
+		return InstUntypedVariableKHR{}.read(r)
 	case OpUntypedAccessChainKHR:
-		return InstUntypedAccessChainKHR{ResultType: r.id(), Result: r.id(), BaseType: r.id(), Base: r.id(), Indexes: repeated(r, func() ID { return r.id() })}
+		return InstUntypedAccessChainKHR{}.read(r)
 	case OpUntypedInBoundsAccessChainKHR:
-		return InstUntypedInBoundsAccessChainKHR{ResultType: r.id(), Result: r.id(), BaseType: r.id(), Base: r.id(), Indexes: repeated(r, func() ID { return r.id() })}
+		return InstUntypedInBoundsAccessChainKHR{}.read(r)
 	case OpSubgroupBallotKHR:
-		return InstSubgroupBallotKHR{ResultType: r.id(), Result: r.id(), Predicate: r.id()}
+		return InstSubgroupBallotKHR{}.read(r)
 	case OpSubgroupFirstInvocationKHR:
-		return InstSubgroupFirstInvocationKHR{ResultType: r.id(), Result: r.id(), Value: r.id()}
+		return InstSubgroupFirstInvocationKHR{}.read(r)
 	case OpUntypedPtrAccessChainKHR:
-		return InstUntypedPtrAccessChainKHR{ResultType: r.id(), Result: r.id(), BaseType: r.id(), Base: r.id(), Element: r.id(), Indexes: repeated(r, func() ID { return r.id() })}
+		return InstUntypedPtrAccessChainKHR{}.read(r)
 	case OpUntypedInBoundsPtrAccessChainKHR:
-		return InstUntypedInBoundsPtrAccessChainKHR{ResultType: r.id(), Result: r.id(), BaseType: r.id(), Base: r.id(), Element: r.id(), Indexes: repeated(r, func() ID { return r.id() })}
+		return InstUntypedInBoundsPtrAccessChainKHR{}.read(r)
 	case OpUntypedArrayLengthKHR:
-		return InstUntypedArrayLengthKHR{ResultType: r.id(), Result: r.id(), Structure: r.id(), Pointer: r.id(), ArrayMember: r.word()}
+		return InstUntypedArrayLengthKHR{}.read(r)
 	case OpUntypedPrefetchKHR:
-		return InstUntypedPrefetchKHR{PointerType: r.id(), NumBytes: r.id(), RW: r.id(), Locality: r.id(), CacheType: r.id()}
+		return InstUntypedPrefetchKHR{}.read(r)
 	case OpFmaKHR:
-		return InstFmaKHR{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id(), Operand3: r.id()}
+		return InstFmaKHR{}.read(r)
 	case OpSubgroupAllKHR:
-		return InstSubgroupAllKHR{ResultType: r.id(), Result: r.id(), Predicate: r.id()}
+		return InstSubgroupAllKHR{}.read(r)
 	case OpSubgroupAnyKHR:
-		return InstSubgroupAnyKHR{ResultType: r.id(), Result: r.id(), Predicate: r.id()}
+		return InstSubgroupAnyKHR{}.read(r)
 	case OpSubgroupAllEqualKHR:
-		return InstSubgroupAllEqualKHR{ResultType: r.id(), Result: r.id(), Predicate: r.id()}
+		return InstSubgroupAllEqualKHR{}.read(r)
 	case OpGroupNonUniformRotateKHR:
-		return InstGroupNonUniformRotateKHR{ResultType: r.id(), Result: r.id(), Execution: r.id(), Value: r.id(), Delta: r.id(), ClusterSize: r.id()}
+		return InstGroupNonUniformRotateKHR{}.read(r)
 	case OpSubgroupReadInvocationKHR:
-		return InstSubgroupReadInvocationKHR{ResultType: r.id(), Result: r.id(), Value: r.id(), Index: r.id()}
+		return InstSubgroupReadInvocationKHR{}.read(r)
 	case OpExtInstWithForwardRefsKHR:
-		return InstExtInstWithForwardRefsKHR{ResultType: r.id(), Result: r.id(), Set: r.id(), Instruction: r.word(), Arguments: r.arguments()}
+		return InstExtInstWithForwardRefsKHR{}.read(r)
 	case OpUntypedGroupAsyncCopyKHR:
-		return InstUntypedGroupAsyncCopyKHR{ResultType: r.id(), Result: r.id(), Execution: r.id(), Destination: r.id(), Source: r.id(), ElementNumBytes: r.id(), NumElements: r.id(), Stride: r.id(), Event: r.id(), DestinationMemoryOperands: MemoryAccess(r.word()), DestinationMemoryOperandsArguments: r.arguments(), SourceMemoryOperands: MemoryAccess(r.word()), SourceMemoryOperandsArguments: r.arguments()}
+		return InstUntypedGroupAsyncCopyKHR{}.read(r)
 	case OpTraceRayKHR:
-		return InstTraceRayKHR{Accel: r.id(), RayFlags: r.id(), CullMask: r.id(), SBTOffset: r.id(), SBTStride: r.id(), MissIndex: r.id(), RayOrigin: r.id(), RayTmin: r.id(), RayDirection: r.id(), RayTmax: r.id(), Payload: r.id()}
+		return InstTraceRayKHR{}.read(r)
 	case OpExecuteCallableKHR:
-		return InstExecuteCallableKHR{SBTIndex: r.id(), CallableData: r.id()}
+		return InstExecuteCallableKHR{}.read(r)
 	case OpConvertUToAccelerationStructureKHR:
-		return InstConvertUToAccelerationStructureKHR{ResultType: r.id(), Result: r.id(), Accel: r.id()}
+		return InstConvertUToAccelerationStructureKHR{}.read(r)
 	case OpIgnoreIntersectionKHR:
-		return InstIgnoreIntersectionKHR{}
+		return InstIgnoreIntersectionKHR{}.read(r)
 	case OpTerminateRayKHR:
-		return InstTerminateRayKHR{}
+		return InstTerminateRayKHR{}.read(r)
 	case OpSDot:
-		return InstSDot{ResultType: r.id(), Result: r.id(), Vector1: r.id(), Vector2: r.id(), PackedVectorFormat: optional(r, func() PackedVectorFormat { return PackedVectorFormat(r.word()) })}
+		return InstSDot{}.read(r)
 	case OpUDot:
-		return InstUDot{ResultType: r.id(), Result: r.id(), Vector1: r.id(), Vector2: r.id(), PackedVectorFormat: optional(r, func() PackedVectorFormat { return PackedVectorFormat(r.word()) })}
+		return InstUDot{}.read(r)
 	case OpSUDot:
-		return InstSUDot{ResultType: r.id(), Result: r.id(), Vector1: r.id(), Vector2: r.id(), PackedVectorFormat: optional(r, func() PackedVectorFormat { return PackedVectorFormat(r.word()) })}
+		return InstSUDot{}.read(r)
 	case OpSDotAccSat:
-		return InstSDotAccSat{ResultType: r.id(), Result: r.id(), Vector1: r.id(), Vector2: r.id(), Accumulator: r.id(), PackedVectorFormat: optional(r, func() PackedVectorFormat { return PackedVectorFormat(r.word()) })}
+		return InstSDotAccSat{}.read(r)
 	case OpUDotAccSat:
-		return InstUDotAccSat{ResultType: r.id(), Result: r.id(), Vector1: r.id(), Vector2: r.id(), Accumulator: r.id(), PackedVectorFormat: optional(r, func() PackedVectorFormat { return PackedVectorFormat(r.word()) })}
+		return InstUDotAccSat{}.read(r)
 	case OpSUDotAccSat:
-		return InstSUDotAccSat{ResultType: r.id(), Result: r.id(), Vector1: r.id(), Vector2: r.id(), Accumulator: r.id(), PackedVectorFormat: optional(r, func() PackedVectorFormat { return PackedVectorFormat(r.word()) })}
+		return InstSUDotAccSat{}.read(r)
 	case OpTypeCooperativeMatrixKHR:
-		return InstTypeCooperativeMatrixKHR{Result: r.id(), ComponentType: r.id(), Scope: r.id(), Rows: r.id(), Columns: r.id(), Use: r.id()}
+		return InstTypeCooperativeMatrixKHR{}.read(r)
 	case OpCooperativeMatrixLoadKHR:
-		return InstCooperativeMatrixLoadKHR{ResultType: r.id(), Result: r.id(), Pointer: r.id(), MemoryLayout: r.id(), Stride: r.id(), MemoryOperand: MemoryAccess(r.word()), MemoryOperandArguments: r.arguments()}
+		return InstCooperativeMatrixLoadKHR{}.read(r)
 	case OpCooperativeMatrixStoreKHR:
-		return InstCooperativeMatrixStoreKHR{Pointer: r.id(), Object: r.id(), MemoryLayout: r.id(), Stride: r.id(), MemoryOperand: MemoryAccess(r.word()), MemoryOperandArguments: r.arguments()}
+		return InstCooperativeMatrixStoreKHR{}.read(r)
 	case OpCooperativeMatrixMulAddKHR:
-		return InstCooperativeMatrixMulAddKHR{ResultType: r.id(), Result: r.id(), A: r.id(), B: r.id(), C: r.id(), CooperativeMatrixOperands: CooperativeMatrixOperands(r.word())}
+		return InstCooperativeMatrixMulAddKHR{}.read(r)
 	case OpCooperativeMatrixLengthKHR:
-		return InstCooperativeMatrixLengthKHR{ResultType: r.id(), Result: r.id(), Type: r.id()}
+		return InstCooperativeMatrixLengthKHR{}.read(r)
 	case OpConstantCompositeReplicateEXT:
-		return InstConstantCompositeReplicateEXT{ResultType: r.id(), Result: r.id(), Value: r.id()}
+		return InstConstantCompositeReplicateEXT{}.read(r)
 	case OpSpecConstantCompositeReplicateEXT:
-		return InstSpecConstantCompositeReplicateEXT{ResultType: r.id(), Result: r.id(), Value: r.id()}
+		return InstSpecConstantCompositeReplicateEXT{}.read(r)
 	case OpCompositeConstructReplicateEXT:
-		return InstCompositeConstructReplicateEXT{ResultType: r.id(), Result: r.id(), Value: r.id()}
+		return InstCompositeConstructReplicateEXT{}.read(r)
 	case OpTypeRayQueryKHR:
-		return InstTypeRayQueryKHR{Result: r.id()}
+		return InstTypeRayQueryKHR{}.read(r)
 	case OpRayQueryInitializeKHR:
-		return InstRayQueryInitializeKHR{RayQuery: r.id(), Accel: r.id(), RayFlags: r.id(), CullMask: r.id(), RayOrigin: r.id(), RayTMin: r.id(), RayDirection: r.id(), RayTMax: r.id()}
+		return InstRayQueryInitializeKHR{}.read(r)
 	case OpRayQueryTerminateKHR:
-		return InstRayQueryTerminateKHR{RayQuery: r.id()}
+		return InstRayQueryTerminateKHR{}.read(r)
 	case OpRayQueryGenerateIntersectionKHR:
-		return InstRayQueryGenerateIntersectionKHR{RayQuery: r.id(), HitT: r.id()}
+		return InstRayQueryGenerateIntersectionKHR{}.read(r)
 	case OpRayQueryConfirmIntersectionKHR:
-		return InstRayQueryConfirmIntersectionKHR{RayQuery: r.id()}
+		return InstRayQueryConfirmIntersectionKHR{}.read(r)
 	case OpRayQueryProceedKHR:
-		return InstRayQueryProceedKHR{ResultType: r.id(), Result: r.id(), RayQuery: r.id()}
+		return InstRayQueryProceedKHR{}.read(r)
 	case OpRayQueryGetIntersectionTypeKHR:
-		return InstRayQueryGetIntersectionTypeKHR{ResultType: r.id(), Result: r.id(), RayQuery: r.id(), Intersection: r.id()}
+		return InstRayQueryGetIntersectionTypeKHR{}.read(r)
 	case OpImageSampleWeightedQCOM:
-		return InstImageSampleWeightedQCOM{ResultType: r.id(), Result: r.id(), Texture: r.id(), Coordinates: r.id(), Weights: r.id()}
+		return InstImageSampleWeightedQCOM{}.read(r)
 	case OpImageBoxFilterQCOM:
-		return InstImageBoxFilterQCOM{ResultType: r.id(), Result: r.id(), Texture: r.id(), Coordinates: r.id(), BoxSize: r.id()}
+		return InstImageBoxFilterQCOM{}.read(r)
 	case OpImageBlockMatchSSDQCOM:
-		return InstImageBlockMatchSSDQCOM{ResultType: r.id(), Result: r.id(), Target: r.id(), TargetCoordinates: r.id(), Reference: r.id(), ReferenceCoordinates: r.id(), BlockSize: r.id()}
+		return InstImageBlockMatchSSDQCOM{}.read(r)
 	case OpImageBlockMatchSADQCOM:
-		return InstImageBlockMatchSADQCOM{ResultType: r.id(), Result: r.id(), Target: r.id(), TargetCoordinates: r.id(), Reference: r.id(), ReferenceCoordinates: r.id(), BlockSize: r.id()}
+		return InstImageBlockMatchSADQCOM{}.read(r)
 	case OpBitCastArrayQCOM:
-		return InstBitCastArrayQCOM{ResultType: r.id(), Result: r.id(), SourceArray: r.id()}
+		return InstBitCastArrayQCOM{}.read(r)
 	case OpImageBlockMatchWindowSSDQCOM:
-		return InstImageBlockMatchWindowSSDQCOM{ResultType: r.id(), Result: r.id(), TargetSampledImage: r.id(), TargetCoordinates: r.id(), ReferenceSampledImage: r.id(), ReferenceCoordinates: r.id(), BlockSize: r.id()}
+		return InstImageBlockMatchWindowSSDQCOM{}.read(r)
 	case OpImageBlockMatchWindowSADQCOM:
-		return InstImageBlockMatchWindowSADQCOM{ResultType: r.id(), Result: r.id(), TargetSampledImage: r.id(), TargetCoordinates: r.id(), ReferenceSampledImage: r.id(), ReferenceCoordinates: r.id(), BlockSize: r.id()}
+		return InstImageBlockMatchWindowSADQCOM{}.read(r)
 	case OpImageBlockMatchGatherSSDQCOM:
-		return InstImageBlockMatchGatherSSDQCOM{ResultType: r.id(), Result: r.id(), TargetSampledImage: r.id(), TargetCoordinates: r.id(), ReferenceSampledImage: r.id(), ReferenceCoordinates: r.id(), BlockSize: r.id()}
+		return InstImageBlockMatchGatherSSDQCOM{}.read(r)
 	case OpImageBlockMatchGatherSADQCOM:
-		return InstImageBlockMatchGatherSADQCOM{ResultType: r.id(), Result: r.id(), TargetSampledImage: r.id(), TargetCoordinates: r.id(), ReferenceSampledImage: r.id(), ReferenceCoordinates: r.id(), BlockSize: r.id()}
+		return InstImageBlockMatchGatherSADQCOM{}.read(r)
 	case OpCompositeConstructCoopMatQCOM:
-		return InstCompositeConstructCoopMatQCOM{ResultType: r.id(), Result: r.id(), SourceArray: r.id()}
+		return InstCompositeConstructCoopMatQCOM{}.read(r)
 	case OpCompositeExtractCoopMatQCOM:
-		return InstCompositeExtractCoopMatQCOM{ResultType: r.id(), Result: r.id(), SourceCooperativeMatrix: r.id()}
+		return InstCompositeExtractCoopMatQCOM{}.read(r)
 	case OpExtractSubArrayQCOM:
-		return InstExtractSubArrayQCOM{ResultType: r.id(), Result: r.id(), SourceArray: r.id(), Index: r.id()}
+		return InstExtractSubArrayQCOM{}.read(r)
 	case OpImageGatherQCOM:
-		return InstImageGatherQCOM{ResultType: r.id(), Result: r.id(), SampledImage: r.id(), Coordinate: r.id(), Component: r.id(), Mode: r.id(), ImageOperands: ImageOperands(r.word()), ImageOperandsArguments: r.arguments()}
+		return InstImageGatherQCOM{}.read(r)
 	case OpGroupIAddNonUniformAMD:
-		return InstGroupIAddNonUniformAMD{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), X: r.id()}
+		return InstGroupIAddNonUniformAMD{}.read(r)
 	case OpGroupFAddNonUniformAMD:
-		return InstGroupFAddNonUniformAMD{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), X: r.id()}
+		return InstGroupFAddNonUniformAMD{}.read(r)
 	case OpGroupFMinNonUniformAMD:
-		return InstGroupFMinNonUniformAMD{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), X: r.id()}
+		return InstGroupFMinNonUniformAMD{}.read(r)
 	case OpGroupUMinNonUniformAMD:
-		return InstGroupUMinNonUniformAMD{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), X: r.id()}
+		return InstGroupUMinNonUniformAMD{}.read(r)
 	case OpGroupSMinNonUniformAMD:
-		return InstGroupSMinNonUniformAMD{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), X: r.id()}
+		return InstGroupSMinNonUniformAMD{}.read(r)
 	case OpGroupFMaxNonUniformAMD:
-		return InstGroupFMaxNonUniformAMD{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), X: r.id()}
+		return InstGroupFMaxNonUniformAMD{}.read(r)
 	case OpGroupUMaxNonUniformAMD:
-		return InstGroupUMaxNonUniformAMD{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), X: r.id()}
+		return InstGroupUMaxNonUniformAMD{}.read(r)
 	case OpGroupSMaxNonUniformAMD:
-		return InstGroupSMaxNonUniformAMD{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), X: r.id()}
+		return InstGroupSMaxNonUniformAMD{}.read(r)
 	case OpFragmentMaskFetchAMD:
-		return InstFragmentMaskFetchAMD{ResultType: r.id(), Result: r.id(), Image: r.id(), Coordinate: r.id()}
+		return InstFragmentMaskFetchAMD{}.read(r)
 	case OpFragmentFetchAMD:
-		return InstFragmentFetchAMD{ResultType: r.id(), Result: r.id(), Image: r.id(), Coordinate: r.id(), FragmentIndex: r.id()}
+		return InstFragmentFetchAMD{}.read(r)
 	case OpReadClockKHR:
-		return InstReadClockKHR{ResultType: r.id(), Result: r.id(), Scope: r.id()}
+		return InstReadClockKHR{}.read(r)
 	case OpAllocateNodePayloadsAMDX:
-		return InstAllocateNodePayloadsAMDX{ResultType: r.id(), Result: r.id(), Visibility: r.id(), PayloadCount: r.id(), NodeIndex: r.id()}
+		return InstAllocateNodePayloadsAMDX{}.read(r)
 	case OpEnqueueNodePayloadsAMDX:
-		return InstEnqueueNodePayloadsAMDX{PayloadArray: r.id()}
+		return InstEnqueueNodePayloadsAMDX{}.read(r)
 	case OpTypeNodePayloadArrayAMDX:
-		return InstTypeNodePayloadArrayAMDX{Result: r.id(), PayloadType: r.id()}
+		return InstTypeNodePayloadArrayAMDX{}.read(r)
 	case OpFinishWritingNodePayloadAMDX:
-		return InstFinishWritingNodePayloadAMDX{ResultType: r.id(), Result: r.id(), Payload: r.id()}
+		return InstFinishWritingNodePayloadAMDX{}.read(r)
 	case OpNodePayloadArrayLengthAMDX:
-		return InstNodePayloadArrayLengthAMDX{ResultType: r.id(), Result: r.id(), PayloadArray: r.id()}
+		return InstNodePayloadArrayLengthAMDX{}.read(r)
 	case OpIsNodePayloadValidAMDX:
-		return InstIsNodePayloadValidAMDX{ResultType: r.id(), Result: r.id(), PayloadType: r.id(), NodeIndex: r.id()}
+		return InstIsNodePayloadValidAMDX{}.read(r)
 	case OpConstantStringAMDX:
-		return InstConstantStringAMDX{Result: r.id(), LiteralString: r.text()}
+		return InstConstantStringAMDX{}.read(r)
 	case OpSpecConstantStringAMDX:
-		return InstSpecConstantStringAMDX{Result: r.id(), LiteralString: r.text()}
+		return InstSpecConstantStringAMDX{}.read(r)
 	case OpGroupNonUniformQuadAllKHR:
-		return InstGroupNonUniformQuadAllKHR{ResultType: r.id(), Result: r.id(), Predicate: r.id()}
+		return InstGroupNonUniformQuadAllKHR{}.read(r)
 	case OpGroupNonUniformQuadAnyKHR:
-		return InstGroupNonUniformQuadAnyKHR{ResultType: r.id(), Result: r.id(), Predicate: r.id()}
+		return InstGroupNonUniformQuadAnyKHR{}.read(r)
 	case OpTypeBufferEXT:
-		return InstTypeBufferEXT{Result: r.id(), StorageClass: StorageClass(r.word())}
+		return InstTypeBufferEXT{}.read(r)
 	case OpBufferPointerEXT:
-		return InstBufferPointerEXT{ResultType: r.id(), Result: r.id(), Buffer: r.id()}
+		return InstBufferPointerEXT{}.read(r)
 	case OpAbortKHR:
-		return InstAbortKHR{MessageType: r.id(), Message: r.id()}
+		return InstAbortKHR{}.read(r)
 	case OpUntypedImageTexelPointerEXT:
-		return InstUntypedImageTexelPointerEXT{ResultType: r.id(), Result: r.id(), ImageType: r.id(), Image: r.id(), Coordinate: r.id(), Sample: r.id()}
+		return InstUntypedImageTexelPointerEXT{}.read(r)
 	case OpMemberDecorateIdEXT:
-		return InstMemberDecorateIdEXT{StructureType: r.id(), Member: r.word(), Decoration: Decoration(r.word()), DecorationArguments: r.arguments()}
+		return InstMemberDecorateIdEXT{}.read(r)
 	case OpConstantSizeOfEXT:
-		return InstConstantSizeOfEXT{ResultType: r.id(), Result: r.id(), Type: r.id()}
+		return InstConstantSizeOfEXT{}.read(r)
 	case OpConstantDataKHR:
-		return InstConstantDataKHR{ResultType: r.id(), Result: r.id(), Data: repeated(r, func() uint32 { return r.word() })}
+		return InstConstantDataKHR{}.read(r)
 	case OpSpecConstantDataKHR:
-		return InstSpecConstantDataKHR{ResultType: r.id(), Result: r.id(), Data: repeated(r, func() uint32 { return r.word() })}
+		return InstSpecConstantDataKHR{}.read(r)
 	case OpPoisonKHR:
-		return InstPoisonKHR{ResultType: r.id(), Result: r.id()}
+		return InstPoisonKHR{}.read(r)
 	case OpFreezeKHR:
-		return InstFreezeKHR{ResultType: r.id(), Result: r.id(), Value: r.id()}
+		return InstFreezeKHR{}.read(r)
 	case OpHitObjectRecordHitMotionNV:
-		return InstHitObjectRecordHitMotionNV{HitObject: r.id(), AccelerationStructure: r.id(), InstanceId: r.id(), PrimitiveId: r.id(), GeometryIndex: r.id(), HitKind: r.id(), SBTRecordOffset: r.id(), SBTRecordStride: r.id(), Origin: r.id(), TMin: r.id(), Direction: r.id(), TMax: r.id(), CurrentTime: r.id(), HitObjectAttributes: r.id()}
+		return InstHitObjectRecordHitMotionNV{}.read(r)
 	case OpHitObjectRecordHitWithIndexMotionNV:
-		return InstHitObjectRecordHitWithIndexMotionNV{HitObject: r.id(), AccelerationStructure: r.id(), InstanceId: r.id(), PrimitiveId: r.id(), GeometryIndex: r.id(), HitKind: r.id(), SBTRecordIndex: r.id(), Origin: r.id(), TMin: r.id(), Direction: r.id(), TMax: r.id(), CurrentTime: r.id(), HitObjectAttributes: r.id()}
+		return InstHitObjectRecordHitWithIndexMotionNV{}.read(r)
 	case OpHitObjectRecordMissMotionNV:
-		return InstHitObjectRecordMissMotionNV{HitObject: r.id(), SBTIndex: r.id(), Origin: r.id(), TMin: r.id(), Direction: r.id(), TMax: r.id(), CurrentTime: r.id()}
+		return InstHitObjectRecordMissMotionNV{}.read(r)
 	case OpHitObjectGetWorldToObjectNV:
-		return InstHitObjectGetWorldToObjectNV{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+		return InstHitObjectGetWorldToObjectNV{}.read(r)
 	case OpHitObjectGetObjectToWorldNV:
-		return InstHitObjectGetObjectToWorldNV{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+		return InstHitObjectGetObjectToWorldNV{}.read(r)
 	case OpHitObjectGetObjectRayDirectionNV:
-		return InstHitObjectGetObjectRayDirectionNV{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+		return InstHitObjectGetObjectRayDirectionNV{}.read(r)
 	case OpHitObjectGetObjectRayOriginNV:
-		return InstHitObjectGetObjectRayOriginNV{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+		return InstHitObjectGetObjectRayOriginNV{}.read(r)
 	case OpHitObjectTraceRayMotionNV:
-		return InstHitObjectTraceRayMotionNV{HitObject: r.id(), AccelerationStructure: r.id(), RayFlags: r.id(), Cullmask: r.id(), SBTRecordOffset: r.id(), SBTRecordStride: r.id(), MissIndex: r.id(), Origin: r.id(), TMin: r.id(), Direction: r.id(), TMax: r.id(), Time: r.id(), Payload: r.id()}
+		return InstHitObjectTraceRayMotionNV{}.read(r)
 	case OpHitObjectGetShaderRecordBufferHandleNV:
-		return InstHitObjectGetShaderRecordBufferHandleNV{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+		return InstHitObjectGetShaderRecordBufferHandleNV{}.read(r)
 	case OpHitObjectGetShaderBindingTableRecordIndexNV:
-		return InstHitObjectGetShaderBindingTableRecordIndexNV{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+		return InstHitObjectGetShaderBindingTableRecordIndexNV{}.read(r)
 	case OpHitObjectRecordEmptyNV:
-		return InstHitObjectRecordEmptyNV{HitObject: r.id()}
+		return InstHitObjectRecordEmptyNV{}.read(r)
 	case OpHitObjectTraceRayNV:
-		return InstHitObjectTraceRayNV{HitObject: r.id(), AccelerationStructure: r.id(), RayFlags: r.id(), Cullmask: r.id(), SBTRecordOffset: r.id(), SBTRecordStride: r.id(), MissIndex: r.id(), Origin: r.id(), TMin: r.id(), Direction: r.id(), TMax: r.id(), Payload: r.id()}
+		return InstHitObjectTraceRayNV{}.read(r)
 	case OpHitObjectRecordHitNV:
-		return InstHitObjectRecordHitNV{HitObject: r.id(), AccelerationStructure: r.id(), InstanceId: r.id(), PrimitiveId: r.id(), GeometryIndex: r.id(), HitKind: r.id(), SBTRecordOffset: r.id(), SBTRecordStride: r.id(), Origin: r.id(), TMin: r.id(), Direction: r.id(), TMax: r.id(), HitObjectAttributes: r.id()}
+		return InstHitObjectRecordHitNV{}.read(r)
 	case OpHitObjectRecordHitWithIndexNV:
-		return InstHitObjectRecordHitWithIndexNV{HitObject: r.id(), AccelerationStructure: r.id(), InstanceId: r.id(), PrimitiveId: r.id(), GeometryIndex: r.id(), HitKind: r.id(), SBTRecordIndex: r.id(), Origin: r.id(), TMin: r.id(), Direction: r.id(), TMax: r.id(), HitObjectAttributes: r.id()}
+		return InstHitObjectRecordHitWithIndexNV{}.read(r)
 	case OpHitObjectRecordMissNV:
-		return InstHitObjectRecordMissNV{HitObject: r.id(), SBTIndex: r.id(), Origin: r.id(), TMin: r.id(), Direction: r.id(), TMax: r.id()}
+		return InstHitObjectRecordMissNV{}.read(r)
 	case OpHitObjectExecuteShaderNV:
-		return InstHitObjectExecuteShaderNV{HitObject: r.id(), Payload: r.id()}
+		return InstHitObjectExecuteShaderNV{}.read(r)
 	case OpHitObjectGetCurrentTimeNV:
-		return InstHitObjectGetCurrentTimeNV{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+		return InstHitObjectGetCurrentTimeNV{}.read(r)
 	case OpHitObjectGetAttributesNV:
-		return InstHitObjectGetAttributesNV{HitObject: r.id(), HitObjectAttribute: r.id()}
+		return InstHitObjectGetAttributesNV{}.read(r)
 	case OpHitObjectGetHitKindNV:
-		return InstHitObjectGetHitKindNV{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+		return InstHitObjectGetHitKindNV{}.read(r)
 	case OpHitObjectGetPrimitiveIndexNV:
-		return InstHitObjectGetPrimitiveIndexNV{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+		return InstHitObjectGetPrimitiveIndexNV{}.read(r)
 	case OpHitObjectGetGeometryIndexNV:
-		return InstHitObjectGetGeometryIndexNV{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+		return InstHitObjectGetGeometryIndexNV{}.read(r)
 	case OpHitObjectGetInstanceIdNV:
-		return InstHitObjectGetInstanceIdNV{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+		return InstHitObjectGetInstanceIdNV{}.read(r)
 	case OpHitObjectGetInstanceCustomIndexNV:
-		return InstHitObjectGetInstanceCustomIndexNV{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+		return InstHitObjectGetInstanceCustomIndexNV{}.read(r)
 	case OpHitObjectGetWorldRayDirectionNV:
-		return InstHitObjectGetWorldRayDirectionNV{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+		return InstHitObjectGetWorldRayDirectionNV{}.read(r)
 	case OpHitObjectGetWorldRayOriginNV:
-		return InstHitObjectGetWorldRayOriginNV{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+		return InstHitObjectGetWorldRayOriginNV{}.read(r)
 	case OpHitObjectGetRayTMaxNV:
-		return InstHitObjectGetRayTMaxNV{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+		return InstHitObjectGetRayTMaxNV{}.read(r)
 	case OpHitObjectGetRayTMinNV:
-		return InstHitObjectGetRayTMinNV{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+		return InstHitObjectGetRayTMinNV{}.read(r)
 	case OpHitObjectIsEmptyNV:
-		return InstHitObjectIsEmptyNV{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+		return InstHitObjectIsEmptyNV{}.read(r)
 	case OpHitObjectIsHitNV:
-		return InstHitObjectIsHitNV{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+		return InstHitObjectIsHitNV{}.read(r)
 	case OpHitObjectIsMissNV:
-		return InstHitObjectIsMissNV{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+		return InstHitObjectIsMissNV{}.read(r)
 	case OpReorderThreadWithHitObjectNV:
-		return InstReorderThreadWithHitObjectNV{HitObject: r.id(), Hint: r.id(), Bits: r.id()}
+		return InstReorderThreadWithHitObjectNV{}.read(r)
 	case OpReorderThreadWithHintNV:
-		return InstReorderThreadWithHintNV{Hint: r.id(), Bits: r.id()}
+		return InstReorderThreadWithHintNV{}.read(r)
 	case OpTypeHitObjectNV:
-		return InstTypeHitObjectNV{Result: r.id()}
+		return InstTypeHitObjectNV{}.read(r)
 	case OpImageSampleFootprintNV:
-		return InstImageSampleFootprintNV{ResultType: r.id(), Result: r.id(), SampledImage: r.id(), Coordinate: r.id(), Granularity: r.id(), Coarse: r.id(), ImageOperands: ImageOperands(r.word()), ImageOperandsArguments: r.arguments()}
+		return InstImageSampleFootprintNV{}.read(r)
 	case OpTypeVectorIdEXT:
-		return InstTypeVectorIdEXT{Result: r.id(), ComponentType: r.id(), ComponentCount: r.id()}
+		return InstTypeVectorIdEXT{}.read(r)
 	case OpCooperativeVectorMatrixMulNV:
-		return InstCooperativeVectorMatrixMulNV{ResultType: r.id(), Result: r.id(), Input: r.id(), InputInterpretation: r.id(), Matrix: r.id(), MatrixOffset: r.id(), MatrixInterpretation: r.id(), M: r.id(), K: r.id(), MemoryLayout: r.id(), Transpose: r.id(), MatrixStride: r.id(), CooperativeMatrixOperands: CooperativeMatrixOperands(r.word())}
+		return InstCooperativeVectorMatrixMulNV{}.read(r)
 	case OpCooperativeVectorOuterProductAccumulateNV:
-		return InstCooperativeVectorOuterProductAccumulateNV{Pointer: r.id(), Offset: r.id(), A: r.id(), B: r.id(), MemoryLayout: r.id(), MatrixInterpretation: r.id(), MatrixStride: r.id()}
+		return InstCooperativeVectorOuterProductAccumulateNV{}.read(r)
 	case OpCooperativeVectorReduceSumAccumulateNV:
-		return InstCooperativeVectorReduceSumAccumulateNV{Pointer: r.id(), Offset: r.id(), V: r.id()}
+		return InstCooperativeVectorReduceSumAccumulateNV{}.read(r)
 	case OpCooperativeVectorMatrixMulAddNV:
-		return InstCooperativeVectorMatrixMulAddNV{ResultType: r.id(), Result: r.id(), Input: r.id(), InputInterpretation: r.id(), Matrix: r.id(), MatrixOffset: r.id(), MatrixInterpretation: r.id(), Bias: r.id(), BiasOffset: r.id(), BiasInterpretation: r.id(), M: r.id(), K: r.id(), MemoryLayout: r.id(), Transpose: r.id(), MatrixStride: r.id(), CooperativeMatrixOperands: CooperativeMatrixOperands(r.word())}
+		return InstCooperativeVectorMatrixMulAddNV{}.read(r)
 	case OpCooperativeMatrixConvertUseEXT:
-		return InstCooperativeMatrixConvertUseEXT{ResultType: r.id(), Result: r.id(), Matrix: r.id()}
+		return InstCooperativeMatrixConvertUseEXT{}.read(r)
 	case OpEmitMeshTasksEXT:
-		return InstEmitMeshTasksEXT{GroupCountX: r.id(), GroupCountY: r.id(), GroupCountZ: r.id(), Payload: r.id()}
+		return InstEmitMeshTasksEXT{}.read(r)
 	case OpSetMeshOutputsEXT:
-		return InstSetMeshOutputsEXT{VertexCount: r.id(), PrimitiveCount: r.id()}
+		return InstSetMeshOutputsEXT{}.read(r)
 	case OpGroupNonUniformPartitionEXT:
-		return InstGroupNonUniformPartitionEXT{ResultType: r.id(), Result: r.id(), Value: r.id()}
+		return InstGroupNonUniformPartitionEXT{}.read(r)
 	case OpWritePackedPrimitiveIndices4x8NV:
-		return InstWritePackedPrimitiveIndices4x8NV{IndexOffset: r.id(), PackedIndices: r.id()}
+		return InstWritePackedPrimitiveIndices4x8NV{}.read(r)
 	case OpFetchMicroTriangleVertexPositionNV:
-		return InstFetchMicroTriangleVertexPositionNV{ResultType: r.id(), Result: r.id(), Accel: r.id(), InstanceId: r.id(), GeometryIndex: r.id(), PrimitiveIndex: r.id(), Barycentric: r.id()}
+		return InstFetchMicroTriangleVertexPositionNV{}.read(r)
 	case OpFetchMicroTriangleVertexBarycentricNV:
-		return InstFetchMicroTriangleVertexBarycentricNV{ResultType: r.id(), Result: r.id(), Accel: r.id(), InstanceId: r.id(), GeometryIndex: r.id(), PrimitiveIndex: r.id(), Barycentric: r.id()}
+		return InstFetchMicroTriangleVertexBarycentricNV{}.read(r)
 	case OpCooperativeVectorLoadNV:
-		return InstCooperativeVectorLoadNV{ResultType: r.id(), Result: r.id(), Pointer: r.id(), Offset: r.id(), MemoryAccess: MemoryAccess(r.word()), MemoryAccessArguments: r.arguments()}
+		return InstCooperativeVectorLoadNV{}.read(r)
 	case OpCooperativeVectorStoreNV:
-		return InstCooperativeVectorStoreNV{Pointer: r.id(), Offset: r.id(), Object: r.id(), MemoryAccess: MemoryAccess(r.word()), MemoryAccessArguments: r.arguments()}
+		return InstCooperativeVectorStoreNV{}.read(r)
 	case OpHitObjectRecordFromQueryEXT:
-		return InstHitObjectRecordFromQueryEXT{HitObject: r.id(), RayQuery: r.id(), SBTRecordIndex: r.id(), HitObjectAttributes: r.id(), HitKind: r.id()}
+		return InstHitObjectRecordFromQueryEXT{}.read(r)
 	case OpHitObjectRecordMissEXT:
-		return InstHitObjectRecordMissEXT{HitObject: r.id(), RayFlags: r.id(), MissIndex: r.id(), RayOrigin: r.id(), RayTmin: r.id(), RayDirection: r.id(), RayTmax: r.id()}
+		return InstHitObjectRecordMissEXT{}.read(r)
 	case OpHitObjectRecordMissMotionEXT:
-		return InstHitObjectRecordMissMotionEXT{HitObject: r.id(), RayFlags: r.id(), MissIndex: r.id(), RayOrigin: r.id(), RayTmin: r.id(), RayDirection: r.id(), RayTmax: r.id(), CurrentTime: r.id()}
+		return InstHitObjectRecordMissMotionEXT{}.read(r)
 	case OpHitObjectGetIntersectionTriangleVertexPositionsEXT:
-		return InstHitObjectGetIntersectionTriangleVertexPositionsEXT{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+		return InstHitObjectGetIntersectionTriangleVertexPositionsEXT{}.read(r)
 	case OpHitObjectGetRayFlagsEXT:
-		return InstHitObjectGetRayFlagsEXT{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+		return InstHitObjectGetRayFlagsEXT{}.read(r)
 	case OpHitObjectSetShaderBindingTableRecordIndexEXT:
-		return InstHitObjectSetShaderBindingTableRecordIndexEXT{HitObject: r.id(), SBTRecordIndex: r.id()}
+		return InstHitObjectSetShaderBindingTableRecordIndexEXT{}.read(r)
 	case OpHitObjectReorderExecuteShaderEXT:
-		return InstHitObjectReorderExecuteShaderEXT{HitObject: r.id(), Payload: r.id(), Hint: r.id(), Bits: r.id()}
+		return InstHitObjectReorderExecuteShaderEXT{}.read(r)
 	case OpHitObjectTraceReorderExecuteEXT:
-		return InstHitObjectTraceReorderExecuteEXT{HitObject: r.id(), AccelerationStructure: r.id(), RayFlags: r.id(), CullMask: r.id(), SBTOffset: r.id(), SBTStride: r.id(), MissIndex: r.id(), RayOrigin: r.id(), RayTmin: r.id(), RayDirection: r.id(), RayTmax: r.id(), Payload: r.id(), Hint: r.id(), Bits: r.id()}
+		return InstHitObjectTraceReorderExecuteEXT{}.read(r)
 	case OpHitObjectTraceMotionReorderExecuteEXT:
-		return InstHitObjectTraceMotionReorderExecuteEXT{HitObject: r.id(), AccelerationStructure: r.id(), RayFlags: r.id(), CullMask: r.id(), SBTOffset: r.id(), SBTStride: r.id(), MissIndex: r.id(), RayOrigin: r.id(), RayTmin: r.id(), RayDirection: r.id(), RayTmax: r.id(), CurrentTime: r.id(), Payload: r.id(), Hint: r.id(), Bits: r.id()}
+		return InstHitObjectTraceMotionReorderExecuteEXT{}.read(r)
 	case OpTypeHitObjectEXT:
-		return InstTypeHitObjectEXT{Result: r.id()}
+		return InstTypeHitObjectEXT{}.read(r)
 	case OpReorderThreadWithHintEXT:
-		return InstReorderThreadWithHintEXT{Hint: r.id(), Bits: r.id()}
+		return InstReorderThreadWithHintEXT{}.read(r)
 	case OpReorderThreadWithHitObjectEXT:
-		return InstReorderThreadWithHitObjectEXT{HitObject: r.id(), Hint: r.id(), Bits: r.id()}
+		return InstReorderThreadWithHitObjectEXT{}.read(r)
 	case OpHitObjectTraceRayEXT:
-		return InstHitObjectTraceRayEXT{HitObject: r.id(), AccelerationStructure: r.id(), RayFlags: r.id(), CullMask: r.id(), SBTOffset: r.id(), SBTStride: r.id(), MissIndex: r.id(), RayOrigin: r.id(), RayTmin: r.id(), RayDirection: r.id(), RayTmax: r.id(), Payload: r.id()}
+		return InstHitObjectTraceRayEXT{}.read(r)
 	case OpHitObjectTraceRayMotionEXT:
-		return InstHitObjectTraceRayMotionEXT{HitObject: r.id(), AccelerationStructure: r.id(), RayFlags: r.id(), CullMask: r.id(), SBTOffset: r.id(), SBTStride: r.id(), MissIndex: r.id(), RayOrigin: r.id(), RayTmin: r.id(), RayDirection: r.id(), RayTmax: r.id(), CurrentTime: r.id(), Payload: r.id()}
+		return InstHitObjectTraceRayMotionEXT{}.read(r)
 	case OpHitObjectRecordEmptyEXT:
-		return InstHitObjectRecordEmptyEXT{HitObject: r.id()}
+		return InstHitObjectRecordEmptyEXT{}.read(r)
 	case OpHitObjectExecuteShaderEXT:
-		return InstHitObjectExecuteShaderEXT{HitObject: r.id(), Payload: r.id()}
+		return InstHitObjectExecuteShaderEXT{}.read(r)
 	case OpHitObjectGetCurrentTimeEXT:
-		return InstHitObjectGetCurrentTimeEXT{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+		return InstHitObjectGetCurrentTimeEXT{}.read(r)
 	case OpHitObjectGetAttributesEXT:
-		return InstHitObjectGetAttributesEXT{HitObject: r.id(), HitObjectAttribute: r.id()}
+		return InstHitObjectGetAttributesEXT{}.read(r)
 	case OpHitObjectGetHitKindEXT:
-		return InstHitObjectGetHitKindEXT{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+		return InstHitObjectGetHitKindEXT{}.read(r)
 	case OpHitObjectGetPrimitiveIndexEXT:
-		return InstHitObjectGetPrimitiveIndexEXT{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+		return InstHitObjectGetPrimitiveIndexEXT{}.read(r)
 	case OpHitObjectGetGeometryIndexEXT:
-		return InstHitObjectGetGeometryIndexEXT{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+		return InstHitObjectGetGeometryIndexEXT{}.read(r)
 	case OpHitObjectGetInstanceIdEXT:
-		return InstHitObjectGetInstanceIdEXT{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+		return InstHitObjectGetInstanceIdEXT{}.read(r)
 	case OpHitObjectGetInstanceCustomIndexEXT:
-		return InstHitObjectGetInstanceCustomIndexEXT{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+		return InstHitObjectGetInstanceCustomIndexEXT{}.read(r)
 	case OpHitObjectGetObjectRayOriginEXT:
-		return InstHitObjectGetObjectRayOriginEXT{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+		return InstHitObjectGetObjectRayOriginEXT{}.read(r)
 	case OpHitObjectGetObjectRayDirectionEXT:
-		return InstHitObjectGetObjectRayDirectionEXT{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+		return InstHitObjectGetObjectRayDirectionEXT{}.read(r)
 	case OpHitObjectGetWorldRayDirectionEXT:
-		return InstHitObjectGetWorldRayDirectionEXT{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+		return InstHitObjectGetWorldRayDirectionEXT{}.read(r)
 	case OpHitObjectGetWorldRayOriginEXT:
-		return InstHitObjectGetWorldRayOriginEXT{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+		return InstHitObjectGetWorldRayOriginEXT{}.read(r)
 	case OpHitObjectGetObjectToWorldEXT:
-		return InstHitObjectGetObjectToWorldEXT{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+		return InstHitObjectGetObjectToWorldEXT{}.read(r)
 	case OpHitObjectGetWorldToObjectEXT:
-		return InstHitObjectGetWorldToObjectEXT{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+		return InstHitObjectGetWorldToObjectEXT{}.read(r)
 	case OpHitObjectGetRayTMaxEXT:
-		return InstHitObjectGetRayTMaxEXT{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+		return InstHitObjectGetRayTMaxEXT{}.read(r)
 	case OpReportIntersectionKHR:
-		return InstReportIntersectionKHR{ResultType: r.id(), Result: r.id(), Hit: r.id(), HitKind: r.id()}
+		return InstReportIntersectionKHR{}.read(r)
 	case OpIgnoreIntersectionNV:
-		return InstIgnoreIntersectionNV{}
+		return InstIgnoreIntersectionNV{}.read(r)
 	case OpTerminateRayNV:
-		return InstTerminateRayNV{}
+		return InstTerminateRayNV{}.read(r)
 	case OpTraceNV:
-		return InstTraceNV{Accel: r.id(), RayFlags: r.id(), CullMask: r.id(), SBTOffset: r.id(), SBTStride: r.id(), MissIndex: r.id(), RayOrigin: r.id(), RayTmin: r.id(), RayDirection: r.id(), RayTmax: r.id(), PayloadId: r.id()}
+		return InstTraceNV{}.read(r)
 	case OpTraceMotionNV:
-		return InstTraceMotionNV{Accel: r.id(), RayFlags: r.id(), CullMask: r.id(), SBTOffset: r.id(), SBTStride: r.id(), MissIndex: r.id(), RayOrigin: r.id(), RayTmin: r.id(), RayDirection: r.id(), RayTmax: r.id(), Time: r.id(), PayloadId: r.id()}
+		return InstTraceMotionNV{}.read(r)
 	case OpTraceRayMotionNV:
-		return InstTraceRayMotionNV{Accel: r.id(), RayFlags: r.id(), CullMask: r.id(), SBTOffset: r.id(), SBTStride: r.id(), MissIndex: r.id(), RayOrigin: r.id(), RayTmin: r.id(), RayDirection: r.id(), RayTmax: r.id(), Time: r.id(), Payload: r.id()}
+		return InstTraceRayMotionNV{}.read(r)
 	case OpRayQueryGetIntersectionTriangleVertexPositionsKHR:
-		return InstRayQueryGetIntersectionTriangleVertexPositionsKHR{ResultType: r.id(), Result: r.id(), RayQuery: r.id(), Intersection: r.id()}
+		return InstRayQueryGetIntersectionTriangleVertexPositionsKHR{}.read(r)
 	case OpTypeAccelerationStructureKHR:
-		return InstTypeAccelerationStructureKHR{Result: r.id()}
+		return InstTypeAccelerationStructureKHR{}.read(r)
 	case OpExecuteCallableNV:
-		return InstExecuteCallableNV{SBTIndex: r.id(), CallableDataId: r.id()}
+		return InstExecuteCallableNV{}.read(r)
 	case OpRayQueryGetIntersectionClusterIdNV:
-		return InstRayQueryGetIntersectionClusterIdNV{ResultType: r.id(), Result: r.id(), RayQuery: r.id(), Intersection: r.id()}
+		return InstRayQueryGetIntersectionClusterIdNV{}.read(r)
 	case OpHitObjectGetClusterIdNV:
-		return InstHitObjectGetClusterIdNV{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+		return InstHitObjectGetClusterIdNV{}.read(r)
 	case OpHitObjectGetRayTMinEXT:
-		return InstHitObjectGetRayTMinEXT{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+		return InstHitObjectGetRayTMinEXT{}.read(r)
 	case OpHitObjectGetShaderBindingTableRecordIndexEXT:
-		return InstHitObjectGetShaderBindingTableRecordIndexEXT{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+		return InstHitObjectGetShaderBindingTableRecordIndexEXT{}.read(r)
 	case OpHitObjectGetShaderRecordBufferHandleEXT:
-		return InstHitObjectGetShaderRecordBufferHandleEXT{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+		return InstHitObjectGetShaderRecordBufferHandleEXT{}.read(r)
 	case OpHitObjectIsEmptyEXT:
-		return InstHitObjectIsEmptyEXT{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+		return InstHitObjectIsEmptyEXT{}.read(r)
 	case OpHitObjectIsHitEXT:
-		return InstHitObjectIsHitEXT{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+		return InstHitObjectIsHitEXT{}.read(r)
 	case OpHitObjectIsMissEXT:
-		return InstHitObjectIsMissEXT{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+		return InstHitObjectIsMissEXT{}.read(r)
 	case OpTypeCooperativeMatrixNV:
-		return InstTypeCooperativeMatrixNV{Result: r.id(), ComponentType: r.id(), Execution: r.id(), Rows: r.id(), Columns: r.id()}
+		return InstTypeCooperativeMatrixNV{}.read(r)
 	case OpCooperativeMatrixLoadNV:
-		return InstCooperativeMatrixLoadNV{ResultType: r.id(), Result: r.id(), Pointer: r.id(), Stride: r.id(), ColumnMajor: r.id(), MemoryAccess: MemoryAccess(r.word()), MemoryAccessArguments: r.arguments()}
+		return InstCooperativeMatrixLoadNV{}.read(r)
 	case OpCooperativeMatrixStoreNV:
-		return InstCooperativeMatrixStoreNV{Pointer: r.id(), Object: r.id(), Stride: r.id(), ColumnMajor: r.id(), MemoryAccess: MemoryAccess(r.word()), MemoryAccessArguments: r.arguments()}
+		return InstCooperativeMatrixStoreNV{}.read(r)
 	case OpCooperativeMatrixMulAddNV:
-		return InstCooperativeMatrixMulAddNV{ResultType: r.id(), Result: r.id(), A: r.id(), B: r.id(), C: r.id()}
+		return InstCooperativeMatrixMulAddNV{}.read(r)
 	case OpCooperativeMatrixLengthNV:
-		return InstCooperativeMatrixLengthNV{ResultType: r.id(), Result: r.id(), Type: r.id()}
+		return InstCooperativeMatrixLengthNV{}.read(r)
 	case OpCooperativeMatrixGetCoordinateEXT:
-		return InstCooperativeMatrixGetCoordinateEXT{ResultType: r.id(), Result: r.id(), Matrix: r.id(), Index: r.id()}
+		return InstCooperativeMatrixGetCoordinateEXT{}.read(r)
 	case OpBeginInvocationInterlockEXT:
-		return InstBeginInvocationInterlockEXT{}
+		return InstBeginInvocationInterlockEXT{}.read(r)
 	case OpEndInvocationInterlockEXT:
-		return InstEndInvocationInterlockEXT{}
+		return InstEndInvocationInterlockEXT{}.read(r)
 	case OpCooperativeMatrixReduceEXT:
-		return InstCooperativeMatrixReduceEXT{ResultType: r.id(), Result: r.id(), Matrix: r.id(), Reduce: CooperativeMatrixReduce(r.word()), CombineFunc: r.id()}
+		return InstCooperativeMatrixReduceEXT{}.read(r)
 	case OpCooperativeMatrixLoadTensorNV:
-		return InstCooperativeMatrixLoadTensorNV{ResultType: r.id(), Result: r.id(), Pointer: r.id(), Object: r.id(), TensorLayout: r.id(), MemoryOperand: MemoryAccess(r.word()), MemoryOperandArguments: r.arguments(), TensorAddressingOperands: TensorAddressingOperands(r.word()), TensorAddressingOperandsArguments: r.arguments()}
+		return InstCooperativeMatrixLoadTensorNV{}.read(r)
 	case OpCooperativeMatrixStoreTensorNV:
-		return InstCooperativeMatrixStoreTensorNV{Pointer: r.id(), Object: r.id(), TensorLayout: r.id(), MemoryOperand: MemoryAccess(r.word()), MemoryOperandArguments: r.arguments(), TensorAddressingOperands: TensorAddressingOperands(r.word()), TensorAddressingOperandsArguments: r.arguments()}
+		return InstCooperativeMatrixStoreTensorNV{}.read(r)
 	case OpCooperativeMatrixPerElementOpEXT:
-		return InstCooperativeMatrixPerElementOpEXT{ResultType: r.id(), Result: r.id(), Matrix: r.id(), Func: r.id(), Operands: repeated(r, func() ID { return r.id() })}
+		return InstCooperativeMatrixPerElementOpEXT{}.read(r)
 	case OpTypeTensorLayoutNV:
-		return InstTypeTensorLayoutNV{Result: r.id(), Dim: r.id(), ClampMode: r.id()}
+		return InstTypeTensorLayoutNV{}.read(r)
 	case OpTypeTensorViewNV:
-		return InstTypeTensorViewNV{Result: r.id(), Dim: r.id(), HasDimensions: r.id(), P: repeated(r, func() ID { return r.id() })}
+		return InstTypeTensorViewNV{}.read(r)
 	case OpCreateTensorLayoutNV:
-		return InstCreateTensorLayoutNV{ResultType: r.id(), Result: r.id()}
+		return InstCreateTensorLayoutNV{}.read(r)
 	case OpTensorLayoutSetDimensionNV:
-		return InstTensorLayoutSetDimensionNV{ResultType: r.id(), Result: r.id(), TensorLayout: r.id(), Dim: repeated(r, func() ID { return r.id() })}
+		return InstTensorLayoutSetDimensionNV{}.read(r)
 	case OpTensorLayoutSetStrideNV:
-		return InstTensorLayoutSetStrideNV{ResultType: r.id(), Result: r.id(), TensorLayout: r.id(), Stride: repeated(r, func() ID { return r.id() })}
+		return InstTensorLayoutSetStrideNV{}.read(r)
 	case OpTensorLayoutSliceNV:
-		return InstTensorLayoutSliceNV{ResultType: r.id(), Result: r.id(), TensorLayout: r.id(), Operands: repeated(r, func() ID { return r.id() })}
+		return InstTensorLayoutSliceNV{}.read(r)
 	case OpTensorLayoutSetClampValueNV:
-		return InstTensorLayoutSetClampValueNV{ResultType: r.id(), Result: r.id(), TensorLayout: r.id(), Value: r.id()}
+		return InstTensorLayoutSetClampValueNV{}.read(r)
 	case OpCreateTensorViewNV:
-		return InstCreateTensorViewNV{ResultType: r.id(), Result: r.id()}
+		return InstCreateTensorViewNV{}.read(r)
 	case OpTensorViewSetDimensionNV:
-		return InstTensorViewSetDimensionNV{ResultType: r.id(), Result: r.id(), TensorView: r.id(), Dim: repeated(r, func() ID { return r.id() })}
+		return InstTensorViewSetDimensionNV{}.read(r)
 	case OpTensorViewSetStrideNV:
-		return InstTensorViewSetStrideNV{ResultType: r.id(), Result: r.id(), TensorView: r.id(), Stride: repeated(r, func() ID { return r.id() })}
+		return InstTensorViewSetStrideNV{}.read(r)
 	case OpDemoteToHelperInvocation:
-		return InstDemoteToHelperInvocation{}
+		return InstDemoteToHelperInvocation{}.read(r)
 	case OpIsHelperInvocationEXT:
-		return InstIsHelperInvocationEXT{ResultType: r.id(), Result: r.id()}
+		return InstIsHelperInvocationEXT{}.read(r)
 	case OpTensorViewSetClipNV:
-		return InstTensorViewSetClipNV{ResultType: r.id(), Result: r.id(), TensorView: r.id(), ClipRowOffset: r.id(), ClipRowSpan: r.id(), ClipColOffset: r.id(), ClipColSpan: r.id()}
+		return InstTensorViewSetClipNV{}.read(r)
 	case OpTensorLayoutSetBlockSizeNV:
-		return InstTensorLayoutSetBlockSizeNV{ResultType: r.id(), Result: r.id(), TensorLayout: r.id(), BlockSize: repeated(r, func() ID { return r.id() })}
+		return InstTensorLayoutSetBlockSizeNV{}.read(r)
 	case OpCooperativeMatrixTransposeNV:
-		return InstCooperativeMatrixTransposeNV{ResultType: r.id(), Result: r.id(), Matrix: r.id()}
+		return InstCooperativeMatrixTransposeNV{}.read(r)
 	case OpConvertUToImageNV:
-		return InstConvertUToImageNV{ResultType: r.id(), Result: r.id(), Operand: r.id()}
+		return InstConvertUToImageNV{}.read(r)
 	case OpConvertUToSamplerNV:
-		return InstConvertUToSamplerNV{ResultType: r.id(), Result: r.id(), Operand: r.id()}
+		return InstConvertUToSamplerNV{}.read(r)
 	case OpConvertImageToUNV:
-		return InstConvertImageToUNV{ResultType: r.id(), Result: r.id(), Operand: r.id()}
+		return InstConvertImageToUNV{}.read(r)
 	case OpConvertSamplerToUNV:
-		return InstConvertSamplerToUNV{ResultType: r.id(), Result: r.id(), Operand: r.id()}
+		return InstConvertSamplerToUNV{}.read(r)
 	case OpConvertUToSampledImageNV:
-		return InstConvertUToSampledImageNV{ResultType: r.id(), Result: r.id(), Operand: r.id()}
+		return InstConvertUToSampledImageNV{}.read(r)
 	case OpConvertSampledImageToUNV:
-		return InstConvertSampledImageToUNV{ResultType: r.id(), Result: r.id(), Operand: r.id()}
+		return InstConvertSampledImageToUNV{}.read(r)
 	case OpSamplerImageAddressingModeNV:
-		return InstSamplerImageAddressingModeNV{BitWidth: r.word()}
+		return InstSamplerImageAddressingModeNV{}.read(r)
 	case OpRawAccessChainNV:
-		return InstRawAccessChainNV{ResultType: r.id(), Result: r.id(), Base: r.id(), ByteStride: r.id(), ElementIndex: r.id(), ByteOffset: r.id(), RawAccessChainOperands: RawAccessChainOperands(r.word())}
+		return InstRawAccessChainNV{}.read(r)
 	case OpRayQueryGetIntersectionSpherePositionNV:
-		return InstRayQueryGetIntersectionSpherePositionNV{ResultType: r.id(), Result: r.id(), RayQuery: r.id(), Intersection: r.id()}
+		return InstRayQueryGetIntersectionSpherePositionNV{}.read(r)
 	case OpRayQueryGetIntersectionSphereRadiusNV:
-		return InstRayQueryGetIntersectionSphereRadiusNV{ResultType: r.id(), Result: r.id(), RayQuery: r.id(), Intersection: r.id()}
+		return InstRayQueryGetIntersectionSphereRadiusNV{}.read(r)
 	case OpRayQueryGetIntersectionLSSPositionsNV:
-		return InstRayQueryGetIntersectionLSSPositionsNV{ResultType: r.id(), Result: r.id(), RayQuery: r.id(), Intersection: r.id()}
+		return InstRayQueryGetIntersectionLSSPositionsNV{}.read(r)
 	case OpRayQueryGetIntersectionLSSRadiiNV:
-		return InstRayQueryGetIntersectionLSSRadiiNV{ResultType: r.id(), Result: r.id(), RayQuery: r.id(), Intersection: r.id()}
+		return InstRayQueryGetIntersectionLSSRadiiNV{}.read(r)
 	case OpRayQueryGetIntersectionLSSHitValueNV:
-		return InstRayQueryGetIntersectionLSSHitValueNV{ResultType: r.id(), Result: r.id(), RayQuery: r.id(), Intersection: r.id()}
+		return InstRayQueryGetIntersectionLSSHitValueNV{}.read(r)
 	case OpHitObjectGetSpherePositionNV:
-		return InstHitObjectGetSpherePositionNV{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+		return InstHitObjectGetSpherePositionNV{}.read(r)
 	case OpHitObjectGetSphereRadiusNV:
-		return InstHitObjectGetSphereRadiusNV{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+		return InstHitObjectGetSphereRadiusNV{}.read(r)
 	case OpHitObjectGetLSSPositionsNV:
-		return InstHitObjectGetLSSPositionsNV{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+		return InstHitObjectGetLSSPositionsNV{}.read(r)
 	case OpHitObjectGetLSSRadiiNV:
-		return InstHitObjectGetLSSRadiiNV{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+		return InstHitObjectGetLSSRadiiNV{}.read(r)
 	case OpHitObjectIsSphereHitNV:
-		return InstHitObjectIsSphereHitNV{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+		return InstHitObjectIsSphereHitNV{}.read(r)
 	case OpHitObjectIsLSSHitNV:
-		return InstHitObjectIsLSSHitNV{ResultType: r.id(), Result: r.id(), HitObject: r.id()}
+		return InstHitObjectIsLSSHitNV{}.read(r)
 	case OpRayQueryIsSphereHitNV:
-		return InstRayQueryIsSphereHitNV{ResultType: r.id(), Result: r.id(), RayQuery: r.id(), Intersection: r.id()}
+		return InstRayQueryIsSphereHitNV{}.read(r)
 	case OpRayQueryIsLSSHitNV:
-		return InstRayQueryIsLSSHitNV{ResultType: r.id(), Result: r.id(), RayQuery: r.id(), Intersection: r.id()}
+		return InstRayQueryIsLSSHitNV{}.read(r)
 	case OpSubgroupShuffleINTEL:
-		return InstSubgroupShuffleINTEL{ResultType: r.id(), Result: r.id(), Data: r.id(), InvocationId: r.id()}
+		return InstSubgroupShuffleINTEL{}.read(r)
 	case OpSubgroupShuffleDownINTEL:
-		return InstSubgroupShuffleDownINTEL{ResultType: r.id(), Result: r.id(), Current: r.id(), Next: r.id(), Delta: r.id()}
+		return InstSubgroupShuffleDownINTEL{}.read(r)
 	case OpSubgroupShuffleUpINTEL:
-		return InstSubgroupShuffleUpINTEL{ResultType: r.id(), Result: r.id(), Previous: r.id(), Current: r.id(), Delta: r.id()}
+		return InstSubgroupShuffleUpINTEL{}.read(r)
 	case OpSubgroupShuffleXorINTEL:
-		return InstSubgroupShuffleXorINTEL{ResultType: r.id(), Result: r.id(), Data: r.id(), Value: r.id()}
+		return InstSubgroupShuffleXorINTEL{}.read(r)
 	case OpSubgroupBlockReadINTEL:
-		return InstSubgroupBlockReadINTEL{ResultType: r.id(), Result: r.id(), Ptr: r.id()}
+		return InstSubgroupBlockReadINTEL{}.read(r)
 	case OpSubgroupBlockWriteINTEL:
-		return InstSubgroupBlockWriteINTEL{Ptr: r.id(), Data: r.id()}
+		return InstSubgroupBlockWriteINTEL{}.read(r)
 	case OpSubgroupImageBlockReadINTEL:
-		return InstSubgroupImageBlockReadINTEL{ResultType: r.id(), Result: r.id(), Image: r.id(), Coordinate: r.id()}
+		return InstSubgroupImageBlockReadINTEL{}.read(r)
 	case OpSubgroupImageBlockWriteINTEL:
-		return InstSubgroupImageBlockWriteINTEL{Image: r.id(), Coordinate: r.id(), Data: r.id()}
+		return InstSubgroupImageBlockWriteINTEL{}.read(r)
 	case OpSubgroupImageMediaBlockReadINTEL:
-		return InstSubgroupImageMediaBlockReadINTEL{ResultType: r.id(), Result: r.id(), Image: r.id(), Coordinate: r.id(), Width: r.id(), Height: r.id()}
+		return InstSubgroupImageMediaBlockReadINTEL{}.read(r)
 	case OpSubgroupImageMediaBlockWriteINTEL:
-		return InstSubgroupImageMediaBlockWriteINTEL{Image: r.id(), Coordinate: r.id(), Width: r.id(), Height: r.id(), Data: r.id()}
+		return InstSubgroupImageMediaBlockWriteINTEL{}.read(r)
 	case OpUCountLeadingZerosINTEL:
-		return InstUCountLeadingZerosINTEL{ResultType: r.id(), Result: r.id(), Operand: r.id()}
+		return InstUCountLeadingZerosINTEL{}.read(r)
 	case OpUCountTrailingZerosINTEL:
-		return InstUCountTrailingZerosINTEL{ResultType: r.id(), Result: r.id(), Operand: r.id()}
+		return InstUCountTrailingZerosINTEL{}.read(r)
 	case OpAbsISubINTEL:
-		return InstAbsISubINTEL{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+		return InstAbsISubINTEL{}.read(r)
 	case OpAbsUSubINTEL:
-		return InstAbsUSubINTEL{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+		return InstAbsUSubINTEL{}.read(r)
 	case OpIAddSatINTEL:
-		return InstIAddSatINTEL{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+		return InstIAddSatINTEL{}.read(r)
 	case OpUAddSatINTEL:
-		return InstUAddSatINTEL{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+		return InstUAddSatINTEL{}.read(r)
 	case OpIAverageINTEL:
-		return InstIAverageINTEL{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+		return InstIAverageINTEL{}.read(r)
 	case OpUAverageINTEL:
-		return InstUAverageINTEL{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+		return InstUAverageINTEL{}.read(r)
 	case OpIAverageRoundedINTEL:
-		return InstIAverageRoundedINTEL{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+		return InstIAverageRoundedINTEL{}.read(r)
 	case OpUAverageRoundedINTEL:
-		return InstUAverageRoundedINTEL{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+		return InstUAverageRoundedINTEL{}.read(r)
 	case OpISubSatINTEL:
-		return InstISubSatINTEL{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+		return InstISubSatINTEL{}.read(r)
 	case OpUSubSatINTEL:
-		return InstUSubSatINTEL{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+		return InstUSubSatINTEL{}.read(r)
 	case OpIMul32x16INTEL:
-		return InstIMul32x16INTEL{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+		return InstIMul32x16INTEL{}.read(r)
 	case OpUMul32x16INTEL:
-		return InstUMul32x16INTEL{ResultType: r.id(), Result: r.id(), Operand1: r.id(), Operand2: r.id()}
+		return InstUMul32x16INTEL{}.read(r)
 	case OpConstantFunctionPointerINTEL:
-		return InstConstantFunctionPointerINTEL{ResultType: r.id(), Result: r.id(), Function: r.id()}
+		return InstConstantFunctionPointerINTEL{}.read(r)
 	case OpFunctionPointerCallINTEL:
-		return InstFunctionPointerCallINTEL{ResultType: r.id(), Result: r.id(), Operand1: repeated(r, func() ID { return r.id() })}
+		return InstFunctionPointerCallINTEL{}.read(r)
 	case OpAsmTargetINTEL:
-		return InstAsmTargetINTEL{Result: r.id(), AsmTarget: r.text()}
+		return InstAsmTargetINTEL{}.read(r)
 	case OpAsmINTEL:
-		return InstAsmINTEL{ResultType: r.id(), Result: r.id(), AsmType: r.id(), Target: r.id(), AsmInstructions: r.text(), Constraints: r.text()}
+		return InstAsmINTEL{}.read(r)
 	case OpAsmCallINTEL:
-		return InstAsmCallINTEL{ResultType: r.id(), Result: r.id(), Asm: r.id(), Argument: repeated(r, func() ID { return r.id() })}
+		return InstAsmCallINTEL{}.read(r)
 	case OpAtomicFMinEXT:
-		return InstAtomicFMinEXT{ResultType: r.id(), Result: r.id(), Pointer: r.id(), Memory: r.id(), Semantics: r.id(), Value: r.id()}
+		return InstAtomicFMinEXT{}.read(r)
 	case OpAtomicFMaxEXT:
-		return InstAtomicFMaxEXT{ResultType: r.id(), Result: r.id(), Pointer: r.id(), Memory: r.id(), Semantics: r.id(), Value: r.id()}
+		return InstAtomicFMaxEXT{}.read(r)
 	case OpAssumeTrueKHR:
-		return InstAssumeTrueKHR{Condition: r.id()}
+		return InstAssumeTrueKHR{}.read(r)
 	case OpExpectKHR:
-		return InstExpectKHR{ResultType: r.id(), Result: r.id(), Value: r.id(), ExpectedValue: r.id()}
+		return InstExpectKHR{}.read(r)
 	case OpDecorateString:
-		return InstDecorateString{Target: r.id(), Decoration: Decoration(r.word()), DecorationArguments: r.arguments()}
+		return InstDecorateString{}.read(r)
 	case OpMemberDecorateString:
-		return InstMemberDecorateString{StructType: r.id(), Member: r.word(), Decoration: Decoration(r.word()), DecorationArguments: r.arguments()}
+		return InstMemberDecorateString{}.read(r)
 	case OpVmeImageINTEL:
-		return InstVmeImageINTEL{ResultType: r.id(), Result: r.id(), ImageType: r.id(), Sampler: r.id()}
+		return InstVmeImageINTEL{}.read(r)
 	case OpTypeVmeImageINTEL:
-		return InstTypeVmeImageINTEL{Result: r.id(), ImageType: r.id()}
+		return InstTypeVmeImageINTEL{}.read(r)
 	case OpTypeAvcImePayloadINTEL:
-		return InstTypeAvcImePayloadINTEL{Result: r.id()}
+		return InstTypeAvcImePayloadINTEL{}.read(r)
 	case OpTypeAvcRefPayloadINTEL:
-		return InstTypeAvcRefPayloadINTEL{Result: r.id()}
+		return InstTypeAvcRefPayloadINTEL{}.read(r)
 	case OpTypeAvcSicPayloadINTEL:
-		return InstTypeAvcSicPayloadINTEL{Result: r.id()}
+		return InstTypeAvcSicPayloadINTEL{}.read(r)
 	case OpTypeAvcMcePayloadINTEL:
-		return InstTypeAvcMcePayloadINTEL{Result: r.id()}
+		return InstTypeAvcMcePayloadINTEL{}.read(r)
 	case OpTypeAvcMceResultINTEL:
-		return InstTypeAvcMceResultINTEL{Result: r.id()}
+		return InstTypeAvcMceResultINTEL{}.read(r)
 	case OpTypeAvcImeResultINTEL:
-		return InstTypeAvcImeResultINTEL{Result: r.id()}
+		return InstTypeAvcImeResultINTEL{}.read(r)
 	case OpTypeAvcImeResultSingleReferenceStreamoutINTEL:
-		return InstTypeAvcImeResultSingleReferenceStreamoutINTEL{Result: r.id()}
+		return InstTypeAvcImeResultSingleReferenceStreamoutINTEL{}.read(r)
 	case OpTypeAvcImeResultDualReferenceStreamoutINTEL:
-		return InstTypeAvcImeResultDualReferenceStreamoutINTEL{Result: r.id()}
+		return InstTypeAvcImeResultDualReferenceStreamoutINTEL{}.read(r)
 	case OpTypeAvcImeSingleReferenceStreaminINTEL:
-		return InstTypeAvcImeSingleReferenceStreaminINTEL{Result: r.id()}
+		return InstTypeAvcImeSingleReferenceStreaminINTEL{}.read(r)
 	case OpTypeAvcImeDualReferenceStreaminINTEL:
-		return InstTypeAvcImeDualReferenceStreaminINTEL{Result: r.id()}
+		return InstTypeAvcImeDualReferenceStreaminINTEL{}.read(r)
 	case OpTypeAvcRefResultINTEL:
-		return InstTypeAvcRefResultINTEL{Result: r.id()}
+		return InstTypeAvcRefResultINTEL{}.read(r)
 	case OpTypeAvcSicResultINTEL:
-		return InstTypeAvcSicResultINTEL{Result: r.id()}
+		return InstTypeAvcSicResultINTEL{}.read(r)
 	case OpSubgroupAvcMceGetDefaultInterBaseMultiReferencePenaltyINTEL:
-		return InstSubgroupAvcMceGetDefaultInterBaseMultiReferencePenaltyINTEL{ResultType: r.id(), Result: r.id(), SliceType: r.id(), Qp: r.id()}
+		return InstSubgroupAvcMceGetDefaultInterBaseMultiReferencePenaltyINTEL{}.read(r)
 	case OpSubgroupAvcMceSetInterBaseMultiReferencePenaltyINTEL:
-		return InstSubgroupAvcMceSetInterBaseMultiReferencePenaltyINTEL{ResultType: r.id(), Result: r.id(), ReferenceBasePenalty: r.id(), Payload: r.id()}
+		return InstSubgroupAvcMceSetInterBaseMultiReferencePenaltyINTEL{}.read(r)
 	case OpSubgroupAvcMceGetDefaultInterShapePenaltyINTEL:
-		return InstSubgroupAvcMceGetDefaultInterShapePenaltyINTEL{ResultType: r.id(), Result: r.id(), SliceType: r.id(), Qp: r.id()}
+		return InstSubgroupAvcMceGetDefaultInterShapePenaltyINTEL{}.read(r)
 	case OpSubgroupAvcMceSetInterShapePenaltyINTEL:
-		return InstSubgroupAvcMceSetInterShapePenaltyINTEL{ResultType: r.id(), Result: r.id(), PackedShapePenalty: r.id(), Payload: r.id()}
+		return InstSubgroupAvcMceSetInterShapePenaltyINTEL{}.read(r)
 	case OpSubgroupAvcMceGetDefaultInterDirectionPenaltyINTEL:
-		return InstSubgroupAvcMceGetDefaultInterDirectionPenaltyINTEL{ResultType: r.id(), Result: r.id(), SliceType: r.id(), Qp: r.id()}
+		return InstSubgroupAvcMceGetDefaultInterDirectionPenaltyINTEL{}.read(r)
 	case OpSubgroupAvcMceSetInterDirectionPenaltyINTEL:
-		return InstSubgroupAvcMceSetInterDirectionPenaltyINTEL{ResultType: r.id(), Result: r.id(), DirectionCost: r.id(), Payload: r.id()}
+		return InstSubgroupAvcMceSetInterDirectionPenaltyINTEL{}.read(r)
 	case OpSubgroupAvcMceGetDefaultIntraLumaShapePenaltyINTEL:
-		return InstSubgroupAvcMceGetDefaultIntraLumaShapePenaltyINTEL{ResultType: r.id(), Result: r.id(), SliceType: r.id(), Qp: r.id()}
+		return InstSubgroupAvcMceGetDefaultIntraLumaShapePenaltyINTEL{}.read(r)
 	case OpSubgroupAvcMceGetDefaultInterMotionVectorCostTableINTEL:
-		return InstSubgroupAvcMceGetDefaultInterMotionVectorCostTableINTEL{ResultType: r.id(), Result: r.id(), SliceType: r.id(), Qp: r.id()}
+		return InstSubgroupAvcMceGetDefaultInterMotionVectorCostTableINTEL{}.read(r)
 	case OpSubgroupAvcMceGetDefaultHighPenaltyCostTableINTEL:
-		return InstSubgroupAvcMceGetDefaultHighPenaltyCostTableINTEL{ResultType: r.id(), Result: r.id()}
+		return InstSubgroupAvcMceGetDefaultHighPenaltyCostTableINTEL{}.read(r)
 	case OpSubgroupAvcMceGetDefaultMediumPenaltyCostTableINTEL:
-		return InstSubgroupAvcMceGetDefaultMediumPenaltyCostTableINTEL{ResultType: r.id(), Result: r.id()}
+		return InstSubgroupAvcMceGetDefaultMediumPenaltyCostTableINTEL{}.read(r)
 	case OpSubgroupAvcMceGetDefaultLowPenaltyCostTableINTEL:
-		return InstSubgroupAvcMceGetDefaultLowPenaltyCostTableINTEL{ResultType: r.id(), Result: r.id()}
+		return InstSubgroupAvcMceGetDefaultLowPenaltyCostTableINTEL{}.read(r)
 	case OpSubgroupAvcMceSetMotionVectorCostFunctionINTEL:
-		return InstSubgroupAvcMceSetMotionVectorCostFunctionINTEL{ResultType: r.id(), Result: r.id(), PackedCostCenterDelta: r.id(), PackedCostTable: r.id(), CostPrecision: r.id(), Payload: r.id()}
+		return InstSubgroupAvcMceSetMotionVectorCostFunctionINTEL{}.read(r)
 	case OpSubgroupAvcMceGetDefaultIntraLumaModePenaltyINTEL:
-		return InstSubgroupAvcMceGetDefaultIntraLumaModePenaltyINTEL{ResultType: r.id(), Result: r.id(), SliceType: r.id(), Qp: r.id()}
+		return InstSubgroupAvcMceGetDefaultIntraLumaModePenaltyINTEL{}.read(r)
 	case OpSubgroupAvcMceGetDefaultNonDcLumaIntraPenaltyINTEL:
-		return InstSubgroupAvcMceGetDefaultNonDcLumaIntraPenaltyINTEL{ResultType: r.id(), Result: r.id()}
+		return InstSubgroupAvcMceGetDefaultNonDcLumaIntraPenaltyINTEL{}.read(r)
 	case OpSubgroupAvcMceGetDefaultIntraChromaModeBasePenaltyINTEL:
-		return InstSubgroupAvcMceGetDefaultIntraChromaModeBasePenaltyINTEL{ResultType: r.id(), Result: r.id()}
+		return InstSubgroupAvcMceGetDefaultIntraChromaModeBasePenaltyINTEL{}.read(r)
 	case OpSubgroupAvcMceSetAcOnlyHaarINTEL:
-		return InstSubgroupAvcMceSetAcOnlyHaarINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
+		return InstSubgroupAvcMceSetAcOnlyHaarINTEL{}.read(r)
 	case OpSubgroupAvcMceSetSourceInterlacedFieldPolarityINTEL:
-		return InstSubgroupAvcMceSetSourceInterlacedFieldPolarityINTEL{ResultType: r.id(), Result: r.id(), SourceFieldPolarity: r.id(), Payload: r.id()}
+		return InstSubgroupAvcMceSetSourceInterlacedFieldPolarityINTEL{}.read(r)
 	case OpSubgroupAvcMceSetSingleReferenceInterlacedFieldPolarityINTEL:
-		return InstSubgroupAvcMceSetSingleReferenceInterlacedFieldPolarityINTEL{ResultType: r.id(), Result: r.id(), ReferenceFieldPolarity: r.id(), Payload: r.id()}
+		return InstSubgroupAvcMceSetSingleReferenceInterlacedFieldPolarityINTEL{}.read(r)
 	case OpSubgroupAvcMceSetDualReferenceInterlacedFieldPolaritiesINTEL:
-		return InstSubgroupAvcMceSetDualReferenceInterlacedFieldPolaritiesINTEL{ResultType: r.id(), Result: r.id(), ForwardReferenceFieldPolarity: r.id(), BackwardReferenceFieldPolarity: r.id(), Payload: r.id()}
+		return InstSubgroupAvcMceSetDualReferenceInterlacedFieldPolaritiesINTEL{}.read(r)
 	case OpSubgroupAvcMceConvertToImePayloadINTEL:
-		return InstSubgroupAvcMceConvertToImePayloadINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
+		return InstSubgroupAvcMceConvertToImePayloadINTEL{}.read(r)
 	case OpSubgroupAvcMceConvertToImeResultINTEL:
-		return InstSubgroupAvcMceConvertToImeResultINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
+		return InstSubgroupAvcMceConvertToImeResultINTEL{}.read(r)
 	case OpSubgroupAvcMceConvertToRefPayloadINTEL:
-		return InstSubgroupAvcMceConvertToRefPayloadINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
+		return InstSubgroupAvcMceConvertToRefPayloadINTEL{}.read(r)
 	case OpSubgroupAvcMceConvertToRefResultINTEL:
-		return InstSubgroupAvcMceConvertToRefResultINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
+		return InstSubgroupAvcMceConvertToRefResultINTEL{}.read(r)
 	case OpSubgroupAvcMceConvertToSicPayloadINTEL:
-		return InstSubgroupAvcMceConvertToSicPayloadINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
+		return InstSubgroupAvcMceConvertToSicPayloadINTEL{}.read(r)
 	case OpSubgroupAvcMceConvertToSicResultINTEL:
-		return InstSubgroupAvcMceConvertToSicResultINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
+		return InstSubgroupAvcMceConvertToSicResultINTEL{}.read(r)
 	case OpSubgroupAvcMceGetMotionVectorsINTEL:
-		return InstSubgroupAvcMceGetMotionVectorsINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
+		return InstSubgroupAvcMceGetMotionVectorsINTEL{}.read(r)
 	case OpSubgroupAvcMceGetInterDistortionsINTEL:
-		return InstSubgroupAvcMceGetInterDistortionsINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
+		return InstSubgroupAvcMceGetInterDistortionsINTEL{}.read(r)
 	case OpSubgroupAvcMceGetBestInterDistortionsINTEL:
-		return InstSubgroupAvcMceGetBestInterDistortionsINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
+		return InstSubgroupAvcMceGetBestInterDistortionsINTEL{}.read(r)
 	case OpSubgroupAvcMceGetInterMajorShapeINTEL:
-		return InstSubgroupAvcMceGetInterMajorShapeINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
+		return InstSubgroupAvcMceGetInterMajorShapeINTEL{}.read(r)
 	case OpSubgroupAvcMceGetInterMinorShapeINTEL:
-		return InstSubgroupAvcMceGetInterMinorShapeINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
+		return InstSubgroupAvcMceGetInterMinorShapeINTEL{}.read(r)
 	case OpSubgroupAvcMceGetInterDirectionsINTEL:
-		return InstSubgroupAvcMceGetInterDirectionsINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
+		return InstSubgroupAvcMceGetInterDirectionsINTEL{}.read(r)
 	case OpSubgroupAvcMceGetInterMotionVectorCountINTEL:
-		return InstSubgroupAvcMceGetInterMotionVectorCountINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
+		return InstSubgroupAvcMceGetInterMotionVectorCountINTEL{}.read(r)
 	case OpSubgroupAvcMceGetInterReferenceIdsINTEL:
-		return InstSubgroupAvcMceGetInterReferenceIdsINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
+		return InstSubgroupAvcMceGetInterReferenceIdsINTEL{}.read(r)
 	case OpSubgroupAvcMceGetInterReferenceInterlacedFieldPolaritiesINTEL:
-		return InstSubgroupAvcMceGetInterReferenceInterlacedFieldPolaritiesINTEL{ResultType: r.id(), Result: r.id(), PackedReferenceIds: r.id(), PackedReferenceParameterFieldPolarities: r.id(), Payload: r.id()}
+		return InstSubgroupAvcMceGetInterReferenceInterlacedFieldPolaritiesINTEL{}.read(r)
 	case OpSubgroupAvcImeInitializeINTEL:
-		return InstSubgroupAvcImeInitializeINTEL{ResultType: r.id(), Result: r.id(), SrcCoord: r.id(), PartitionMask: r.id(), SADAdjustment: r.id()}
+		return InstSubgroupAvcImeInitializeINTEL{}.read(r)
 	case OpSubgroupAvcImeSetSingleReferenceINTEL:
-		return InstSubgroupAvcImeSetSingleReferenceINTEL{ResultType: r.id(), Result: r.id(), RefOffset: r.id(), SearchWindowConfig: r.id(), Payload: r.id()}
+		return InstSubgroupAvcImeSetSingleReferenceINTEL{}.read(r)
 	case OpSubgroupAvcImeSetDualReferenceINTEL:
-		return InstSubgroupAvcImeSetDualReferenceINTEL{ResultType: r.id(), Result: r.id(), FwdRefOffset: r.id(), BwdRefOffset: r.id(), SearchWindowConfig: r.id(), Payload: r.id()}
+		return InstSubgroupAvcImeSetDualReferenceINTEL{}.read(r)
 	case OpSubgroupAvcImeRefWindowSizeINTEL:
-		return InstSubgroupAvcImeRefWindowSizeINTEL{ResultType: r.id(), Result: r.id(), SearchWindowConfig: r.id(), DualRef: r.id()}
+		return InstSubgroupAvcImeRefWindowSizeINTEL{}.read(r)
 	case OpSubgroupAvcImeAdjustRefOffsetINTEL:
-		return InstSubgroupAvcImeAdjustRefOffsetINTEL{ResultType: r.id(), Result: r.id(), RefOffset: r.id(), SrcCoord: r.id(), RefWindowSize: r.id(), ImageSize: r.id()}
+		return InstSubgroupAvcImeAdjustRefOffsetINTEL{}.read(r)
 	case OpSubgroupAvcImeConvertToMcePayloadINTEL:
-		return InstSubgroupAvcImeConvertToMcePayloadINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
+		return InstSubgroupAvcImeConvertToMcePayloadINTEL{}.read(r)
 	case OpSubgroupAvcImeSetMaxMotionVectorCountINTEL:
-		return InstSubgroupAvcImeSetMaxMotionVectorCountINTEL{ResultType: r.id(), Result: r.id(), MaxMotionVectorCount: r.id(), Payload: r.id()}
+		return InstSubgroupAvcImeSetMaxMotionVectorCountINTEL{}.read(r)
 	case OpSubgroupAvcImeSetUnidirectionalMixDisableINTEL:
-		return InstSubgroupAvcImeSetUnidirectionalMixDisableINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
+		return InstSubgroupAvcImeSetUnidirectionalMixDisableINTEL{}.read(r)
 	case OpSubgroupAvcImeSetEarlySearchTerminationThresholdINTEL:
-		return InstSubgroupAvcImeSetEarlySearchTerminationThresholdINTEL{ResultType: r.id(), Result: r.id(), Threshold: r.id(), Payload: r.id()}
+		return InstSubgroupAvcImeSetEarlySearchTerminationThresholdINTEL{}.read(r)
 	case OpSubgroupAvcImeSetWeightedSadINTEL:
-		return InstSubgroupAvcImeSetWeightedSadINTEL{ResultType: r.id(), Result: r.id(), PackedSadWeights: r.id(), Payload: r.id()}
+		return InstSubgroupAvcImeSetWeightedSadINTEL{}.read(r)
 	case OpSubgroupAvcImeEvaluateWithSingleReferenceINTEL:
-		return InstSubgroupAvcImeEvaluateWithSingleReferenceINTEL{ResultType: r.id(), Result: r.id(), SrcImage: r.id(), RefImage: r.id(), Payload: r.id()}
+		return InstSubgroupAvcImeEvaluateWithSingleReferenceINTEL{}.read(r)
 	case OpSubgroupAvcImeEvaluateWithDualReferenceINTEL:
-		return InstSubgroupAvcImeEvaluateWithDualReferenceINTEL{ResultType: r.id(), Result: r.id(), SrcImage: r.id(), FwdRefImage: r.id(), BwdRefImage: r.id(), Payload: r.id()}
+		return InstSubgroupAvcImeEvaluateWithDualReferenceINTEL{}.read(r)
 	case OpSubgroupAvcImeEvaluateWithSingleReferenceStreaminINTEL:
-		return InstSubgroupAvcImeEvaluateWithSingleReferenceStreaminINTEL{ResultType: r.id(), Result: r.id(), SrcImage: r.id(), RefImage: r.id(), Payload: r.id(), StreaminComponents: r.id()}
+		return InstSubgroupAvcImeEvaluateWithSingleReferenceStreaminINTEL{}.read(r)
 	case OpSubgroupAvcImeEvaluateWithDualReferenceStreaminINTEL:
-		return InstSubgroupAvcImeEvaluateWithDualReferenceStreaminINTEL{ResultType: r.id(), Result: r.id(), SrcImage: r.id(), FwdRefImage: r.id(), BwdRefImage: r.id(), Payload: r.id(), StreaminComponents: r.id()}
+		return InstSubgroupAvcImeEvaluateWithDualReferenceStreaminINTEL{}.read(r)
 	case OpSubgroupAvcImeEvaluateWithSingleReferenceStreamoutINTEL:
-		return InstSubgroupAvcImeEvaluateWithSingleReferenceStreamoutINTEL{ResultType: r.id(), Result: r.id(), SrcImage: r.id(), RefImage: r.id(), Payload: r.id()}
+		return InstSubgroupAvcImeEvaluateWithSingleReferenceStreamoutINTEL{}.read(r)
 	case OpSubgroupAvcImeEvaluateWithDualReferenceStreamoutINTEL:
-		return InstSubgroupAvcImeEvaluateWithDualReferenceStreamoutINTEL{ResultType: r.id(), Result: r.id(), SrcImage: r.id(), FwdRefImage: r.id(), BwdRefImage: r.id(), Payload: r.id()}
+		return InstSubgroupAvcImeEvaluateWithDualReferenceStreamoutINTEL{}.read(r)
 	case OpSubgroupAvcImeEvaluateWithSingleReferenceStreaminoutINTEL:
-		return InstSubgroupAvcImeEvaluateWithSingleReferenceStreaminoutINTEL{ResultType: r.id(), Result: r.id(), SrcImage: r.id(), RefImage: r.id(), Payload: r.id(), StreaminComponents: r.id()}
+		return InstSubgroupAvcImeEvaluateWithSingleReferenceStreaminoutINTEL{}.read(r)
 	case OpSubgroupAvcImeEvaluateWithDualReferenceStreaminoutINTEL:
-		return InstSubgroupAvcImeEvaluateWithDualReferenceStreaminoutINTEL{ResultType: r.id(), Result: r.id(), SrcImage: r.id(), FwdRefImage: r.id(), BwdRefImage: r.id(), Payload: r.id(), StreaminComponents: r.id()}
+		return InstSubgroupAvcImeEvaluateWithDualReferenceStreaminoutINTEL{}.read(r)
 	case OpSubgroupAvcImeConvertToMceResultINTEL:
-		return InstSubgroupAvcImeConvertToMceResultINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
+		return InstSubgroupAvcImeConvertToMceResultINTEL{}.read(r)
 	case OpSubgroupAvcImeGetSingleReferenceStreaminINTEL:
-		return InstSubgroupAvcImeGetSingleReferenceStreaminINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
+		return InstSubgroupAvcImeGetSingleReferenceStreaminINTEL{}.read(r)
 	case OpSubgroupAvcImeGetDualReferenceStreaminINTEL:
-		return InstSubgroupAvcImeGetDualReferenceStreaminINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
+		return InstSubgroupAvcImeGetDualReferenceStreaminINTEL{}.read(r)
 	case OpSubgroupAvcImeStripSingleReferenceStreamoutINTEL:
-		return InstSubgroupAvcImeStripSingleReferenceStreamoutINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
+		return InstSubgroupAvcImeStripSingleReferenceStreamoutINTEL{}.read(r)
 	case OpSubgroupAvcImeStripDualReferenceStreamoutINTEL:
-		return InstSubgroupAvcImeStripDualReferenceStreamoutINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
+		return InstSubgroupAvcImeStripDualReferenceStreamoutINTEL{}.read(r)
 	case OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeMotionVectorsINTEL:
-		return InstSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeMotionVectorsINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id(), MajorShape: r.id()}
+		return InstSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeMotionVectorsINTEL{}.read(r)
 	case OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeDistortionsINTEL:
-		return InstSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeDistortionsINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id(), MajorShape: r.id()}
+		return InstSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeDistortionsINTEL{}.read(r)
 	case OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeReferenceIdsINTEL:
-		return InstSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeReferenceIdsINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id(), MajorShape: r.id()}
+		return InstSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeReferenceIdsINTEL{}.read(r)
 	case OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeMotionVectorsINTEL:
-		return InstSubgroupAvcImeGetStreamoutDualReferenceMajorShapeMotionVectorsINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id(), MajorShape: r.id(), Direction: r.id()}
+		return InstSubgroupAvcImeGetStreamoutDualReferenceMajorShapeMotionVectorsINTEL{}.read(r)
 	case OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeDistortionsINTEL:
-		return InstSubgroupAvcImeGetStreamoutDualReferenceMajorShapeDistortionsINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id(), MajorShape: r.id(), Direction: r.id()}
+		return InstSubgroupAvcImeGetStreamoutDualReferenceMajorShapeDistortionsINTEL{}.read(r)
 	case OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeReferenceIdsINTEL:
-		return InstSubgroupAvcImeGetStreamoutDualReferenceMajorShapeReferenceIdsINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id(), MajorShape: r.id(), Direction: r.id()}
+		return InstSubgroupAvcImeGetStreamoutDualReferenceMajorShapeReferenceIdsINTEL{}.read(r)
 	case OpSubgroupAvcImeGetBorderReachedINTEL:
-		return InstSubgroupAvcImeGetBorderReachedINTEL{ResultType: r.id(), Result: r.id(), ImageSelect: r.id(), Payload: r.id()}
+		return InstSubgroupAvcImeGetBorderReachedINTEL{}.read(r)
 	case OpSubgroupAvcImeGetTruncatedSearchIndicationINTEL:
-		return InstSubgroupAvcImeGetTruncatedSearchIndicationINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
+		return InstSubgroupAvcImeGetTruncatedSearchIndicationINTEL{}.read(r)
 	case OpSubgroupAvcImeGetUnidirectionalEarlySearchTerminationINTEL:
-		return InstSubgroupAvcImeGetUnidirectionalEarlySearchTerminationINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
+		return InstSubgroupAvcImeGetUnidirectionalEarlySearchTerminationINTEL{}.read(r)
 	case OpSubgroupAvcImeGetWeightingPatternMinimumMotionVectorINTEL:
-		return InstSubgroupAvcImeGetWeightingPatternMinimumMotionVectorINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
+		return InstSubgroupAvcImeGetWeightingPatternMinimumMotionVectorINTEL{}.read(r)
 	case OpSubgroupAvcImeGetWeightingPatternMinimumDistortionINTEL:
-		return InstSubgroupAvcImeGetWeightingPatternMinimumDistortionINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
+		return InstSubgroupAvcImeGetWeightingPatternMinimumDistortionINTEL{}.read(r)
 	case OpSubgroupAvcFmeInitializeINTEL:
-		return InstSubgroupAvcFmeInitializeINTEL{ResultType: r.id(), Result: r.id(), SrcCoord: r.id(), MotionVectors: r.id(), MajorShapes: r.id(), MinorShapes: r.id(), Direction: r.id(), PixelResolution: r.id(), SadAdjustment: r.id()}
+		return InstSubgroupAvcFmeInitializeINTEL{}.read(r)
 	case OpSubgroupAvcBmeInitializeINTEL:
-		return InstSubgroupAvcBmeInitializeINTEL{ResultType: r.id(), Result: r.id(), SrcCoord: r.id(), MotionVectors: r.id(), MajorShapes: r.id(), MinorShapes: r.id(), Direction: r.id(), PixelResolution: r.id(), BidirectionalWeight: r.id(), SadAdjustment: r.id()}
+		return InstSubgroupAvcBmeInitializeINTEL{}.read(r)
 	case OpSubgroupAvcRefConvertToMcePayloadINTEL:
-		return InstSubgroupAvcRefConvertToMcePayloadINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
+		return InstSubgroupAvcRefConvertToMcePayloadINTEL{}.read(r)
 	case OpSubgroupAvcRefSetBidirectionalMixDisableINTEL:
-		return InstSubgroupAvcRefSetBidirectionalMixDisableINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
+		return InstSubgroupAvcRefSetBidirectionalMixDisableINTEL{}.read(r)
 	case OpSubgroupAvcRefSetBilinearFilterEnableINTEL:
-		return InstSubgroupAvcRefSetBilinearFilterEnableINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
+		return InstSubgroupAvcRefSetBilinearFilterEnableINTEL{}.read(r)
 	case OpSubgroupAvcRefEvaluateWithSingleReferenceINTEL:
-		return InstSubgroupAvcRefEvaluateWithSingleReferenceINTEL{ResultType: r.id(), Result: r.id(), SrcImage: r.id(), RefImage: r.id(), Payload: r.id()}
+		return InstSubgroupAvcRefEvaluateWithSingleReferenceINTEL{}.read(r)
 	case OpSubgroupAvcRefEvaluateWithDualReferenceINTEL:
-		return InstSubgroupAvcRefEvaluateWithDualReferenceINTEL{ResultType: r.id(), Result: r.id(), SrcImage: r.id(), FwdRefImage: r.id(), BwdRefImage: r.id(), Payload: r.id()}
+		return InstSubgroupAvcRefEvaluateWithDualReferenceINTEL{}.read(r)
 	case OpSubgroupAvcRefEvaluateWithMultiReferenceINTEL:
-		return InstSubgroupAvcRefEvaluateWithMultiReferenceINTEL{ResultType: r.id(), Result: r.id(), SrcImage: r.id(), PackedReferenceIds: r.id(), Payload: r.id()}
+		return InstSubgroupAvcRefEvaluateWithMultiReferenceINTEL{}.read(r)
 	case OpSubgroupAvcRefEvaluateWithMultiReferenceInterlacedINTEL:
-		return InstSubgroupAvcRefEvaluateWithMultiReferenceInterlacedINTEL{ResultType: r.id(), Result: r.id(), SrcImage: r.id(), PackedReferenceIds: r.id(), PackedReferenceFieldPolarities: r.id(), Payload: r.id()}
+		return InstSubgroupAvcRefEvaluateWithMultiReferenceInterlacedINTEL{}.read(r)
 	case OpSubgroupAvcRefConvertToMceResultINTEL:
-		return InstSubgroupAvcRefConvertToMceResultINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
+		return InstSubgroupAvcRefConvertToMceResultINTEL{}.read(r)
 	case OpSubgroupAvcSicInitializeINTEL:
-		return InstSubgroupAvcSicInitializeINTEL{ResultType: r.id(), Result: r.id(), SrcCoord: r.id()}
+		return InstSubgroupAvcSicInitializeINTEL{}.read(r)
 	case OpSubgroupAvcSicConfigureSkcINTEL:
-		return InstSubgroupAvcSicConfigureSkcINTEL{ResultType: r.id(), Result: r.id(), SkipBlockPartitionType: r.id(), SkipMotionVectorMask: r.id(), MotionVectors: r.id(), BidirectionalWeight: r.id(), SadAdjustment: r.id(), Payload: r.id()}
+		return InstSubgroupAvcSicConfigureSkcINTEL{}.read(r)
 	case OpSubgroupAvcSicConfigureIpeLumaINTEL:
-		return InstSubgroupAvcSicConfigureIpeLumaINTEL{ResultType: r.id(), Result: r.id(), LumaIntraPartitionMask: r.id(), IntraNeighbourAvailabilty: r.id(), LeftEdgeLumaPixels: r.id(), UpperLeftCornerLumaPixel: r.id(), UpperEdgeLumaPixels: r.id(), UpperRightEdgeLumaPixels: r.id(), SadAdjustment: r.id(), Payload: r.id()}
+		return InstSubgroupAvcSicConfigureIpeLumaINTEL{}.read(r)
 	case OpSubgroupAvcSicConfigureIpeLumaChromaINTEL:
-		return InstSubgroupAvcSicConfigureIpeLumaChromaINTEL{ResultType: r.id(), Result: r.id(), LumaIntraPartitionMask: r.id(), IntraNeighbourAvailabilty: r.id(), LeftEdgeLumaPixels: r.id(), UpperLeftCornerLumaPixel: r.id(), UpperEdgeLumaPixels: r.id(), UpperRightEdgeLumaPixels: r.id(), LeftEdgeChromaPixels: r.id(), UpperLeftCornerChromaPixel: r.id(), UpperEdgeChromaPixels: r.id(), SadAdjustment: r.id(), Payload: r.id()}
+		return InstSubgroupAvcSicConfigureIpeLumaChromaINTEL{}.read(r)
 	case OpSubgroupAvcSicGetMotionVectorMaskINTEL:
-		return InstSubgroupAvcSicGetMotionVectorMaskINTEL{ResultType: r.id(), Result: r.id(), SkipBlockPartitionType: r.id(), Direction: r.id()}
+		return InstSubgroupAvcSicGetMotionVectorMaskINTEL{}.read(r)
 	case OpSubgroupAvcSicConvertToMcePayloadINTEL:
-		return InstSubgroupAvcSicConvertToMcePayloadINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
+		return InstSubgroupAvcSicConvertToMcePayloadINTEL{}.read(r)
 	case OpSubgroupAvcSicSetIntraLumaShapePenaltyINTEL:
-		return InstSubgroupAvcSicSetIntraLumaShapePenaltyINTEL{ResultType: r.id(), Result: r.id(), PackedShapePenalty: r.id(), Payload: r.id()}
+		return InstSubgroupAvcSicSetIntraLumaShapePenaltyINTEL{}.read(r)
 	case OpSubgroupAvcSicSetIntraLumaModeCostFunctionINTEL:
-		return InstSubgroupAvcSicSetIntraLumaModeCostFunctionINTEL{ResultType: r.id(), Result: r.id(), LumaModePenalty: r.id(), LumaPackedNeighborModes: r.id(), LumaPackedNonDcPenalty: r.id(), Payload: r.id()}
+		return InstSubgroupAvcSicSetIntraLumaModeCostFunctionINTEL{}.read(r)
 	case OpSubgroupAvcSicSetIntraChromaModeCostFunctionINTEL:
-		return InstSubgroupAvcSicSetIntraChromaModeCostFunctionINTEL{ResultType: r.id(), Result: r.id(), ChromaModeBasePenalty: r.id(), Payload: r.id()}
+		return InstSubgroupAvcSicSetIntraChromaModeCostFunctionINTEL{}.read(r)
 	case OpSubgroupAvcSicSetBilinearFilterEnableINTEL:
-		return InstSubgroupAvcSicSetBilinearFilterEnableINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
+		return InstSubgroupAvcSicSetBilinearFilterEnableINTEL{}.read(r)
 	case OpSubgroupAvcSicSetSkcForwardTransformEnableINTEL:
-		return InstSubgroupAvcSicSetSkcForwardTransformEnableINTEL{ResultType: r.id(), Result: r.id(), PackedSadCoefficients: r.id(), Payload: r.id()}
+		return InstSubgroupAvcSicSetSkcForwardTransformEnableINTEL{}.read(r)
 	case OpSubgroupAvcSicSetBlockBasedRawSkipSadINTEL:
-		return InstSubgroupAvcSicSetBlockBasedRawSkipSadINTEL{ResultType: r.id(), Result: r.id(), BlockBasedSkipType: r.id(), Payload: r.id()}
+		return InstSubgroupAvcSicSetBlockBasedRawSkipSadINTEL{}.read(r)
 	case OpSubgroupAvcSicEvaluateIpeINTEL:
-		return InstSubgroupAvcSicEvaluateIpeINTEL{ResultType: r.id(), Result: r.id(), SrcImage: r.id(), Payload: r.id()}
+		return InstSubgroupAvcSicEvaluateIpeINTEL{}.read(r)
 	case OpSubgroupAvcSicEvaluateWithSingleReferenceINTEL:
-		return InstSubgroupAvcSicEvaluateWithSingleReferenceINTEL{ResultType: r.id(), Result: r.id(), SrcImage: r.id(), RefImage: r.id(), Payload: r.id()}
+		return InstSubgroupAvcSicEvaluateWithSingleReferenceINTEL{}.read(r)
 	case OpSubgroupAvcSicEvaluateWithDualReferenceINTEL:
-		return InstSubgroupAvcSicEvaluateWithDualReferenceINTEL{ResultType: r.id(), Result: r.id(), SrcImage: r.id(), FwdRefImage: r.id(), BwdRefImage: r.id(), Payload: r.id()}
+		return InstSubgroupAvcSicEvaluateWithDualReferenceINTEL{}.read(r)
 	case OpSubgroupAvcSicEvaluateWithMultiReferenceINTEL:
-		return InstSubgroupAvcSicEvaluateWithMultiReferenceINTEL{ResultType: r.id(), Result: r.id(), SrcImage: r.id(), PackedReferenceIds: r.id(), Payload: r.id()}
+		return InstSubgroupAvcSicEvaluateWithMultiReferenceINTEL{}.read(r)
 	case OpSubgroupAvcSicEvaluateWithMultiReferenceInterlacedINTEL:
-		return InstSubgroupAvcSicEvaluateWithMultiReferenceInterlacedINTEL{ResultType: r.id(), Result: r.id(), SrcImage: r.id(), PackedReferenceIds: r.id(), PackedReferenceFieldPolarities: r.id(), Payload: r.id()}
+		return InstSubgroupAvcSicEvaluateWithMultiReferenceInterlacedINTEL{}.read(r)
 	case OpSubgroupAvcSicConvertToMceResultINTEL:
-		return InstSubgroupAvcSicConvertToMceResultINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
+		return InstSubgroupAvcSicConvertToMceResultINTEL{}.read(r)
 	case OpSubgroupAvcSicGetIpeLumaShapeINTEL:
-		return InstSubgroupAvcSicGetIpeLumaShapeINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
+		return InstSubgroupAvcSicGetIpeLumaShapeINTEL{}.read(r)
 	case OpSubgroupAvcSicGetBestIpeLumaDistortionINTEL:
-		return InstSubgroupAvcSicGetBestIpeLumaDistortionINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
+		return InstSubgroupAvcSicGetBestIpeLumaDistortionINTEL{}.read(r)
 	case OpSubgroupAvcSicGetBestIpeChromaDistortionINTEL:
-		return InstSubgroupAvcSicGetBestIpeChromaDistortionINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
+		return InstSubgroupAvcSicGetBestIpeChromaDistortionINTEL{}.read(r)
 	case OpSubgroupAvcSicGetPackedIpeLumaModesINTEL:
-		return InstSubgroupAvcSicGetPackedIpeLumaModesINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
+		return InstSubgroupAvcSicGetPackedIpeLumaModesINTEL{}.read(r)
 	case OpSubgroupAvcSicGetIpeChromaModeINTEL:
-		return InstSubgroupAvcSicGetIpeChromaModeINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
+		return InstSubgroupAvcSicGetIpeChromaModeINTEL{}.read(r)
 	case OpSubgroupAvcSicGetPackedSkcLumaCountThresholdINTEL:
-		return InstSubgroupAvcSicGetPackedSkcLumaCountThresholdINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
+		return InstSubgroupAvcSicGetPackedSkcLumaCountThresholdINTEL{}.read(r)
 	case OpSubgroupAvcSicGetPackedSkcLumaSumThresholdINTEL:
-		return InstSubgroupAvcSicGetPackedSkcLumaSumThresholdINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
+		return InstSubgroupAvcSicGetPackedSkcLumaSumThresholdINTEL{}.read(r)
 	case OpSubgroupAvcSicGetInterRawSadsINTEL:
-		return InstSubgroupAvcSicGetInterRawSadsINTEL{ResultType: r.id(), Result: r.id(), Payload: r.id()}
+		return InstSubgroupAvcSicGetInterRawSadsINTEL{}.read(r)
 	case OpVariableLengthArrayINTEL:
-		return InstVariableLengthArrayINTEL{ResultType: r.id(), Result: r.id(), Length: r.id()}
+		return InstVariableLengthArrayINTEL{}.read(r)
 	case OpSaveMemoryINTEL:
-		return InstSaveMemoryINTEL{ResultType: r.id(), Result: r.id()}
+		return InstSaveMemoryINTEL{}.read(r)
 	case OpRestoreMemoryINTEL:
-		return InstRestoreMemoryINTEL{Ptr: r.id()}
+		return InstRestoreMemoryINTEL{}.read(r)
 	case OpArbitraryFloatSinCosPiALTERA:
-		return InstArbitraryFloatSinCosPiALTERA{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), MResult: r.word(), Subnormal: r.word(), Rounding: r.word(), RoundingAccuracy: r.word()}
+		return InstArbitraryFloatSinCosPiALTERA{}.read(r)
 	case OpArbitraryFloatCastALTERA:
-		return InstArbitraryFloatCastALTERA{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), Mresult: r.word(), Subnormal: r.word(), Rounding: r.word(), Accuracy: r.word()}
+		return InstArbitraryFloatCastALTERA{}.read(r)
 	case OpArbitraryFloatCastFromIntALTERA:
-		return InstArbitraryFloatCastFromIntALTERA{ResultType: r.id(), Result: r.id(), A: r.id(), Mresult: r.word(), FromSign: r.word(), Subnormal: r.word(), Rounding: r.word(), Accuracy: r.word()}
+		return InstArbitraryFloatCastFromIntALTERA{}.read(r)
 	case OpArbitraryFloatCastToIntALTERA:
-		return InstArbitraryFloatCastToIntALTERA{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), ToSign: r.word(), Subnormal: r.word(), Rounding: r.word(), Accuracy: r.word()}
+		return InstArbitraryFloatCastToIntALTERA{}.read(r)
 	case OpArbitraryFloatAddALTERA:
-		return InstArbitraryFloatAddALTERA{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), B: r.id(), Mb: r.word(), MResult: r.word(), Subnormal: r.word(), Rounding: r.word(), Accuracy: r.word()}
+		return InstArbitraryFloatAddALTERA{}.read(r)
 	case OpArbitraryFloatSubALTERA:
-		return InstArbitraryFloatSubALTERA{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), B: r.id(), Mb: r.word(), Mresult: r.word(), Subnormal: r.word(), Rounding: r.word(), Accuracy: r.word()}
+		return InstArbitraryFloatSubALTERA{}.read(r)
 	case OpArbitraryFloatMulALTERA:
-		return InstArbitraryFloatMulALTERA{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), B: r.id(), Mb: r.word(), Mresult: r.word(), Subnormal: r.word(), Rounding: r.word(), Accuracy: r.word()}
+		return InstArbitraryFloatMulALTERA{}.read(r)
 	case OpArbitraryFloatDivALTERA:
-		return InstArbitraryFloatDivALTERA{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), B: r.id(), Mb: r.word(), Mresult: r.word(), Subnormal: r.word(), Rounding: r.word(), Accuracy: r.word()}
+		return InstArbitraryFloatDivALTERA{}.read(r)
 	case OpArbitraryFloatGTALTERA:
-		return InstArbitraryFloatGTALTERA{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), B: r.id(), Mb: r.word()}
+		return InstArbitraryFloatGTALTERA{}.read(r)
 	case OpArbitraryFloatGEALTERA:
-		return InstArbitraryFloatGEALTERA{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), B: r.id(), Mb: r.word()}
+		return InstArbitraryFloatGEALTERA{}.read(r)
 	case OpArbitraryFloatLTALTERA:
-		return InstArbitraryFloatLTALTERA{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), B: r.id(), Mb: r.word()}
+		return InstArbitraryFloatLTALTERA{}.read(r)
 	case OpArbitraryFloatLEALTERA:
-		return InstArbitraryFloatLEALTERA{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), B: r.id(), Mb: r.word()}
+		return InstArbitraryFloatLEALTERA{}.read(r)
 	case OpArbitraryFloatEQALTERA:
-		return InstArbitraryFloatEQALTERA{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), B: r.id(), Mb: r.word()}
+		return InstArbitraryFloatEQALTERA{}.read(r)
 	case OpArbitraryFloatRecipALTERA:
-		return InstArbitraryFloatRecipALTERA{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), Mresult: r.word(), Subnormal: r.word(), Rounding: r.word(), Accuracy: r.word()}
+		return InstArbitraryFloatRecipALTERA{}.read(r)
 	case OpArbitraryFloatRSqrtALTERA:
-		return InstArbitraryFloatRSqrtALTERA{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), Mresult: r.word(), Subnormal: r.word(), Rounding: r.word(), Accuracy: r.word()}
+		return InstArbitraryFloatRSqrtALTERA{}.read(r)
 	case OpArbitraryFloatCbrtALTERA:
-		return InstArbitraryFloatCbrtALTERA{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), Mresult: r.word(), Subnormal: r.word(), Rounding: r.word(), Accuracy: r.word()}
+		return InstArbitraryFloatCbrtALTERA{}.read(r)
 	case OpArbitraryFloatHypotALTERA:
-		return InstArbitraryFloatHypotALTERA{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), B: r.id(), Mb: r.word(), Mresult: r.word(), Subnormal: r.word(), Rounding: r.word(), Accuracy: r.word()}
+		return InstArbitraryFloatHypotALTERA{}.read(r)
 	case OpArbitraryFloatSqrtALTERA:
-		return InstArbitraryFloatSqrtALTERA{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), Mresult: r.word(), Subnormal: r.word(), Rounding: r.word(), Accuracy: r.word()}
+		return InstArbitraryFloatSqrtALTERA{}.read(r)
 	case OpArbitraryFloatLogINTEL:
-		return InstArbitraryFloatLogINTEL{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), Mresult: r.word(), Subnormal: r.word(), Rounding: r.word(), Accuracy: r.word()}
+		return InstArbitraryFloatLogINTEL{}.read(r)
 	case OpArbitraryFloatLog2INTEL:
-		return InstArbitraryFloatLog2INTEL{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), Mresult: r.word(), Subnormal: r.word(), Rounding: r.word(), Accuracy: r.word()}
+		return InstArbitraryFloatLog2INTEL{}.read(r)
 	case OpArbitraryFloatLog10INTEL:
-		return InstArbitraryFloatLog10INTEL{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), Mresult: r.word(), Subnormal: r.word(), Rounding: r.word(), Accuracy: r.word()}
+		return InstArbitraryFloatLog10INTEL{}.read(r)
 	case OpArbitraryFloatLog1pINTEL:
-		return InstArbitraryFloatLog1pINTEL{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), Mresult: r.word(), Subnormal: r.word(), Rounding: r.word(), Accuracy: r.word()}
+		return InstArbitraryFloatLog1pINTEL{}.read(r)
 	case OpArbitraryFloatExpINTEL:
-		return InstArbitraryFloatExpINTEL{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), Mresult: r.word(), Subnormal: r.word(), Rounding: r.word(), Accuracy: r.word()}
+		return InstArbitraryFloatExpINTEL{}.read(r)
 	case OpArbitraryFloatExp2INTEL:
-		return InstArbitraryFloatExp2INTEL{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), Mresult: r.word(), Subnormal: r.word(), Rounding: r.word(), Accuracy: r.word()}
+		return InstArbitraryFloatExp2INTEL{}.read(r)
 	case OpArbitraryFloatExp10INTEL:
-		return InstArbitraryFloatExp10INTEL{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), Mresult: r.word(), Subnormal: r.word(), Rounding: r.word(), Accuracy: r.word()}
+		return InstArbitraryFloatExp10INTEL{}.read(r)
 	case OpArbitraryFloatExpm1INTEL:
-		return InstArbitraryFloatExpm1INTEL{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), Mresult: r.word(), Subnormal: r.word(), Rounding: r.word(), Accuracy: r.word()}
+		return InstArbitraryFloatExpm1INTEL{}.read(r)
 	case OpArbitraryFloatSinINTEL:
-		return InstArbitraryFloatSinINTEL{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), Mresult: r.word(), Subnormal: r.word(), Rounding: r.word(), Accuracy: r.word()}
+		return InstArbitraryFloatSinINTEL{}.read(r)
 	case OpArbitraryFloatCosINTEL:
-		return InstArbitraryFloatCosINTEL{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), Mresult: r.word(), Subnormal: r.word(), Rounding: r.word(), Accuracy: r.word()}
+		return InstArbitraryFloatCosINTEL{}.read(r)
 	case OpArbitraryFloatSinCosINTEL:
-		return InstArbitraryFloatSinCosINTEL{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), Mresult: r.word(), Subnormal: r.word(), Rounding: r.word(), Accuracy: r.word()}
+		return InstArbitraryFloatSinCosINTEL{}.read(r)
 	case OpArbitraryFloatSinPiINTEL:
-		return InstArbitraryFloatSinPiINTEL{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), Mresult: r.word(), Subnormal: r.word(), Rounding: r.word(), Accuracy: r.word()}
+		return InstArbitraryFloatSinPiINTEL{}.read(r)
 	case OpArbitraryFloatCosPiINTEL:
-		return InstArbitraryFloatCosPiINTEL{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), Mresult: r.word(), Subnormal: r.word(), Rounding: r.word(), Accuracy: r.word()}
+		return InstArbitraryFloatCosPiINTEL{}.read(r)
 	case OpArbitraryFloatASinINTEL:
-		return InstArbitraryFloatASinINTEL{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), Mresult: r.word(), Subnormal: r.word(), Rounding: r.word(), Accuracy: r.word()}
+		return InstArbitraryFloatASinINTEL{}.read(r)
 	case OpArbitraryFloatASinPiINTEL:
-		return InstArbitraryFloatASinPiINTEL{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), Mresult: r.word(), Subnormal: r.word(), Rounding: r.word(), Accuracy: r.word()}
+		return InstArbitraryFloatASinPiINTEL{}.read(r)
 	case OpArbitraryFloatACosINTEL:
-		return InstArbitraryFloatACosINTEL{ResultType: r.id(), Result: r.id(), A: r.id(), M1: r.word(), Mout: r.word(), EnableSubnormals: r.word(), RoundingMode: r.word(), RoundingAccuracy: r.word()}
+		return InstArbitraryFloatACosINTEL{}.read(r)
 	case OpArbitraryFloatACosPiINTEL:
-		return InstArbitraryFloatACosPiINTEL{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), Mresult: r.word(), Subnormal: r.word(), Rounding: r.word(), Accuracy: r.word()}
+		return InstArbitraryFloatACosPiINTEL{}.read(r)
 	case OpArbitraryFloatATanINTEL:
-		return InstArbitraryFloatATanINTEL{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), Mresult: r.word(), Subnormal: r.word(), Rounding: r.word(), Accuracy: r.word()}
+		return InstArbitraryFloatATanINTEL{}.read(r)
 	case OpArbitraryFloatATanPiINTEL:
-		return InstArbitraryFloatATanPiINTEL{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), Mresult: r.word(), Subnormal: r.word(), Rounding: r.word(), Accuracy: r.word()}
+		return InstArbitraryFloatATanPiINTEL{}.read(r)
 	case OpArbitraryFloatATan2INTEL:
-		return InstArbitraryFloatATan2INTEL{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), B: r.id(), Mb: r.word(), Mresult: r.word(), Subnormal: r.word(), Rounding: r.word(), Accuracy: r.word()}
+		return InstArbitraryFloatATan2INTEL{}.read(r)
 	case OpArbitraryFloatPowINTEL:
-		return InstArbitraryFloatPowINTEL{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), B: r.id(), Mb: r.word(), Mresult: r.word(), Subnormal: r.word(), Rounding: r.word(), Accuracy: r.word()}
+		return InstArbitraryFloatPowINTEL{}.read(r)
 	case OpArbitraryFloatPowRINTEL:
-		return InstArbitraryFloatPowRINTEL{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), B: r.id(), Mb: r.word(), Mresult: r.word(), Subnormal: r.word(), Rounding: r.word(), Accuracy: r.word()}
+		return InstArbitraryFloatPowRINTEL{}.read(r)
 	case OpArbitraryFloatPowNINTEL:
-		return InstArbitraryFloatPowNINTEL{ResultType: r.id(), Result: r.id(), A: r.id(), Ma: r.word(), B: r.id(), SignOfB: r.word(), Mresult: r.word(), Subnormal: r.word(), Rounding: r.word(), Accuracy: r.word()}
+		return InstArbitraryFloatPowNINTEL{}.read(r)
 	case OpLoopControlINTEL:
-		return InstLoopControlINTEL{LoopControlParameters: repeated(r, func() uint32 { return r.word() })}
+		return InstLoopControlINTEL{}.read(r)
 	case OpAliasDomainDeclINTEL:
-		return InstAliasDomainDeclINTEL{Result: r.id(), Name: r.id()}
+		return InstAliasDomainDeclINTEL{}.read(r)
 	case OpAliasScopeDeclINTEL:
-		return InstAliasScopeDeclINTEL{Result: r.id(), AliasDomain: r.id(), Name: r.id()}
+		return InstAliasScopeDeclINTEL{}.read(r)
 	case OpAliasScopeListDeclINTEL:
-		return InstAliasScopeListDeclINTEL{Result: r.id(), AliasScopes: repeated(r, func() ID { return r.id() })}
+		return InstAliasScopeListDeclINTEL{}.read(r)
 	case OpFixedSqrtALTERA:
-		return InstFixedSqrtALTERA{ResultType: r.id(), Result: r.id(), Input: r.id(), S: r.word(), I: r.word(), RI: r.word(), Q: r.word(), O: r.word()}
+		return InstFixedSqrtALTERA{}.read(r)
 	case OpFixedRecipALTERA:
-		return InstFixedRecipALTERA{ResultType: r.id(), Result: r.id(), Input: r.id(), S: r.word(), I: r.word(), RI: r.word(), Q: r.word(), O: r.word()}
+		return InstFixedRecipALTERA{}.read(r)
 	case OpFixedRsqrtALTERA:
-		return InstFixedRsqrtALTERA{ResultType: r.id(), Result: r.id(), Input: r.id(), S: r.word(), I: r.word(), RI: r.word(), Q: r.word(), O: r.word()}
+		return InstFixedRsqrtALTERA{}.read(r)
 	case OpFixedSinALTERA:
-		return InstFixedSinALTERA{ResultType: r.id(), Result: r.id(), Input: r.id(), S: r.word(), I: r.word(), RI: r.word(), Q: r.word(), O: r.word()}
+		return InstFixedSinALTERA{}.read(r)
 	case OpFixedCosALTERA:
-		return InstFixedCosALTERA{ResultType: r.id(), Result: r.id(), Input: r.id(), S: r.word(), I: r.word(), RI: r.word(), Q: r.word(), O: r.word()}
+		return InstFixedCosALTERA{}.read(r)
 	case OpFixedSinCosALTERA:
-		return InstFixedSinCosALTERA{ResultType: r.id(), Result: r.id(), Input: r.id(), S: r.word(), I: r.word(), RI: r.word(), Q: r.word(), O: r.word()}
+		return InstFixedSinCosALTERA{}.read(r)
 	case OpFixedSinPiALTERA:
-		return InstFixedSinPiALTERA{ResultType: r.id(), Result: r.id(), Input: r.id(), S: r.word(), I: r.word(), RI: r.word(), Q: r.word(), O: r.word()}
+		return InstFixedSinPiALTERA{}.read(r)
 	case OpFixedCosPiALTERA:
-		return InstFixedCosPiALTERA{ResultType: r.id(), Result: r.id(), Input: r.id(), S: r.word(), I: r.word(), RI: r.word(), Q: r.word(), O: r.word()}
+		return InstFixedCosPiALTERA{}.read(r)
 	case OpFixedSinCosPiALTERA:
-		return InstFixedSinCosPiALTERA{ResultType: r.id(), Result: r.id(), Input: r.id(), S: r.word(), I: r.word(), RI: r.word(), Q: r.word(), O: r.word()}
+		return InstFixedSinCosPiALTERA{}.read(r)
 	case OpFixedLogALTERA:
-		return InstFixedLogALTERA{ResultType: r.id(), Result: r.id(), Input: r.id(), S: r.word(), I: r.word(), RI: r.word(), Q: r.word(), O: r.word()}
+		return InstFixedLogALTERA{}.read(r)
 	case OpFixedExpALTERA:
-		return InstFixedExpALTERA{ResultType: r.id(), Result: r.id(), Input: r.id(), S: r.word(), I: r.word(), RI: r.word(), Q: r.word(), O: r.word()}
+		return InstFixedExpALTERA{}.read(r)
 	case OpPtrCastToCrossWorkgroupALTERA:
-		return InstPtrCastToCrossWorkgroupALTERA{ResultType: r.id(), Result: r.id(), Pointer: r.id()}
+		return InstPtrCastToCrossWorkgroupALTERA{}.read(r)
 	case OpCrossWorkgroupCastToPtrALTERA:
-		return InstCrossWorkgroupCastToPtrALTERA{ResultType: r.id(), Result: r.id(), Pointer: r.id()}
+		return InstCrossWorkgroupCastToPtrALTERA{}.read(r)
 	case OpReadPipeBlockingALTERA:
-		return InstReadPipeBlockingALTERA{Pipe: r.id(), Pointer: r.id(), PacketSize: r.id(), PacketAlignment: r.id()}
+		return InstReadPipeBlockingALTERA{}.read(r)
 	case OpWritePipeBlockingALTERA:
-		return InstWritePipeBlockingALTERA{Pipe: r.id(), Pointer: r.id(), PacketSize: r.id(), PacketAlignment: r.id()}
+		return InstWritePipeBlockingALTERA{}.read(r)
 	case OpFPGARegALTERA:
-		return InstFPGARegALTERA{ResultType: r.id(), Result: r.id(), Input: r.id()}
+		return InstFPGARegALTERA{}.read(r)
 	case OpRayQueryGetRayTMinKHR:
-		return InstRayQueryGetRayTMinKHR{ResultType: r.id(), Result: r.id(), RayQuery: r.id()}
+		return InstRayQueryGetRayTMinKHR{}.read(r)
 	case OpRayQueryGetRayFlagsKHR:
-		return InstRayQueryGetRayFlagsKHR{ResultType: r.id(), Result: r.id(), RayQuery: r.id()}
+		return InstRayQueryGetRayFlagsKHR{}.read(r)
 	case OpRayQueryGetIntersectionTKHR:
-		return InstRayQueryGetIntersectionTKHR{ResultType: r.id(), Result: r.id(), RayQuery: r.id(), Intersection: r.id()}
+		return InstRayQueryGetIntersectionTKHR{}.read(r)
 	case OpRayQueryGetIntersectionInstanceCustomIndexKHR:
-		return InstRayQueryGetIntersectionInstanceCustomIndexKHR{ResultType: r.id(), Result: r.id(), RayQuery: r.id(), Intersection: r.id()}
+		return InstRayQueryGetIntersectionInstanceCustomIndexKHR{}.read(r)
 	case OpRayQueryGetIntersectionInstanceIdKHR:
-		return InstRayQueryGetIntersectionInstanceIdKHR{ResultType: r.id(), Result: r.id(), RayQuery: r.id(), Intersection: r.id()}
+		return InstRayQueryGetIntersectionInstanceIdKHR{}.read(r)
 	case OpRayQueryGetIntersectionInstanceShaderBindingTableRecordOffsetKHR:
-		return InstRayQueryGetIntersectionInstanceShaderBindingTableRecordOffsetKHR{ResultType: r.id(), Result: r.id(), RayQuery: r.id(), Intersection: r.id()}
+		return InstRayQueryGetIntersectionInstanceShaderBindingTableRecordOffsetKHR{}.read(r)
 	case OpRayQueryGetIntersectionGeometryIndexKHR:
-		return InstRayQueryGetIntersectionGeometryIndexKHR{ResultType: r.id(), Result: r.id(), RayQuery: r.id(), Intersection: r.id()}
+		return InstRayQueryGetIntersectionGeometryIndexKHR{}.read(r)
 	case OpRayQueryGetIntersectionPrimitiveIndexKHR:
-		return InstRayQueryGetIntersectionPrimitiveIndexKHR{ResultType: r.id(), Result: r.id(), RayQuery: r.id(), Intersection: r.id()}
+		return InstRayQueryGetIntersectionPrimitiveIndexKHR{}.read(r)
 	case OpRayQueryGetIntersectionBarycentricsKHR:
-		return InstRayQueryGetIntersectionBarycentricsKHR{ResultType: r.id(), Result: r.id(), RayQuery: r.id(), Intersection: r.id()}
+		return InstRayQueryGetIntersectionBarycentricsKHR{}.read(r)
 	case OpRayQueryGetIntersectionFrontFaceKHR:
-		return InstRayQueryGetIntersectionFrontFaceKHR{ResultType: r.id(), Result: r.id(), RayQuery: r.id(), Intersection: r.id()}
+		return InstRayQueryGetIntersectionFrontFaceKHR{}.read(r)
 	case OpRayQueryGetIntersectionCandidateAABBOpaqueKHR:
-		return InstRayQueryGetIntersectionCandidateAABBOpaqueKHR{ResultType: r.id(), Result: r.id(), RayQuery: r.id()}
+		return InstRayQueryGetIntersectionCandidateAABBOpaqueKHR{}.read(r)
 	case OpRayQueryGetIntersectionObjectRayDirectionKHR:
-		return InstRayQueryGetIntersectionObjectRayDirectionKHR{ResultType: r.id(), Result: r.id(), RayQuery: r.id(), Intersection: r.id()}
+		return InstRayQueryGetIntersectionObjectRayDirectionKHR{}.read(r)
 	case OpRayQueryGetIntersectionObjectRayOriginKHR:
-		return InstRayQueryGetIntersectionObjectRayOriginKHR{ResultType: r.id(), Result: r.id(), RayQuery: r.id(), Intersection: r.id()}
+		return InstRayQueryGetIntersectionObjectRayOriginKHR{}.read(r)
 	case OpRayQueryGetWorldRayDirectionKHR:
-		return InstRayQueryGetWorldRayDirectionKHR{ResultType: r.id(), Result: r.id(), RayQuery: r.id()}
+		return InstRayQueryGetWorldRayDirectionKHR{}.read(r)
 	case OpRayQueryGetWorldRayOriginKHR:
-		return InstRayQueryGetWorldRayOriginKHR{ResultType: r.id(), Result: r.id(), RayQuery: r.id()}
+		return InstRayQueryGetWorldRayOriginKHR{}.read(r)
 	case OpRayQueryGetIntersectionObjectToWorldKHR:
-		return InstRayQueryGetIntersectionObjectToWorldKHR{ResultType: r.id(), Result: r.id(), RayQuery: r.id(), Intersection: r.id()}
+		return InstRayQueryGetIntersectionObjectToWorldKHR{}.read(r)
 	case OpRayQueryGetIntersectionWorldToObjectKHR:
-		return InstRayQueryGetIntersectionWorldToObjectKHR{ResultType: r.id(), Result: r.id(), RayQuery: r.id(), Intersection: r.id()}
+		return InstRayQueryGetIntersectionWorldToObjectKHR{}.read(r)
 	case OpAtomicFAddEXT:
-		return InstAtomicFAddEXT{ResultType: r.id(), Result: r.id(), Pointer: r.id(), Memory: r.id(), Semantics: r.id(), Value: r.id()}
+		return InstAtomicFAddEXT{}.read(r)
 	case OpTypeBufferSurfaceINTEL:
-		return InstTypeBufferSurfaceINTEL{Result: r.id(), AccessQualifier: AccessQualifier(r.word())}
+		return InstTypeBufferSurfaceINTEL{}.read(r)
 	case OpTypeStructContinuedINTEL:
-		return InstTypeStructContinuedINTEL{MemberTypes: repeated(r, func() ID { return r.id() })}
+		return InstTypeStructContinuedINTEL{}.read(r)
 	case OpConstantCompositeContinuedINTEL:
-		return InstConstantCompositeContinuedINTEL{Constituents: repeated(r, func() ID { return r.id() })}
+		return InstConstantCompositeContinuedINTEL{}.read(r)
 	case OpSpecConstantCompositeContinuedINTEL:
-		return InstSpecConstantCompositeContinuedINTEL{Constituents: repeated(r, func() ID { return r.id() })}
+		return InstSpecConstantCompositeContinuedINTEL{}.read(r)
 	case OpCompositeConstructContinuedINTEL:
-		return InstCompositeConstructContinuedINTEL{Constituents: repeated(r, func() ID { return r.id() })}
+		return InstCompositeConstructContinuedINTEL{}.read(r)
 	case OpConvertFToBF16INTEL:
-		return InstConvertFToBF16INTEL{ResultType: r.id(), Result: r.id(), FloatValue: r.id()}
+		return InstConvertFToBF16INTEL{}.read(r)
 	case OpConvertBF16ToFINTEL:
-		return InstConvertBF16ToFINTEL{ResultType: r.id(), Result: r.id(), BFloat16Value: r.id()}
+		return InstConvertBF16ToFINTEL{}.read(r)
 	case OpControlBarrierArriveEXT:
-		return InstControlBarrierArriveEXT{Execution: r.id(), Memory: r.id(), Semantics: r.id()}
+		return InstControlBarrierArriveEXT{}.read(r)
 	case OpControlBarrierWaitEXT:
-		return InstControlBarrierWaitEXT{Execution: r.id(), Memory: r.id(), Semantics: r.id()}
+		return InstControlBarrierWaitEXT{}.read(r)
 	case OpArithmeticFenceEXT:
-		return InstArithmeticFenceEXT{ResultType: r.id(), Result: r.id(), Target: r.id()}
+		return InstArithmeticFenceEXT{}.read(r)
 	case OpTaskSequenceCreateALTERA:
-		return InstTaskSequenceCreateALTERA{ResultType: r.id(), Result: r.id(), Function: r.id(), Pipelined: r.word(), UseStallEnableClusters: r.word(), GetCapacity: r.word(), AsyncCapacity: r.word()}
+		return InstTaskSequenceCreateALTERA{}.read(r)
 	case OpTaskSequenceAsyncALTERA:
-		return InstTaskSequenceAsyncALTERA{Sequence: r.id(), Arguments: repeated(r, func() ID { return r.id() })}
+		return InstTaskSequenceAsyncALTERA{}.read(r)
 	case OpTaskSequenceGetALTERA:
-		return InstTaskSequenceGetALTERA{ResultType: r.id(), Result: r.id(), Sequence: r.id()}
+		return InstTaskSequenceGetALTERA{}.read(r)
 	case OpTaskSequenceReleaseALTERA:
-		return InstTaskSequenceReleaseALTERA{Sequence: r.id()}
+		return InstTaskSequenceReleaseALTERA{}.read(r)
 	case OpTypeTaskSequenceALTERA:
-		return InstTypeTaskSequenceALTERA{Result: r.id()}
+		return InstTypeTaskSequenceALTERA{}.read(r)
 	case OpSubgroupBlockPrefetchINTEL:
-		return InstSubgroupBlockPrefetchINTEL{Ptr: r.id(), NumBytes: r.id(), MemoryAccess: MemoryAccess(r.word()), MemoryAccessArguments: r.arguments()}
+		return InstSubgroupBlockPrefetchINTEL{}.read(r)
 	case OpSubgroup2DBlockLoadINTEL:
-		return InstSubgroup2DBlockLoadINTEL{ElementSize: r.id(), BlockWidth: r.id(), BlockHeight: r.id(), BlockCount: r.id(), SrcBasePointer: r.id(), MemoryWidth: r.id(), MemoryHeight: r.id(), MemoryPitch: r.id(), Coordinate: r.id(), DstPointer: r.id()}
+		return InstSubgroup2DBlockLoadINTEL{}.read(r)
 	case OpSubgroup2DBlockLoadTransformINTEL:
-		return InstSubgroup2DBlockLoadTransformINTEL{ElementSize: r.id(), BlockWidth: r.id(), BlockHeight: r.id(), BlockCount: r.id(), SrcBasePointer: r.id(), MemoryWidth: r.id(), MemoryHeight: r.id(), MemoryPitch: r.id(), Coordinate: r.id(), DstPointer: r.id()}
+		return InstSubgroup2DBlockLoadTransformINTEL{}.read(r)
 	case OpSubgroup2DBlockLoadTransposeINTEL:
-		return InstSubgroup2DBlockLoadTransposeINTEL{ElementSize: r.id(), BlockWidth: r.id(), BlockHeight: r.id(), BlockCount: r.id(), SrcBasePointer: r.id(), MemoryWidth: r.id(), MemoryHeight: r.id(), MemoryPitch: r.id(), Coordinate: r.id(), DstPointer: r.id()}
+		return InstSubgroup2DBlockLoadTransposeINTEL{}.read(r)
 	case OpSubgroup2DBlockPrefetchINTEL:
-		return InstSubgroup2DBlockPrefetchINTEL{ElementSize: r.id(), BlockWidth: r.id(), BlockHeight: r.id(), BlockCount: r.id(), SrcBasePointer: r.id(), MemoryWidth: r.id(), MemoryHeight: r.id(), MemoryPitch: r.id(), Coordinate: r.id()}
+		return InstSubgroup2DBlockPrefetchINTEL{}.read(r)
 	case OpSubgroup2DBlockStoreINTEL:
-		return InstSubgroup2DBlockStoreINTEL{ElementSize: r.id(), BlockWidth: r.id(), BlockHeight: r.id(), BlockCount: r.id(), SrcPointer: r.id(), DstBasePointer: r.id(), MemoryWidth: r.id(), MemoryHeight: r.id(), MemoryPitch: r.id(), Coordinate: r.id()}
+		return InstSubgroup2DBlockStoreINTEL{}.read(r)
 	case OpSubgroupMatrixMultiplyAccumulateINTEL:
-		return InstSubgroupMatrixMultiplyAccumulateINTEL{ResultType: r.id(), Result: r.id(), KDim: r.id(), MatrixA: r.id(), MatrixB: r.id(), MatrixC: r.id(), MatrixMultiplyAccumulateOperands: MatrixMultiplyAccumulateOperands(r.word())}
+		return InstSubgroupMatrixMultiplyAccumulateINTEL{}.read(r)
 	case OpBitwiseFunctionINTEL:
-		return InstBitwiseFunctionINTEL{ResultType: r.id(), Result: r.id(), A: r.id(), B: r.id(), C: r.id(), LUTIndex: r.id()}
+		return InstBitwiseFunctionINTEL{}.read(r)
 	case OpUntypedVariableLengthArrayINTEL:
-		return InstUntypedVariableLengthArrayINTEL{ResultType: r.id(), Result: r.id(), ElementType: r.id(), Length: r.id()}
+		return InstUntypedVariableLengthArrayINTEL{}.read(r)
 	case OpConditionalExtensionINTEL:
-		return InstConditionalExtensionINTEL{Condition: r.id(), Name: r.text()}
+		return InstConditionalExtensionINTEL{}.read(r)
 	case OpConditionalEntryPointINTEL:
-		return InstConditionalEntryPointINTEL{Condition: r.id(), ExecutionModel: ExecutionModel(r.word()), EntryPoint: r.id(), Name: r.text(), Interface: repeated(r, func() ID { return r.id() })}
+		return InstConditionalEntryPointINTEL{}.read(r)
 	case OpConditionalCapabilityINTEL:
-		return InstConditionalCapabilityINTEL{Condition: r.id(), Capability: Capability(r.word())}
+		return InstConditionalCapabilityINTEL{}.read(r)
 	case OpSpecConstantTargetINTEL:
-		return InstSpecConstantTargetINTEL{ResultType: r.id(), Result: r.id(), Target: r.word(), Features: repeated(r, func() uint32 { return r.word() })}
+		return InstSpecConstantTargetINTEL{}.read(r)
 	case OpSpecConstantArchitectureINTEL:
-		return InstSpecConstantArchitectureINTEL{ResultType: r.id(), Result: r.id(), Category: r.word(), Family: r.word(), Opcode2: r.word(), Architecture: r.word()}
+		return InstSpecConstantArchitectureINTEL{}.read(r)
 	case OpSpecConstantCapabilitiesINTEL:
-		return InstSpecConstantCapabilitiesINTEL{ResultType: r.id(), Result: r.id(), Capabilities: repeated(r, func() Capability { return Capability(r.word()) })}
+		return InstSpecConstantCapabilitiesINTEL{}.read(r)
 	case OpConditionalCopyObjectINTEL:
-		return InstConditionalCopyObjectINTEL{ResultType: r.id(), Result: r.id(), Conditions: repeated(r, func() ID { return r.id() })}
+		return InstConditionalCopyObjectINTEL{}.read(r)
 	case OpPredicatedLoadINTEL:
-		return InstPredicatedLoadINTEL{ResultType: r.id(), Result: r.id(), Pointer: r.id(), Predicate: r.id(), DefaultValue: r.id(), MemoryAccess: MemoryAccess(r.word()), MemoryAccessArguments: r.arguments()}
+		return InstPredicatedLoadINTEL{}.read(r)
 	case OpPredicatedStoreINTEL:
-		return InstPredicatedStoreINTEL{Pointer: r.id(), Object: r.id(), Predicate: r.id(), MemoryAccess: MemoryAccess(r.word()), MemoryAccessArguments: r.arguments()}
+		return InstPredicatedStoreINTEL{}.read(r)
 	case OpGroupIMulKHR:
-		return InstGroupIMulKHR{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), X: r.id()}
+		return InstGroupIMulKHR{}.read(r)
 	case OpGroupFMulKHR:
-		return InstGroupFMulKHR{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), X: r.id()}
+		return InstGroupFMulKHR{}.read(r)
 	case OpGroupBitwiseAndKHR:
-		return InstGroupBitwiseAndKHR{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), X: r.id()}
+		return InstGroupBitwiseAndKHR{}.read(r)
 	case OpGroupBitwiseOrKHR:
-		return InstGroupBitwiseOrKHR{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), X: r.id()}
+		return InstGroupBitwiseOrKHR{}.read(r)
 	case OpGroupBitwiseXorKHR:
-		return InstGroupBitwiseXorKHR{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), X: r.id()}
+		return InstGroupBitwiseXorKHR{}.read(r)
 	case OpGroupLogicalAndKHR:
-		return InstGroupLogicalAndKHR{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), X: r.id()}
+		return InstGroupLogicalAndKHR{}.read(r)
 	case OpGroupLogicalOrKHR:
-		return InstGroupLogicalOrKHR{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), X: r.id()}
+		return InstGroupLogicalOrKHR{}.read(r)
 	case OpGroupLogicalXorKHR:
-		return InstGroupLogicalXorKHR{ResultType: r.id(), Result: r.id(), Execution: r.id(), Operation: GroupOperation(r.word()), X: r.id()}
+		return InstGroupLogicalXorKHR{}.read(r)
 	case OpRoundFToTF32INTEL:
-		return InstRoundFToTF32INTEL{ResultType: r.id(), Result: r.id(), FloatValue: r.id()}
+		return InstRoundFToTF32INTEL{}.read(r)
 	case OpMaskedGatherINTEL:
-		return InstMaskedGatherINTEL{ResultType: r.id(), Result: r.id(), PtrVector: r.id(), Alignment: r.word(), Mask: r.id(), FillEmpty: r.id()}
+		return InstMaskedGatherINTEL{}.read(r)
 	case OpMaskedScatterINTEL:
-		return InstMaskedScatterINTEL{InputVector: r.id(), PtrVector: r.id(), Alignment: r.word(), Mask: r.id()}
+		return InstMaskedScatterINTEL{}.read(r)
 	case OpConvertHandleToImageINTEL:
-		return InstConvertHandleToImageINTEL{ResultType: r.id(), Result: r.id(), Operand: r.id()}
+		return InstConvertHandleToImageINTEL{}.read(r)
 	case OpConvertHandleToSamplerINTEL:
-		return InstConvertHandleToSamplerINTEL{ResultType: r.id(), Result: r.id(), Operand: r.id()}
+		return InstConvertHandleToSamplerINTEL{}.read(r)
 	case OpConvertHandleToSampledImageINTEL:
-		return InstConvertHandleToSampledImageINTEL{ResultType: r.id(), Result: r.id(), Operand: r.id()}
+		return InstConvertHandleToSampledImageINTEL{}.read(r)
 	case OpFDot2MixAcc32VALVE:
-		return InstFDot2MixAcc32VALVE{ResultType: r.id(), Result: r.id(), Vector1: r.id(), Vector2: r.id(), Accumulator: r.id()}
+		return InstFDot2MixAcc32VALVE{}.read(r)
 	case OpFDot2MixAcc16VALVE:
-		return InstFDot2MixAcc16VALVE{ResultType: r.id(), Result: r.id(), Vector1: r.id(), Vector2: r.id(), Accumulator: r.id()}
+		return InstFDot2MixAcc16VALVE{}.read(r)
 	case OpFDot4MixAcc32VALVE:
-		return InstFDot4MixAcc32VALVE{ResultType: r.id(), Result: r.id(), Vector1: r.id(), Vector2: r.id(), Accumulator: r.id()}
+		return InstFDot4MixAcc32VALVE{}.read(r)
 	}
 	return nil
 }

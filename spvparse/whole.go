@@ -15,11 +15,11 @@ func checkWhole(m *Module) *Error {
 		case OpMemoryModel:
 			hasMemoryModel = true
 		case OpEntryPoint:
-			mustDefine(in, "entry point", in.Typed().(InstEntryPoint).EntryPoint)
+			mustDefine(in, "entry point", As[InstEntryPoint](in).EntryPoint)
 		case OpGraphEntryPointARM:
 			mustDefine(in, "entry point", in.Typed().(InstGraphEntryPointARM).Graph)
 		case OpFunctionCall:
-			mustDefine(in, "called function", in.Typed().(InstFunctionCall).Function)
+			mustDefine(in, "called function", As[InstFunctionCall](in).Function)
 		case OpFunction, OpGraphARM:
 			if open != nil {
 				return errorAt(in.Offset(), "%v starts inside %v", in.Result, open.Result)

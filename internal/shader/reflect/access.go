@@ -1,6 +1,8 @@
 package reflect
 
 import (
+	"slices"
+
 	spv "github.com/spvdb/spvdb/spvparse"
 )
 
@@ -22,7 +24,6 @@ type touch struct {
 // A pointer that goes anywhere else counts as reaching everything that it points to.
 type tracer struct {
 	*Module
-	places map[spv.ID][]place
 	passed map[argument]bool
 }
 
@@ -35,18 +36,18 @@ type argument struct {
 const everyFunction = 1
 
 func (m *Module) traceUse() {
-	lastUser, lastCaller := map[spv.ID]*Function{}, map[spv.ID]*Function{}
+	lastCaller := map[spv.ID]*Function{}
 	for _, f := range m.Functions {
-		m.readReferences(f, lastUser, lastCaller)
+		m.readReferences(f, lastCaller)
 	}
-	t := tracer{m, map[spv.ID][]place{}, map[argument]bool{}}
+	if !slices.ContainsFunc(m.Variables, func(v *Variable) bool { return len(v.Members) > 0 && v.lastUser != nil }) {
+		return
+	}
+	t := tracer{m, map[argument]bool{}}
 	for _, v := range m.Variables {
 		if len(v.Members) > 0 {
-			t.places[v.ID] = []place{{v, wholeVariable, v.Type}}
+			t.addPlace(v.ID, place{v, wholeVariable, v.Type})
 		}
-	}
-	if len(t.places) == 0 {
-		return
 	}
 	for _, f := range m.callTree(everyFunction, m.Functions...) {
 		for i := 0; i < len(f.Body) && m.refusal == nil; i++ {
@@ -60,29 +61,53 @@ func (m *Module) traceUse() {
 	}
 }
 
+func (t *tracer) placesOf(id spv.ID) []place {
+	if places := t.places.get(id); places != nil {
+		return *places
+	}
+	return nil
+}
+
+func (t *tracer) addPlace(id spv.ID, p place) {
+	places := t.places.get(id)
+	if places == nil {
+		places = t.places.add(id)
+	}
+	*places = append(*places, p)
+}
+
 func (t *tracer) follow(f *Function, in *spv.Instruction) {
 	if !t.usesTracked(in) {
 		return
 	}
-	switch d := in.Typed().(type) {
-	case spv.InstCopyObject:
-		t.places[d.Result] = t.places[d.Operand]
-	case spv.InstAccessChain:
+	switch in.Opcode {
+	case spv.OpCopyObject:
+		d := spv.As[spv.InstCopyObject](in)
+		places := t.placesOf(d.Operand)
+		*t.places.add(in.Result) = places
+	case spv.OpAccessChain:
+		d := spv.As[spv.InstAccessChain](in)
 		t.chain(f, d.Result, d.Base, 0, d.Indexes)
-	case spv.InstInBoundsAccessChain:
+	case spv.OpInBoundsAccessChain:
+		d := spv.As[spv.InstInBoundsAccessChain](in)
 		t.chain(f, d.Result, d.Base, 0, d.Indexes)
-	case spv.InstPtrAccessChain:
+	case spv.OpPtrAccessChain:
+		d := spv.As[spv.InstPtrAccessChain](in)
 		t.chain(f, d.Result, d.Base, 0, d.Indexes)
-	case spv.InstUntypedAccessChainKHR:
+	case spv.OpUntypedAccessChainKHR:
+		d := spv.As[spv.InstUntypedAccessChainKHR](in)
 		t.chain(f, d.Result, d.Base, d.BaseType, d.Indexes)
-	case spv.InstUntypedInBoundsAccessChainKHR:
+	case spv.OpUntypedInBoundsAccessChainKHR:
+		d := spv.As[spv.InstUntypedInBoundsAccessChainKHR](in)
 		t.chain(f, d.Result, d.Base, d.BaseType, d.Indexes)
-	case spv.InstArrayLength:
+	case spv.OpArrayLength:
+		d := spv.As[spv.InstArrayLength](in)
 		for _, p := range t.tracked(d.Structure) {
 			p, ok := p.field(int64(d.ArrayMember))
 			f.touches = append(f.touches, touch{p.variable, p.member, !ok})
 		}
-	case spv.InstFunctionCall:
+	case spv.OpFunctionCall:
+		d := spv.As[spv.InstFunctionCall](in)
 		t.call(f, in, d)
 	default:
 		t.escape(f, in)
@@ -91,7 +116,7 @@ func (t *tracer) follow(f *Function, in *spv.Instruction) {
 
 func (t *tracer) usesTracked(in *spv.Instruction) bool {
 	for op := range in.Arguments().All() {
-		if op.Kind().IsID() && t.places[op.ID()] != nil {
+		if op.Kind().IsID() && t.traced.slot(op.ID()) != 0 {
 			return true
 		}
 	}
@@ -99,7 +124,7 @@ func (t *tracer) usesTracked(in *spv.Instruction) bool {
 }
 
 func (t *tracer) tracked(id spv.ID) []place {
-	if places := t.places[id]; t.spend(len(places)) {
+	if places := t.placesOf(id); t.spend(len(places)) {
 		return places
 	}
 	return nil
@@ -133,7 +158,7 @@ func (t *tracer) chain(f *Function, result, base, viewedAs spv.ID, indexes []spv
 		}
 		f.touches = append(f.touches, touch{p.variable, p.member, !ok})
 		if ok && !p.isLeaf() {
-			t.places[result] = append(t.places[result], p)
+			t.addPlace(result, p)
 		}
 	}
 }
@@ -156,7 +181,7 @@ func (p place) field(index int64) (place, bool) {
 }
 
 func (t *tracer) call(f *Function, in *spv.Instruction, call spv.InstFunctionCall) {
-	callee := t.functions[call.Function]
+	callee := t.functions.get(call.Function)
 	if callee == nil || callee.Blocks == 0 || len(callee.parameters) != len(call.Arguments) {
 		t.escape(f, in)
 		return
@@ -165,59 +190,8 @@ func (t *tracer) call(f *Function, in *spv.Instruction, call spv.InstFunctionCal
 		for _, p := range t.tracked(id) {
 			if arg := (argument{callee.parameters[i], p}); !t.passed[arg] {
 				t.passed[arg] = true
-				t.places[arg.parameter] = append(t.places[arg.parameter], p)
+				t.addPlace(arg.parameter, p)
 			}
 		}
 	}
-}
-
-// use is what one call tree reaches: its variables, each with a flag for every member.
-type use map[*Variable][]bool
-
-func (m *Module) useOf(tree []*Function) use {
-	u := use{}
-	for _, f := range tree {
-		for _, v := range f.variables {
-			for ; v != nil && u[v] == nil && m.spendRow(len(v.Members)); v = m.variables.get(v.Initializer) {
-				u[v] = make([]bool, len(v.Members))
-			}
-		}
-		m.spend(len(f.variables) + len(f.touches))
-	}
-	done := map[touch]bool{}
-	for _, f := range tree {
-		for _, t := range f.touches {
-			// A shared helper also holds touches of variables that only other entry points pass to it.
-			if reached := u[t.variable]; reached != nil && !done[t] && m.refusal == nil {
-				done[t] = true
-				m.spend(t.mark(reached))
-			}
-		}
-	}
-	for v, reached := range u {
-		v.Accessed = true
-		for i, yes := range reached {
-			v.Members[i].Accessed = v.Members[i].Accessed || yes
-		}
-	}
-	return u
-}
-
-// mark flags what the touch reaches and returns how many members are inside it.
-func (t touch) mark(reached []bool) int {
-	members := t.variable.Members
-	for i := t.member; i != wholeVariable && !reached[i]; i = members[i].parent {
-		reached[i] = true
-	}
-	if !t.inside {
-		return 0
-	}
-	end := len(members)
-	if t.member != wholeVariable {
-		end = members[t.member].end
-	}
-	for i := t.member + 1; i < end; i++ {
-		reached[i] = true
-	}
-	return end - t.member
 }

@@ -87,64 +87,84 @@ func (list Decorations) BuiltIn() maybe.Value[spv.BuiltIn] {
 	return maybe.If(spv.BuiltIn(value.V), value.Known)
 }
 
-// annotations is what is said of one id or member.
-type annotations struct {
+// annotation is what is said of one id or member.
+type annotation struct {
 	name        string
 	decorations Decorations
-	members     []annotations
 }
 
-func (m *Module) annotationsOf(t target) annotations {
+// annotations is what is said of an id and of its members.
+type annotations struct {
+	annotation
+	members []annotation
+}
+
+func (m *Module) annotationsOf(t target) annotation {
 	switch a := m.annotations.get(t.id); {
 	case a != nil && !t.inStruct:
-		return *a
+		return a.annotation
 	case a != nil && uint64(t.member) < uint64(len(a.members)):
 		return a.members[t.member]
 	}
-	return annotations{}
+	return annotation{}
 }
 
 // annotate returns where to record something about t. For a target that does not exist, that is nowhere.
-func (m *Module) annotate(t target) *annotations {
-	a, def := m.annotations.get(t.id), m.Def(t.id)
+func (m *Module) annotate(t target) *annotation {
+	def := m.Def(t.id)
+	if def == nil {
+		return &annotation{}
+	}
+	a := m.annotations.get(t.id)
 	if a == nil {
-		a = &annotations{}
-		m.annotations.set(t.id, a)
+		a = m.annotations.add(t.id)
 	}
 	if !t.inStruct {
-		return a
+		return &a.annotation
 	}
-	if a.members == nil && def != nil {
-		a.members = make([]annotations, def.Arguments().Len())
+	if a.members == nil {
+		a.members = make([]annotation, def.Arguments().Len())
 	}
 	if uint64(t.member) >= uint64(len(a.members)) {
-		return &annotations{}
+		return &annotation{}
 	}
 	return &a.members[t.member]
 }
 
 func (m *Module) readAnnotations() {
-	for i := 0; i < len(m.Instructions) && m.refusal == nil; i++ {
-		if in := &m.Instructions[i]; in.Opcode == spv.OpName || in.Opcode == spv.OpMemberName || in.Opcode.Class() == spv.ClassAnnotation {
-			m.readAnnotation(in)
-		}
+	end := max(m.survey.end[roleName], m.survey.end[roleAnnotation])
+	for i := 0; i < end && m.refusal == nil; i++ {
+		m.readAnnotation(&m.Instructions[i])
 	}
 }
 
 func (m *Module) readAnnotation(in *spv.Instruction) {
-	switch t := in.Typed().(type) {
-	case spv.InstName:
+	switch in.Opcode {
+	case spv.OpName:
+		t := spv.As[spv.InstName](in)
 		m.name(whole(t.Target), t.Name)
-	case spv.InstMemberName:
+	case spv.OpMemberName:
+		t := spv.As[spv.InstMemberName](in)
 		m.name(memberOf(t.Type, t.Member), t.Name)
-	case spv.InstDecorate:
+	case spv.OpDecorate:
+		t := spv.As[spv.InstDecorate](in)
 		m.decorate(Decoration{whole(t.Target), t.Decoration, t.DecorationArguments})
+	case spv.OpMemberDecorate:
+		t := spv.As[spv.InstMemberDecorate](in)
+		m.decorate(Decoration{memberOf(t.StructureType, t.Member), t.Decoration, t.DecorationArguments})
+	default:
+		if roleOf(in.Opcode) == roleAnnotation {
+			m.readRareAnnotation(in)
+		}
+	}
+}
+
+func (m *Module) readRareAnnotation(in *spv.Instruction) {
+	switch t := in.Typed().(type) {
 	case spv.InstDecorateId:
 		m.decorate(Decoration{whole(t.Target), t.Decoration, t.DecorationArguments})
 	case spv.InstDecorateString:
 		m.decorate(Decoration{whole(t.Target), t.Decoration, t.DecorationArguments})
-	case spv.InstMemberDecorate:
-		m.decorate(Decoration{memberOf(t.StructureType, t.Member), t.Decoration, t.DecorationArguments})
 	case spv.InstMemberDecorateIdEXT:
 		m.decorate(Decoration{memberOf(t.StructureType, t.Member), t.Decoration, t.DecorationArguments})
 	case spv.InstMemberDecorateString:
@@ -167,9 +187,17 @@ func (m *Module) name(t target, name string) {
 
 func (m *Module) decorate(d Decoration) {
 	own := m.annotate(d.target)
-	own.decorations = append(own.decorations, d)
-	if def := m.Def(d.id); def == nil || def.Opcode != spv.OpDecorationGroup {
-		m.Decorations = append(m.Decorations, d)
+	if def := m.Def(d.id); def != nil && def.Opcode == spv.OpDecorationGroup {
+		own.decorations = append(own.decorations, d)
+		return
+	}
+	m.Decorations = append(m.Decorations, d)
+	// Compilers write a target's decorations together, and then its list can be a part of the module's.
+	had, end := len(own.decorations), len(m.Decorations)
+	if had == 0 || had < end && &own.decorations[had-1] == &m.Decorations[end-2] {
+		own.decorations = m.Decorations[end-1-had : end : end]
+	} else {
+		own.decorations = append(own.decorations, d)
 	}
 }
 

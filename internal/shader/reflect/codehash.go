@@ -85,7 +85,7 @@ func (h *codeHasher) add(in *spv.Instruction) {
 			h.data = appendWords(h.data, op.Words()...)
 		}
 	}
-	if in.Opcode.Class() == spv.ClassAnnotation {
+	if roleOf(in.Opcode) == roleAnnotation {
 		h.dropIfRepeated(start)
 	}
 }

@@ -1,8 +1,6 @@
 package reflect
 
 import (
-	"strings"
-
 	"github.com/spvdb/spvdb/internal/base/maybe"
 	spv "github.com/spvdb/spvdb/spvparse"
 )
@@ -10,11 +8,11 @@ import (
 // Constant is a declared constant. Specialization constants hold their defaults, or the values that were given.
 type Constant struct {
 	ID            spv.ID
+	IsSpec        bool
+	SpecDependent bool // it has a SpecId and was given no value, or is computed from such a constant
 	Type          *Type
 	Name          string
-	IsSpec        bool
 	SpecID        maybe.Int
-	SpecDependent bool     // it has a SpecId and was given no value, or is computed from such a constant
 	Elements      []spv.ID // of a composite; nil for anything else
 
 	literal []uint32 // kept for numbers too wide for value
@@ -23,9 +21,9 @@ type Constant struct {
 
 // value is a scalar's bits or a composite's parts.
 type value struct {
-	known bool
 	bits  uint64
 	parts []value
+	known bool
 	// uniform marks a composite whose parts are all parts[0]; with no parts, it is zero throughout.
 	uniform bool
 }
@@ -105,47 +103,54 @@ func (c *Constant) Ints(signed bool) []int64 {
 	return ints
 }
 
-func declaresConstant(in *spv.Instruction) bool {
-	name := in.Opcode.String()
-	return in.Type != 0 && (strings.HasPrefix(name, "OpConstant") || strings.HasPrefix(name, "OpSpecConstant"))
+func (m *Module) declareConstant(in *spv.Instruction) {
+	c, slot := m.constants.reserve()
+	own := m.annotationsOf(whole(in.Result))
+	c.ID, c.Type, c.Name = in.Result, m.typeRef(in.Type), own.name
+	c.IsSpec = roleOf(in.Opcode) == roleSpecConstant
+	if c.IsSpec {
+		c.SpecID = own.decorations.Int(spv.DecorationSpecId)
+		_, given := m.given[uint32(c.SpecID.V)]
+		c.SpecDependent = c.SpecID.Known && !given || m.usesSpecDependent(in)
+	}
+	m.readValue(c, in)
+	m.Constants = append(m.Constants, c)
+	m.constants.bind(in.Result, slot)
 }
 
-func (m *Module) declareConstant(in *spv.Instruction) {
-	c := &Constant{ID: in.Result, Type: m.typeRef(in.Type), Name: m.annotationsOf(whole(in.Result)).name}
-	if c.IsSpec = strings.HasPrefix(in.Opcode.String(), "OpSpec"); c.IsSpec {
-		c.SpecID = m.annotationsOf(whole(c.ID)).decorations.Int(spv.DecorationSpecId)
-		_, given := m.given[uint32(c.SpecID.V)]
-		c.SpecDependent = c.SpecID.Known && !given
-		for op := range in.Arguments().All() {
-			if from := m.constants.get(op.ID()); op.Kind().IsID() && from != nil && from.SpecDependent {
-				c.SpecDependent = true
-			}
+func (m *Module) usesSpecDependent(in *spv.Instruction) bool {
+	for op := range in.Arguments().All() {
+		if from := m.constants.get(op.ID()); op.Kind().IsID() && from != nil && from.SpecDependent {
+			return true
 		}
 	}
-	switch d := in.Typed().(type) {
-	case spv.InstConstantTrue, spv.InstSpecConstantTrue:
+	return false
+}
+
+func (m *Module) readValue(c *Constant, in *spv.Instruction) {
+	switch in.Opcode {
+	case spv.OpConstantTrue, spv.OpSpecConstantTrue:
 		c.value = boolValue(true)
-	case spv.InstConstantFalse, spv.InstSpecConstantFalse:
+	case spv.OpConstantFalse, spv.OpSpecConstantFalse:
 		c.value = boolValue(false)
-	case spv.InstConstantNull:
+	case spv.OpConstantNull:
 		c.value = value{known: true, uniform: true}
-	case spv.InstConstant:
-		c.setLiteral(d.Value)
-	case spv.InstSpecConstant:
-		c.setLiteral(d.Value)
-	case spv.InstConstantComposite:
-		m.setElements(c, d.Constituents, false)
-	case spv.InstSpecConstantComposite:
-		m.setElements(c, d.Constituents, false)
-	case spv.InstConstantCompositeReplicateEXT:
-		m.setElements(c, []spv.ID{d.Value}, true)
-	case spv.InstSpecConstantCompositeReplicateEXT:
-		m.setElements(c, []spv.ID{d.Value}, true)
-	case spv.InstSpecConstantOp:
+	case spv.OpConstant:
+		c.setLiteral(spv.As[spv.InstConstant](in).Value)
+	case spv.OpSpecConstant:
+		c.setLiteral(spv.As[spv.InstSpecConstant](in).Value)
+	case spv.OpConstantComposite:
+		m.setElements(c, spv.As[spv.InstConstantComposite](in).Constituents, false)
+	case spv.OpSpecConstantComposite:
+		m.setElements(c, spv.As[spv.InstSpecConstantComposite](in).Constituents, false)
+	case spv.OpConstantCompositeReplicateEXT:
+		m.setElements(c, []spv.ID{spv.As[spv.InstConstantCompositeReplicateEXT](in).Value}, true)
+	case spv.OpSpecConstantCompositeReplicateEXT:
+		m.setElements(c, []spv.ID{spv.As[spv.InstSpecConstantCompositeReplicateEXT](in).Value}, true)
+	case spv.OpSpecConstantOp:
+		d := spv.As[spv.InstSpecConstantOp](in)
 		c.value = m.evaluate(d.Operation, c.Type, d.Arguments)
 	}
-	m.Constants = append(m.Constants, c)
-	m.constants.set(c.ID, c)
 }
 
 func (c *Constant) setLiteral(n spv.Number) {

@@ -2,7 +2,6 @@ package reflect
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"github.com/spvdb/spvdb/internal/base/maybe"
@@ -52,20 +51,23 @@ func (m *Module) readEntryPoints() {
 		m.EntryPoints = append(m.EntryPoints, &EntryPoint{Index: len(listed), Name: name, Stage: stage, Function: function})
 		listed = append(listed, variables)
 	}
-	for i := range m.Instructions {
-		if in := &m.Instructions[i]; in.Opcode.Class() == spv.ClassModeSetting || in.Opcode.Class() == spv.ClassGraph {
-			switch d := in.Typed().(type) {
-			case spv.InstEntryPoint:
-				add(d.Name, maybe.Of(d.ExecutionModel), d.EntryPoint, d.Interface)
-			case spv.InstConditionalEntryPointINTEL:
-				add(d.Name, maybe.Of(d.ExecutionModel), d.EntryPoint, d.Interface)
-			case spv.InstGraphEntryPointARM:
-				add(d.Name, maybe.Value[spv.ExecutionModel]{}, d.Graph, d.Interface)
-			case spv.InstExecutionMode:
-				modes[d.EntryPoint] = append(modes[d.EntryPoint], Mode{d.Mode, d.ModeArguments})
-			case spv.InstExecutionModeId:
-				modes[d.EntryPoint] = append(modes[d.EntryPoint], Mode{d.Mode, d.ModeArguments})
-			}
+	for i := range m.survey.end[roleHeading] {
+		switch in := &m.Instructions[i]; in.Opcode {
+		case spv.OpEntryPoint:
+			d := spv.As[spv.InstEntryPoint](in)
+			add(d.Name, maybe.Of(d.ExecutionModel), d.EntryPoint, d.Interface)
+		case spv.OpConditionalEntryPointINTEL:
+			d := spv.As[spv.InstConditionalEntryPointINTEL](in)
+			add(d.Name, maybe.Of(d.ExecutionModel), d.EntryPoint, d.Interface)
+		case spv.OpGraphEntryPointARM:
+			d := spv.As[spv.InstGraphEntryPointARM](in)
+			add(d.Name, maybe.Value[spv.ExecutionModel]{}, d.Graph, d.Interface)
+		case spv.OpExecutionMode:
+			d := spv.As[spv.InstExecutionMode](in)
+			modes[d.EntryPoint] = append(modes[d.EntryPoint], Mode{d.Mode, d.ModeArguments})
+		case spv.OpExecutionModeId:
+			d := spv.As[spv.InstExecutionModeId](in)
+			modes[d.EntryPoint] = append(modes[d.EntryPoint], Mode{d.Mode, d.ModeArguments})
 		}
 	}
 	sizes := m.workgroupSizeBuiltIns()
@@ -78,18 +80,22 @@ func (m *Module) readEntryPoints() {
 	}
 	// What a library exports will be called by the module that it is linked into.
 	exported := slices.DeleteFunc(slices.Clone(m.Functions), func(f *Function) bool { return !f.Linkage.Known })
-	m.useOf(m.callTree(everyFunction+1+len(m.EntryPoints), exported...))
+	visit := everyFunction + 1 + len(m.EntryPoints)
+	m.markUse(visit, m.callTree(visit, exported...))
 }
 
 func (m *Module) analyseEntryPoint(e *EntryPoint, listed []spv.ID, visit int) {
-	var variables []*Variable
-	seen := map[*Variable]bool{}
+	variables, rows := make([]*Variable, 0, len(listed)), 0
 	for _, id := range listed {
-		if v := m.variables.get(id); v != nil {
-			variables = appendOnce(variables, seen, v)
+		if v := m.variables.get(id); v != nil && v.listedBy != e {
+			v.listedBy = e
+			variables = append(variables, v)
+			if v.isInterface() {
+				rows += 1 + len(v.Members)
+			}
 		}
 	}
-	switch root := m.functions[e.Function]; {
+	switch root := m.functions.get(e.Function); {
 	case root != nil:
 		e.Functions = m.callTree(visit, root)
 	case e.Stage.Known:
@@ -97,14 +103,15 @@ func (m *Module) analyseEntryPoint(e *EntryPoint, listed []spv.ID, visit int) {
 	default: // a graph reads and writes every tensor that it lists
 		e.Functions = []*Function{{variables: variables}}
 	}
-	used := m.useOf(e.Functions)
-	e.Variables = slices.SortedFunc(maps.Keys(used), func(a, b *Variable) int { return cmp.Compare(a.position, b.position) })
+	e.Variables = m.markUse(visit, e.Functions)
+	slices.SortFunc(e.Variables, func(a, b *Variable) int { return cmp.Compare(a.position, b.position) })
 	for _, f := range e.Functions {
 		m.spend(len(f.Body) / 8) // for the rules that read each entry point's code
 	}
+	e.Interface = make([]InterfaceVariable, 0, rows)
 	for _, v := range variables {
 		if v.isInterface() {
-			m.addInterface(e, v, used[v])
+			m.addInterface(e, v, v.use.visit == visit)
 		}
 	}
 }

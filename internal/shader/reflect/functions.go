@@ -23,12 +23,15 @@ type Function struct {
 	reaches    []*Function // called, or named by any other operand
 	variables  []*Variable
 	touches    []touch
-	visit      int // the last traversal that came by
+	lastUser   *Function // the last one found to name it
+	visit      int       // the last traversal that came by
 }
 
 func (m *Module) declareFunction(in *spv.Instruction) *Function {
-	f := &Function{ID: in.Result, Name: m.annotationsOf(whole(in.Result)).name, start: in.Position()}
-	for _, d := range m.annotationsOf(whole(f.ID)).decorations {
+	f, own := m.functions.add(in.Result), m.annotationsOf(whole(in.Result))
+	f.ID, f.Name, f.start = in.Result, own.name, in.Position()
+	f.readBody(m.Instructions[f.start:])
+	for _, d := range own.decorations {
 		if d.Kind != spv.DecorationLinkageAttributes {
 			continue
 		}
@@ -41,58 +44,72 @@ func (m *Module) declareFunction(in *spv.Instruction) *Function {
 		}
 	}
 	m.Functions = append(m.Functions, f)
-	m.functions[f.ID] = f
 	return f
 }
 
-func (f *Function) add(in *spv.Instruction) {
-	switch in.Opcode {
-	case spv.OpLabel:
-		f.Blocks++
-	case spv.OpLoopMerge:
-		f.Loops++
-	case spv.OpFunctionParameter:
-		f.parameters = append(f.parameters, in.Result)
+// readBody reads from the function's first instruction to its last.
+func (f *Function) readBody(rest []spv.Instruction) {
+	f.Body = rest
+	for i := range rest {
+		switch in := &rest[i]; in.Opcode {
+		case spv.OpLabel:
+			f.Blocks++
+		case spv.OpLoopMerge:
+			f.Loops++
+		case spv.OpFunctionParameter:
+			f.parameters = append(f.parameters, in.Result)
+		case spv.OpFunctionEnd:
+			f.Body = rest[:i+1]
+			return
+		}
 	}
 }
 
 // readReferences notes the functions and global variables that f names in any id operand.
-func (m *Module) readReferences(f *Function, lastUser, lastCaller map[spv.ID]*Function) {
+func (m *Module) readReferences(f *Function, lastCaller map[spv.ID]*Function) {
 	for i := range f.Body {
 		in := &f.Body[i]
 		if in.Opcode == spv.OpFunctionCall {
-			if callee := in.Typed().(spv.InstFunctionCall).Function; lastCaller[callee] != f {
+			if callee := spv.As[spv.InstFunctionCall](in).Function; lastCaller[callee] != f {
 				lastCaller[callee] = f
 				f.Callees = append(f.Callees, callee)
 			}
 		}
 		for op := range in.Arguments().All() {
-			if !op.Kind().IsID() {
-				continue
-			}
-			def := m.Def(op.ID())
-			if def == nil || def.Opcode != spv.OpFunction && (def.Position() >= f.start || def.Opcode.Class() != spv.ClassMemory) || lastUser[def.Result] == f {
-				continue
-			}
-			lastUser[def.Result] = f
-			if v := m.variables.get(def.Result); v != nil {
-				f.variables = append(f.variables, v)
-			} else if other := m.functions[def.Result]; other != nil {
-				f.reaches = append(f.reaches, other)
+			if op.Kind().IsID() {
+				m.noteReference(f, op.ID())
 			}
 		}
+	}
+}
+
+func (m *Module) noteReference(f *Function, id spv.ID) {
+	slot := m.declared.slot(id)
+	if slot == 0 {
+		return
+	}
+	if v := m.variables.at(slot); v != nil && v.lastUser != f && v.position < f.start {
+		v.lastUser = f
+		f.variables = append(f.variables, v)
+	}
+	if other := m.functions.at(slot); other != nil && other.lastUser != f {
+		other.lastUser = f
+		f.reaches = append(f.reaches, other)
 	}
 }
 
 // callTree returns the roots and all that they reach, callers before their callees. It uses no
 // recursion, as a call chain may be as long as the module. visit must differ on every call.
 func (m *Module) callTree(visit int, roots ...*Function) []*Function {
+	if len(roots) == 0 {
+		return nil
+	}
 	type frame struct {
 		function *Function
 		next     int
 	}
 	var calleesFirst []*Function
-	stack := []frame{{function: &Function{reaches: roots}}}
+	stack := append(make([]frame, 0, 8), frame{function: &Function{reaches: roots}})
 	for len(stack) > 0 && m.spend(1) {
 		top := &stack[len(stack)-1]
 		if top.next == len(top.function.reaches) {

@@ -1,8 +1,8 @@
 package reflect
 
 import (
-	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spvdb/spvdb/internal/base/maybe"
@@ -50,24 +50,24 @@ func (v *InterfaceVariable) Format() string {
 	if !t.IsNumber() || n.Encoding != nil || components < 1 || components > 4 || !slices.Contains([]uint32{8, 16, 32, 64}, n.Width) {
 		return ""
 	}
-	var format strings.Builder
-	for _, channel := range "RGBA"[:components] {
-		fmt.Fprintf(&format, "%c%d", channel, n.Width)
+	format := make([]byte, 0, len("R64G64B64A64_SFLOAT"))
+	for _, channel := range []byte("RGBA"[:components]) {
+		format = strconv.AppendUint(append(format, channel), uint64(n.Width), 10)
 	}
 	switch {
 	case n.Float:
-		return format.String() + "_SFLOAT"
+		return string(format) + "_SFLOAT"
 	case n.Signed:
-		return format.String() + "_SINT"
+		return string(format) + "_SINT"
 	}
-	return format.String() + "_UINT"
+	return string(format) + "_UINT"
 }
 
-func (m *Module) addInterface(e *EntryPoint, v *Variable, reached []bool) {
+func (m *Module) addInterface(e *EntryPoint, v *Variable, used bool) {
 	top := InterfaceVariable{
 		Variable: v, Name: v.Name, Type: v.Type, Single: v.Type, Decorations: v.Decorations,
 		Location: v.Decorations.Int(spv.DecorationLocation), Interpolation: interpolation(v.Decorations),
-		Patch: isPatch(v), Accessed: reached != nil,
+		Patch: isPatch(v), Accessed: used,
 	}
 	top.PerPrimitive = v.Everywhere(spv.DecorationPerPrimitiveEXT) || top.IsPrimitiveIndices()
 	if v.Type.IsArray() && isArrayed(e, v, top.Patch) {
@@ -87,7 +87,7 @@ func (m *Module) addInterface(e *EntryPoint, v *Variable, reached []bool) {
 		member := &v.Members[i]
 		row := e.Interface[first+member.parent]
 		row.Path, row.Name, row.Type, row.Single, row.Decorations = member.Path, member.Name, member.Type, member.Type, member.Decorations
-		row.Accessed = reached != nil && reached[i]
+		row.Accessed = used && v.use.members[i] != unreached
 		if own := interpolation(member.Decorations); own != "" {
 			row.Interpolation = own
 		}

@@ -35,51 +35,51 @@ type Module struct {
 	RayVariables    []*Variable // shader records, payloads, hit attributes and callable data
 	HeapResources   []*HeapResource
 
-	annotations byID[annotations]
-	types       byID[Type]
-	constants   byID[Constant]
-	variables   byID[Variable]
-	functions   map[spv.ID]*Function
-	given       Specialization
-	problems    []string
+	tables
+	survey   survey
+	given    Specialization
+	problems []string
 	budget
 }
 
 // Reflect analyses a module. What it cannot work out is left unknown and named by
 // [Module.Incomplete]; the only error is a module past the limits.
 func Reflect(parsed *spv.Module, limits Limits) (*Module, error) {
-	m := build(parsed, newBudget(limits, len(parsed.Words())), nil)
-	if m.refusal != nil {
-		return nil, m.refusal
+	m := &Module{}
+	if err := m.Replace(parsed, limits); err != nil {
+		return nil, err
 	}
 	return m, nil
 }
 
-// ReflectAccepted analyses a module that [Reflect] has accepted before, under whatever limits.
-func ReflectAccepted(parsed *spv.Module) *Module {
-	return build(parsed, unlimited, nil)
+// Replace is [Reflect] into the memory of m. Whatever was taken from m before is no longer valid,
+// strings aside.
+func (m *Module) Replace(parsed *spv.Module, limits Limits) error {
+	m.analyse(parsed, newBudget(limits, len(parsed.Words())), nil)
+	return m.refusal
 }
 
-func build(parsed *spv.Module, allowed budget, given Specialization) *Module {
-	m := &Module{
-		Module:      parsed,
-		annotations: byID[annotations]{module: parsed},
-		types:       byID[Type]{module: parsed},
-		constants:   byID[Constant]{module: parsed},
-		variables:   byID[Variable]{module: parsed},
-		functions:   map[spv.ID]*Function{},
-		given:       given,
-		budget:      allowed,
+// ReflectAccepted analyses a module that [Reflect] has accepted before, under whatever limits.
+func ReflectAccepted(parsed *spv.Module) *Module {
+	return ReflectSpecialized(parsed, nil)
+}
+
+func (m *Module) analyse(parsed *spv.Module, allowed budget, given Specialization) {
+	*m = Module{
+		Module: parsed, given: given, survey: takeSurvey(parsed), budget: allowed, tables: m.tables,
+		Types: m.Types, Constants: m.Constants, Variables: m.Variables, Functions: m.Functions,
+		Names: m.Names, Decorations: m.Decorations,
 	}
+	m.allocate()
 	for _, step := range []func(){
 		m.checkReferences, m.readAnnotations, m.readDeclarations, m.describeTypes, m.readSources,
 		m.flattenVariables, m.traceUse, m.readEntryPoints, m.readResources, m.readHeaps,
 	} {
-		if step(); m.refusal != nil {
+		step()
+		if m.refusal != nil {
 			break
 		}
 	}
-	return m
 }
 
 const maxProblems = 5
@@ -111,8 +111,13 @@ func (m *Module) ValueType(id spv.ID) *Type {
 func (m *Module) Constant(id spv.ID) *Constant { return m.constants.get(id) }
 
 func (m *Module) checkReferences() {
-	if i := slices.IndexFunc(m.Instructions, func(in spv.Instruction) bool { return in.Opcode.Spec() == nil }); i >= 0 {
-		m.problem("opcode %v at instruction %d is newer than the tables, so what it declares, uses and needs is not known", m.Instructions[i].Opcode, i)
+	if m.survey.count[roleUnknown] > 0 {
+		i := slices.IndexFunc(m.Instructions, func(in spv.Instruction) bool { return in.Opcode.Spec() == nil })
+		m.problem("opcode %v at instruction %d is newer than the tables, so what it declares, uses and needs is not known",
+			m.Instructions[i].Opcode, i)
+		return
+	}
+	if m.UndefinedIDs == 0 && uint32(m.survey.highestID) < m.Bound {
 		return
 	}
 	for i := range m.Instructions {
@@ -129,40 +134,38 @@ func (m *Module) checkReferences() {
 }
 
 func (m *Module) readDeclarations() {
-	var function *Function
 	capabilities, extensions := map[spv.Capability]bool{}, map[string]bool{}
 	for i := 0; i < len(m.Instructions) && m.refusal == nil; i++ {
-		in := &m.Instructions[i]
-		switch {
-		case function != nil:
-			if function.add(in); in.Opcode == spv.OpFunctionEnd {
-				function.Body = m.Instructions[function.start : i+1]
-				function = nil
-			}
-		case in.Opcode == spv.OpFunction:
-			function = m.declareFunction(in)
-		case declaresType(in):
+		switch in := &m.Instructions[i]; roleOf(in.Opcode) {
+		case roleFunction:
+			i += len(m.declareFunction(in).Body) - 1
+		case roleType:
 			m.declareType(in)
-		case declaresConstant(in):
+		case roleConstant, roleSpecConstant:
 			m.declareConstant(in)
-		case in.Opcode.Class() == spv.ClassMemory:
+		case roleVariable:
 			m.declareVariable(in)
-		case in.Opcode.Class() == spv.ClassModeSetting || in.Opcode.Class() == spv.ClassExtension:
-			switch t := in.Typed().(type) {
-			case spv.InstCapability:
-				m.Capabilities = appendOnce(m.Capabilities, capabilities, t.Capability)
-			case spv.InstConditionalCapabilityINTEL:
-				m.Capabilities = appendOnce(m.Capabilities, capabilities, t.Capability)
-			case spv.InstExtension:
-				m.Extensions = appendOnce(m.Extensions, extensions, t.Name)
-			case spv.InstConditionalExtensionINTEL:
-				m.Extensions = appendOnce(m.Extensions, extensions, t.Name)
-			case spv.InstExtInstImport:
-				m.Imports = append(m.Imports, t)
-			case spv.InstMemoryModel:
-				m.AddressingModel, m.MemoryModel = t.AddressingModel, t.MemoryModel
-			}
+		case roleHeading:
+			m.readHeading(in, capabilities, extensions)
 		}
+	}
+}
+
+func (m *Module) readHeading(in *spv.Instruction, capabilities map[spv.Capability]bool, extensions map[string]bool) {
+	switch in.Opcode {
+	case spv.OpCapability:
+		m.Capabilities = appendOnce(m.Capabilities, capabilities, spv.As[spv.InstCapability](in).Capability)
+	case spv.OpConditionalCapabilityINTEL:
+		m.Capabilities = appendOnce(m.Capabilities, capabilities, spv.As[spv.InstConditionalCapabilityINTEL](in).Capability)
+	case spv.OpExtension:
+		m.Extensions = appendOnce(m.Extensions, extensions, spv.As[spv.InstExtension](in).Name)
+	case spv.OpConditionalExtensionINTEL:
+		m.Extensions = appendOnce(m.Extensions, extensions, spv.As[spv.InstConditionalExtensionINTEL](in).Name)
+	case spv.OpExtInstImport:
+		m.Imports = append(m.Imports, spv.As[spv.InstExtInstImport](in))
+	case spv.OpMemoryModel:
+		model := spv.As[spv.InstMemoryModel](in)
+		m.AddressingModel, m.MemoryModel = model.AddressingModel, model.MemoryModel
 	}
 }
 

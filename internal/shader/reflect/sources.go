@@ -32,15 +32,18 @@ type sourceReader struct {
 func (m *Module) readSources() {
 	r := sourceReader{Module: m}
 	seen := map[spv.ID]bool{}
-	for i := 0; i < len(m.Instructions) && m.refusal == nil; i++ {
+	for i := 0; i < m.survey.end[roleSource] && m.refusal == nil; i++ {
 		switch in := &m.Instructions[i]; in.Opcode {
 		case spv.OpSource:
 			r.source(in.Typed().(spv.InstSource))
 		case spv.OpSourceContinued:
 			r.continueText(in.Typed().(spv.InstSourceContinued).ContinuedSource)
 		case spv.OpLine:
-			r.lines = appendOnce(r.lines, seen, in.Typed().(spv.InstLine).File)
+			r.lines = appendOnce(r.lines, seen, spv.As[spv.InstLine](in).File)
 		default:
+			if roleOf(in.Opcode) != roleSource {
+				continue
+			}
 			if ext, ok := in.ExtInst(); ok && isDebugInfoSet(ext.Set) {
 				m.HasDebugInfo = true
 				r.debugInfo(ext.String(), in.Arguments())

@@ -28,7 +28,6 @@ type Type struct {
 	Footprint
 
 	lengthIsDefault bool
-	parameters      []*Type
 	pointee         spv.ID
 	depth           int
 	structSize      maybe.Int
@@ -124,11 +123,6 @@ func (t *Type) Dims() (dims []maybe.Int) {
 // Kind returns the name of the declaring opcode without "OpType".
 func (t *Type) Kind() string { return strings.TrimPrefix(t.Opcode.String(), "OpType") }
 
-// declaresType goes by name, because the grammar files vendors' types under other classes.
-func declaresType(in *spv.Instruction) bool {
-	return in.Result != 0 && strings.HasPrefix(in.Opcode.String(), "OpType")
-}
-
 // typeRef resolves a reference to a type. Only a pointer may be used before it is declared, and
 // nothing walks through pointers, so the types held by value never form a cycle.
 func (m *Module) typeRef(id spv.ID) *Type {
@@ -151,15 +145,15 @@ func (m *Module) declareType(in *spv.Instruction) {
 }
 
 func (m *Module) buildType(in *spv.Instruction) *Type {
-	decorations := m.annotationsOf(whole(in.Result)).decorations
-	t := &Type{
-		ID: in.Result, Opcode: in.Opcode, Name: m.annotationsOf(whole(in.Result)).name,
-		ArrayStride: m.literalOrID(decorations, spv.DecorationArrayStride, spv.DecorationArrayStrideIdEXT),
-		Block:       decorations.Has(spv.DecorationBlock),
-		BufferBlock: decorations.Has(spv.DecorationBufferBlock),
+	t, slot := m.types.reserve()
+	own := m.annotationsOf(whole(in.Result))
+	t.ID, t.Opcode, t.Name = in.Result, in.Opcode, own.name
+	if len(own.decorations) > 0 {
+		t.ArrayStride = m.literalOrID(own.decorations, spv.DecorationArrayStride, spv.DecorationArrayStrideIdEXT)
+		t.Block, t.BufferBlock = own.decorations.Has(spv.DecorationBlock), own.decorations.Has(spv.DecorationBufferBlock)
 	}
 	m.readShape(t, in)
-	m.types.set(t.ID, t)
+	m.types.bind(in.Result, slot)
 	if m.withinDepth(t.depth) {
 		m.measure(t)
 	}
@@ -167,35 +161,46 @@ func (m *Module) buildType(in *spv.Instruction) *Type {
 }
 
 func (m *Module) readShape(t *Type, in *spv.Instruction) {
-	switch d := in.Typed().(type) {
-	case spv.InstTypeInt, spv.InstTypeFloat:
+	switch in.Opcode {
+	case spv.OpTypeInt, spv.OpTypeFloat:
 		t.Number, _ = m.NumberType(t.ID)
 		t.Scalars = scalarsOf(t.Number)
-	case spv.InstTypeVector:
+	case spv.OpTypeVector:
+		d := spv.As[spv.InstTypeVector](in)
 		t.Element, t.Length = m.holds(t, d.ComponentType), maybe.Number(d.ComponentCount)
-	case spv.InstTypeVectorIdEXT:
+	case spv.OpTypeVectorIdEXT:
+		d := spv.As[spv.InstTypeVectorIdEXT](in)
 		t.Element, t.Length = m.holds(t, d.ComponentType), m.length(t, d.ComponentCount)
-	case spv.InstTypeMatrix:
+	case spv.OpTypeMatrix:
+		d := spv.As[spv.InstTypeMatrix](in)
 		t.Element, t.Length = m.holds(t, d.ColumnType), maybe.Number(d.ColumnCount)
-	case spv.InstTypeArray:
+	case spv.OpTypeArray:
+		d := spv.As[spv.InstTypeArray](in)
 		t.Element, t.Length = m.holds(t, d.ElementType), m.length(t, d.Length)
-	case spv.InstTypeRuntimeArray:
+	case spv.OpTypeRuntimeArray:
+		d := spv.As[spv.InstTypeRuntimeArray](in)
 		t.Element = m.holds(t, d.ElementType)
-	case spv.InstTypeStruct:
+	case spv.OpTypeStruct:
+		d := spv.As[spv.InstTypeStruct](in)
 		m.readFields(t, d.MemberTypes)
-	case spv.InstTypePointer:
+	case spv.OpTypePointer:
+		d := spv.As[spv.InstTypePointer](in)
 		t.StorageClass, t.pointee = maybe.Of(d.StorageClass), d.Type
-	case spv.InstTypeUntypedPointerKHR:
+	case spv.OpTypeUntypedPointerKHR:
+		d := spv.As[spv.InstTypeUntypedPointerKHR](in)
 		t.StorageClass = maybe.Of(d.StorageClass)
-	case spv.InstTypeImage:
+	case spv.OpTypeImage:
+		d := spv.As[spv.InstTypeImage](in)
 		t.Element, t.Image = m.typeRef(d.SampledType), &d
-	case spv.InstTypeSampledImage:
+	case spv.OpTypeSampledImage:
+		d := spv.As[spv.InstTypeSampledImage](in)
 		t.Element = m.typeRef(d.ImageType)
 		t.Image = t.Element.Image
-	case spv.InstTypeFunction:
+	case spv.OpTypeFunction:
+		d := spv.As[spv.InstTypeFunction](in)
 		t.Element = m.typeRef(d.ReturnType)
 		for _, id := range d.ParameterTypes {
-			t.parameters = append(t.parameters, m.typeRef(id))
+			m.typeRef(id) // so that a missing one is reported
 		}
 	default:
 		// Cooperative matrices, tensors and their like lead with the type of their elements.
@@ -224,10 +229,10 @@ func (m *Module) length(t *Type, id spv.ID) maybe.Int {
 func (m *Module) readFields(t *Type, memberTypes []spv.ID) {
 	t.Fields = make([]Field, len(memberTypes))
 	for i, id := range memberTypes {
-		member := memberOf(t.ID, uint32(i))
-		decorations := m.annotationsOf(member).decorations
+		own := m.annotationsOf(memberOf(t.ID, uint32(i)))
+		decorations := own.decorations
 		t.Fields[i] = Field{
-			Name: m.annotationsOf(member).name, Type: m.holds(t, id), Decorations: decorations,
+			Name: own.name, Type: m.holds(t, id), Decorations: decorations,
 			Offset:       m.literalOrID(decorations, spv.DecorationOffset, spv.DecorationOffsetIdEXT),
 			MatrixStride: decorations.Int(spv.DecorationMatrixStride),
 			RowMajor:     decorations.Has(spv.DecorationRowMajor),

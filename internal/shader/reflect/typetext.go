@@ -42,11 +42,11 @@ func (m *Module) spell(t *Type, inner func(*Type) string) string {
 	case t.IsNumber():
 		return numberText(t.Number)
 	case t.IsVector():
-		return "vec" + t.Length.String() + "<" + inner(t.Element) + ">"
+		return "vec" + lengthText(t) + "<" + inner(t.Element) + ">"
 	case t.Opcode == spv.OpTypeMatrix:
-		return "mat" + t.Length.String() + "x" + t.Element.Length.String() + "<" + inner(t.Element.Element) + ">"
+		return "mat" + lengthText(t) + "x" + lengthText(t.Element) + "<" + inner(t.Element.Element) + ">"
 	case t.Opcode == spv.OpTypeArray:
-		return "array<" + inner(t.Element) + ", " + t.Length.String() + ">"
+		return "array<" + inner(t.Element) + ", " + lengthText(t) + ">"
 	case t.Opcode == spv.OpTypeRuntimeArray:
 		return "array<" + inner(t.Element) + ">"
 	case t.Opcode == spv.OpTypeStruct && t.Name != "":
@@ -58,9 +58,9 @@ func (m *Module) spell(t *Type, inner func(*Type) string) string {
 	case t.Opcode == spv.OpTypeImage:
 		return "image<" + strings.Join(imageTraits(t.Image), ", ") + ", " + inner(t.Element) + ">"
 	case t.Opcode == spv.OpTypeFunction:
-		parameters := make([]string, len(t.parameters))
-		for i, p := range t.parameters {
-			parameters[i] = inner(p)
+		var parameters []string
+		for _, id := range spv.As[spv.InstTypeFunction](m.Def(t.ID)).ParameterTypes {
+			parameters = append(parameters, inner(m.types.get(id)))
 		}
 		return "fn(" + strings.Join(parameters, ", ") + ") -> " + inner(t.Element)
 	}
@@ -69,6 +69,13 @@ func (m *Module) spell(t *Type, inner func(*Type) string) string {
 		return name + "<" + inner(t.Element) + ">"
 	}
 	return name
+}
+
+func lengthText(t *Type) string {
+	if !t.Length.Known {
+		return "?"
+	}
+	return strconv.FormatInt(t.Length.V, 10)
 }
 
 func numberText(n spv.NumberType) string {

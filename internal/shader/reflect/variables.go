@@ -26,6 +26,9 @@ type Variable struct {
 
 	top      []int // indices of the top-level members
 	position int
+	lastUser *Function   // the last one found to name it
+	listedBy *EntryPoint // the last one found to list it
+	use      use
 }
 
 // Member is a member of a variable, at any depth. In an array of structs it stands for the member
@@ -46,7 +49,12 @@ type Member struct {
 const wholeVariable = -1
 
 // Label names the variable in a message.
-func (v *Variable) Label() string { return cmp.Or(v.Name, v.TypeName(), v.ID.String()) }
+func (v *Variable) Label() string {
+	if name := cmp.Or(v.Name, v.TypeName()); name != "" {
+		return name
+	}
+	return v.ID.String()
+}
 
 // TypeName returns the debug name of the variable's type, or of its elements' type.
 func (v *Variable) TypeName() string { return v.Type.Innermost().Name }
@@ -91,27 +99,26 @@ func (v *Variable) Everywhere(kind spv.Decoration) bool {
 }
 
 func (m *Module) declareVariable(in *spv.Instruction) {
-	v := &Variable{ID: in.Result, PointerType: in.Type, Type: unknownType, position: in.Position()}
-	switch d := in.Typed().(type) {
-	case spv.InstVariable:
+	v, own := m.variables.add(in.Result), m.annotationsOf(whole(in.Result))
+	v.ID, v.PointerType, v.Type, v.position = in.Result, in.Type, unknownType, in.Position()
+	v.Name, v.Decorations = own.name, own.decorations
+	if in.Opcode == spv.OpVariable {
+		d := spv.As[spv.InstVariable](in)
 		v.StorageClass, v.Initializer = d.StorageClass, d.Initializer
 		if pointee := m.typeRef(in.Type).pointee; pointee != 0 {
 			v.Type = m.typeRef(pointee)
 		} else {
 			m.problem("the type of variable %v is not a pointer", v.ID)
 		}
-	case spv.InstUntypedVariableKHR:
+	} else {
+		d := spv.As[spv.InstUntypedVariableKHR](in)
 		v.StorageClass, v.Initializer = d.StorageClass, d.Initializer
 		if d.DataType != 0 {
 			v.Type = m.typeRef(d.DataType)
 		}
-	default:
-		return
 	}
-	v.Name, v.Decorations = m.annotationsOf(whole(v.ID)).name, m.annotationsOf(whole(v.ID)).decorations
 	m.spend(len(v.Type.Innermost().Fields) + v.Type.depth)
 	m.Variables = append(m.Variables, v)
-	m.variables.set(v.ID, v)
 }
 
 func (m *Module) flattenVariables() {
@@ -126,12 +133,16 @@ func (m *Module) flattenVariables() {
 // flatten appends the members of struct t and returns their indices. stride is that of the array
 // that holds t, if one does: it decides the padding after the last member.
 func (m *Module) flatten(v *Variable, t *Type, parent int, stride maybe.Int) []int {
+	if len(t.Fields) == 0 {
+		return nil
+	}
 	prefix, depth, base := "", 0, maybe.Number(0)
 	if parent != wholeVariable {
 		p := &v.Members[parent]
 		prefix, depth, base = p.Path+".", p.Depth+1, p.AbsoluteOffset
 	}
 	offsets := sortedOffsets(t)
+	v.Members = slices.Grow(v.Members, len(t.Fields))
 	indices := make([]int, 0, len(t.Fields))
 	for i := range t.Fields {
 		f := &t.Fields[i]

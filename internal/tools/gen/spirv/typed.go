@@ -42,9 +42,10 @@ func (g *grammar) writeTyped(f *gofile.File) {
 			reads.Add(field.name, field.read)
 		}
 		f.Line("}\n\n// Opcode returns %s.\nfunc (%s) Opcode() Opcode { return %[1]s }\n", in.Name, name)
-		dispatch.Line("case %s:\nreturn %s%s", in.Name, name, reads)
+		f.Line("func (%s) read(r fieldReader) %[1]s {\nreturn %[1]s%s\n}\n", name, reads)
+		dispatch.Line("case %s:\nreturn %s{}.read(r)", in.Name, name)
 	}
-	f.Line("func (r *fieldReader) typed(op Opcode) Typed {\nswitch op {\n%s}\nreturn nil\n}", dispatch.String())
+	f.Line("func (r fieldReader) typed(op Opcode) Typed {\nswitch op {\n%s}\nreturn nil\n}", dispatch.String())
 }
 
 func (g *grammar) fields(in *instruction) []field {
@@ -79,7 +80,7 @@ func quantified(k *kind, quantifier string) fieldForm {
 	case "Composite":
 		form = pairFields[k.Name]
 	}
-	reader := fmt.Sprintf("(r, func() %s { return %s })", form.goType, form.read)
+	reader := fmt.Sprintf("(&r, func() %s { return %s })", form.goType, form.read)
 	switch {
 	case quantifier == "*":
 		return fieldForm{"[]" + form.goType, "repeated" + reader}

@@ -11,9 +11,10 @@ import (
 
 	"github.com/spvdb/spvdb/internal/base/fspath"
 	"github.com/spvdb/spvdb/internal/base/suggest"
+	"github.com/spvdb/spvdb/internal/db/catalog"
 	"github.com/spvdb/spvdb/internal/db/relation"
 	"github.com/spvdb/spvdb/internal/db/store"
-	"github.com/spvdb/spvdb/schema"
+	_ "github.com/spvdb/spvdb/schema" // defines the catalog
 )
 
 // All stands for every relation in [Options.Relations].
@@ -32,7 +33,7 @@ type Summary struct{ Relations, Rows int }
 func choose(names []string) ([]*relation.Relation, error) {
 	var chosen []*relation.Relation
 	known := []string{All}
-	for _, r := range schema.Catalog().Relations {
+	for _, r := range catalog.Current().Relations {
 		if r.Hidden() {
 			continue
 		}

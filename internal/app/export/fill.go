@@ -59,30 +59,24 @@ func copyStored(db *store.Reader, t *table) error {
 
 // deriveAll decodes each module once for every table, which is quicker than reading stored rows.
 func deriveAll(ctx context.Context, db *store.Reader, tables []*table, progress func(done, total int)) error {
-	var ids []int64
-	if err := db.SQL().SelectContext(ctx, &ids, `SELECT module_id FROM modules ORDER BY 1`); err != nil {
+	var total int
+	if err := db.SQL().GetContext(ctx, &total, `SELECT count(*) FROM modules`); err != nil {
 		return err
-	}
-	source := func(emit func(scan.Item[int64]) error) error {
-		for _, id := range ids {
-			data, err := db.Content(id)
-			if err != nil {
-				return err
-			}
-			if err := emit(scan.Bytes(id, data)); err != nil {
-				return err
-			}
-		}
-		return nil
 	}
 	work := func(u *analysis.Unit) (recordedModule, error) { return record(u, tables) }
 	done := 0
-	return scan.Scan[int64, recordedModule]{Work: work}.Run(ctx, source, func(r scan.Result[int64, recordedModule]) error {
-		if r.Err != nil {
-			return fmt.Errorf("module %d: %w", r.Key, r.Err)
+	for module, err := range (scan.Scan[int64, recordedModule]{Work: work}).All(ctx, db.Modules()) {
+		if err != nil {
+			return err
+		}
+		if module.Err != nil {
+			return fmt.Errorf("module %d: %w", module.Key, module.Err)
+		}
+		if err := module.Value.addTo(tables); err != nil {
+			return err
 		}
 		done++
-		progress(done, len(ids))
-		return r.Value.addTo(tables)
-	})
+		progress(done, total)
+	}
+	return nil
 }

@@ -30,16 +30,35 @@ func (p *packer) pack(r *relation.Relation, rows relation.Rows) {
 			if column.SQL != "" {
 				continue
 			}
-			switch value := rows.Cell(row.index, i); {
-			case r.Packed && column.Type == relation.Array:
-				text, _ := value.(string)
-				p.rows.AppendText(text[1 : len(text)-1])
-			case r.Packed && value == nil && column.Name == catalog.NullableKey:
-				p.rows.Append(int64(0))
-			default:
-				p.rows.Append(value)
+			cell := rows.At(row.index, i)
+			if r.Packed {
+				cell = packed(column, cell)
 			}
+			p.append(cell)
 		}
+	}
+}
+
+func packed(column *relation.Column, cell relation.Cell) relation.Cell {
+	switch {
+	case cell.Kind() == relation.TextKind && column.Type == relation.Array:
+		return relation.StringCell(cell.Text()[1 : len(cell.Text())-1])
+	case cell.Kind() == relation.NullKind && column.Name == catalog.NullableKey:
+		return relation.IntCell(0)
+	}
+	return cell
+}
+
+func (p *packer) append(cell relation.Cell) {
+	switch cell.Kind() {
+	case relation.NullKind:
+		p.rows.AppendNull()
+	case relation.IntegerKind:
+		p.rows.AppendInt(cell.Int())
+	case relation.TextKind:
+		p.rows.AppendText(cell.Text())
+	default:
+		p.rows.Append(cell.Value())
 	}
 }
 
@@ -55,11 +74,13 @@ func (p *packer) sort(r *relation.Relation, rows relation.Rows) {
 	for row := range rows.Len {
 		p.order = append(p.order, keyedRow{index: row})
 	}
+	if rows.Len < 2 {
+		return
+	}
 	for _, name := range r.Key[:min(len(r.Key), 2)] {
 		column := slices.IndexFunc(r.Columns, func(c relation.Column) bool { return c.Name == name })
 		for row := 0; row < rows.Len && r.Columns[column].Type != relation.Name; row++ {
-			part, _ := rows.Cell(row, column).(int64)
-			p.order[row].key = p.order[row].key<<32 | uint64(part)
+			p.order[row].key = p.order[row].key<<32 | uint64(rows.At(row, column).Int())
 		}
 	}
 	slices.SortFunc(p.order, func(a, b keyedRow) int {

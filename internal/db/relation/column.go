@@ -26,6 +26,8 @@ type Column struct {
 	SQL string
 	// OnlyWhere is a condition on the opcode, without which the column is NULL.
 	OnlyWhere string
+	// Lazy columns run an analysis of their own when they are read.
+	Lazy bool
 }
 
 // Present returns one of the column's cells as users see it.

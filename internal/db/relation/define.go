@@ -1,7 +1,6 @@
 package relation
 
 import (
-	"database/sql/driver"
 	"slices"
 
 	"github.com/spvdb/spvdb/internal/shader/analysis"
@@ -16,15 +15,14 @@ func Define[T any](r Relation, items func(*analysis.Unit) ([]T, error), fields .
 		r.Columns = append(r.Columns, f.Column)
 		getters[i] = f.get
 	}
-	anyLazy := slices.ContainsFunc(fields, func(f Field[T]) bool { return f.analyse != nil })
+	anyLazy := slices.ContainsFunc(fields, func(f Field[T]) bool { return f.Lazy })
 	r.derive = func(u *analysis.Unit) (Rows, error) {
 		list, err := analysis.Guard(r.Name, func() ([]T, error) { return items(u) })
 		cells := &itemCells[T]{items: list, getters: getters}
 		if anyLazy {
 			cells.unit, cells.fields, cells.getters = u, fields, slices.Clone(getters)
 		}
-		cell := func(row, column int) driver.Value { return cells.at(row, column).Value() }
-		return Rows{Len: len(list), Cell: cell, cells: cells}, err
+		return Rows{Len: len(list), cells: cells}, err
 	}
 	return &r
 }

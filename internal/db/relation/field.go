@@ -152,6 +152,7 @@ type With[T, A any] struct {
 // Lazy defines a column that needs an analysis which the rest of its relation does not. The
 // analysis runs only if the column is read, and its failure is then the module's error.
 func Lazy[T, A any](analyse func(*analysis.Unit) (A, error), f Field[With[T, A]]) Field[T] {
+	f.Lazy = true
 	return Field[T]{Column: f.Column, analyse: func(u *analysis.Unit) (getter[T], error) {
 		result, err := analyse(u)
 		if err != nil {

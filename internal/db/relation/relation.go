@@ -90,9 +90,7 @@ func (r *Relation) Select(u *analysis.Unit, columns ColumnSet) (Rows, error) {
 
 // Rows is one module's rows. A cell is computed when it is asked for.
 type Rows struct {
-	Len int
-	// Cell is At for the SQL driver.
-	Cell  func(row, column int) driver.Value
+	Len   int
 	cells cellSource
 }
 
@@ -104,6 +102,9 @@ type cellSource interface {
 
 // At returns a cell of a column that was selected or needed.
 func (r Rows) At(row, column int) Cell { return r.cells.at(row, column) }
+
+// Cell is [Rows.At] for the SQL driver.
+func (r Rows) Cell(row, column int) driver.Value { return r.At(row, column).Value() }
 
 // Read fills cells from such a column, starting at a row. It is quicker than [Rows.At] for many.
 func (r Rows) Read(column, firstRow int, cells []Cell) { r.cells.read(column, firstRow, cells) }

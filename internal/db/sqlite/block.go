@@ -46,9 +46,9 @@ func (b *Block) Clone() Block { return Block{slices.Clone(b.cells), slices.Clone
 func (b *Block) Append(value driver.Value) {
 	switch v := value.(type) {
 	case nil:
-		b.cells = append(b.cells, cell{})
+		b.AppendNull()
 	case int64:
-		b.cells = append(b.cells, cell{v, integerCell})
+		b.AppendInt(v)
 	case string:
 		b.AppendText(v)
 	case float64:
@@ -60,6 +60,12 @@ func (b *Block) Append(value driver.Value) {
 		panic(fmt.Sprintf("sqlite: a cell holds a %T", value))
 	}
 }
+
+// AppendNull adds NULL.
+func (b *Block) AppendNull() { b.cells = append(b.cells, cell{}) }
+
+// AppendInt adds an integer.
+func (b *Block) AppendInt(n int64) { b.cells = append(b.cells, cell{n, integerCell}) }
 
 // AppendText adds a cell of text.
 func (b *Block) AppendText(text string) {

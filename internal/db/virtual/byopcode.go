@@ -195,10 +195,11 @@ type eitherCursor struct {
 }
 
 func (c *eitherCursor) Filter(plan int, query string, args []vtab.Value) error {
-	if c.Cursor = &c.decoded; query != "" {
+	c.Cursor = &c.decoded
+	if plan == fromStore {
 		c.Cursor = &c.stored
 	}
 	return c.Cursor.Filter(plan, query, args)
 }
 
-func (c *eitherCursor) Close() error { return c.stored.Close() }
+func (c *eitherCursor) Close() error { return errors.Join(c.stored.Close(), c.decoded.Close()) }

@@ -3,13 +3,11 @@ package virtual
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"sync/atomic"
 
 	"github.com/spvdb/spvdb/internal/db/catalog"
 	"github.com/spvdb/spvdb/internal/db/content"
-	"github.com/spvdb/spvdb/internal/db/relation"
 	"github.com/spvdb/spvdb/internal/db/sqlite"
 	"github.com/spvdb/spvdb/internal/shader/analysis"
 )
@@ -23,6 +21,7 @@ type Source struct {
 	ctx     context.Context // of the running statement
 	failure error
 	recent  []*decoded // most recently used first
+	words   boxedWords
 	decodes atomic.Int64
 }
 
@@ -56,42 +55,6 @@ const (
 	recentBytes   = 4 << 20
 )
 
-type decoded struct {
-	id     int64
-	module *analysis.Unit
-	tables map[*relation.Relation]*decodedRows
-}
-
-type decodedRows struct {
-	relation.Rows
-	indexes map[int]map[int64][]int
-}
-
-func (d *decoded) rows(r *relation.Relation) (*decodedRows, error) {
-	if d.tables[r] == nil {
-		rows, err := r.Rows(d.module)
-		if err != nil {
-			return nil, fmt.Errorf("module %d: %w", d.id, err)
-		}
-		d.tables[r] = &decodedRows{rows, map[int]map[int64][]int{}}
-	}
-	return d.tables[r], nil
-}
-
-// matching returns the rows in which an integer column has this value.
-func (d *decodedRows) matching(column int, value int64) []int {
-	if d.indexes[column] == nil {
-		index := map[int64][]int{}
-		for row := range d.Len {
-			if cell, ok := d.Cell(row, column).(int64); ok {
-				index[cell] = append(index[cell], row)
-			}
-		}
-		d.indexes[column] = index
-	}
-	return d.indexes[column][value]
-}
-
 // note keeps a cursor's error, whose message SQLite drops.
 func (o *Source) note(err error) {
 	if err != nil {
@@ -99,46 +62,50 @@ func (o *Source) note(err error) {
 	}
 }
 
-// load returns the first module with an id from low to high, or nil.
-func (o *Source) load(low, high int64) (*decoded, error) {
-	d, err := o.find(low, high)
-	if err != nil || d == nil {
-		o.note(err)
-		return nil, err
-	}
-	if len(o.recent) == 0 || o.recent[0] != d {
-		o.recent = slices.Insert(slices.DeleteFunc(o.recent, func(other *decoded) bool { return other == d }), 0, d)
-	}
-	bytes := 0
-	for i, kept := range o.recent {
-		if bytes += len(kept.module.Bytes); i >= recentModules || i >= 2 && bytes > recentBytes {
-			o.recent = slices.Delete(o.recent, i, len(o.recent))
-			break
+// recall returns the module if it was decoded lately, or nil.
+func (o *Source) recall(id int64) *decoded {
+	for i, d := range o.recent {
+		if d.id == id {
+			copy(o.recent[1:], o.recent[:i])
+			o.recent[0] = d
+			return d
 		}
 	}
-	return d, nil
+	return nil
 }
 
-func (o *Source) find(low, high int64) (*decoded, error) {
-	if o.ctx.Err() != nil {
-		return nil, o.ctx.Err()
+func (o *Source) remember(d *decoded) {
+	o.recent = slices.Insert(o.recent, 0, d)
+	bytes := 0
+	for i, kept := range o.recent {
+		bytes += len(kept.unit.Bytes)
+		if i >= recentModules || i >= 2 && bytes > recentBytes {
+			o.recent = slices.Delete(o.recent, i, len(o.recent))
+			return
+		}
 	}
-	if i := slices.IndexFunc(o.recent, func(d *decoded) bool { return d.id == low }); i >= 0 {
-		return o.recent[i], nil
-	}
+}
+
+// decode returns the first module with an id from low to high, or nil.
+func (o *Source) decode(low, high int64) (*decoded, error) {
 	page, err := o.shelf.Page(low, high, 1)
 	if err != nil || len(page) == 0 {
 		return nil, err
 	}
 	id := page[0].Key
+	if d := o.recall(id); d != nil {
+		return d, nil
+	}
 	data, err := page[0].Load()
 	if err != nil {
 		return nil, err
 	}
-	module, err := analysis.Open(data)
+	unit, err := analysis.Open(data)
 	if err != nil {
-		return nil, fmt.Errorf("stored module %d: %w", id, err)
+		return nil, inModule(id, err)
 	}
 	o.decodes.Add(1)
-	return &decoded{id, module, map[*relation.Relation]*decodedRows{}}, nil
+	d := &decoded{id: id, unit: unit}
+	o.remember(d)
+	return d, nil
 }

@@ -9,7 +9,10 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
+	"github.com/spvdb/spvdb/internal/shader/analysis"
+	"github.com/spvdb/spvdb/internal/shader/needs"
 	"github.com/spvdb/spvdb/internal/testkit/audittest"
 	"github.com/spvdb/spvdb/internal/testkit/dbtest"
 	. "github.com/spvdb/spvdb/internal/testkit/spvtest"
@@ -21,6 +24,29 @@ func run(t *testing.T, db dbtest.DB, profiles ...string) []verdict.Finding {
 	t.Helper()
 	return audittest.Run(t, db.Open(), profiles...).Findings
 }
+
+// judge audits one module, with no database.
+func judge(t *testing.T, module []byte, profiles ...string) []verdict.Finding {
+	t.Helper()
+	list, err := needs.Decode(needs.Encode(needsOf(t, module)))
+	require.NoError(t, err)
+	audit, err := verdict.New(verdict.AuditRules, verdict.Demands{Profiles: profiles}, nil)
+	require.NoError(t, err)
+	run := audit.Start(verdict.Setting{})
+	run.Module(verdict.File{Path: "a.spv"}, 1).Needs(list, "")
+	return run.Result.Findings
+}
+
+func needsOf(t *testing.T, module []byte) []needs.Need {
+	t.Helper()
+	unit, err := analysis.Open(module)
+	require.NoError(t, err)
+	list, err := unit.Needs()
+	require.NoError(t, err)
+	return list
+}
+
+func vuidNumber(vuid string) string { return vuid[strings.LastIndexByte(vuid, '-')+1:] }
 
 // profile writes a profile that states these facts. A fact is a [vulkan.Key], followed by ": VALUE"
 // unless it is true.

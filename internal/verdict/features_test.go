@@ -1,7 +1,6 @@
 package verdict_test
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -10,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/spvdb/spvdb/internal/testkit/dbtest"
+	"github.com/spvdb/spvdb/internal/shader/needs"
 	. "github.com/spvdb/spvdb/internal/testkit/spvtest"
 	"github.com/spvdb/spvdb/internal/verdict"
 	"github.com/spvdb/spvdb/internal/vulkan"
@@ -100,40 +99,69 @@ var featureCases = map[vulkan.Key]featureCase{
 }
 
 // caseOf also covers the families whose names say what needs them.
-func caseOf(t *testing.T, key vulkan.Key) featureCase {
+func caseOf(t *testing.T, f *vulkan.Feature) featureCase {
+	number, key := vuidNumber(f.VUID), f.Key
 	if stage, ok := stageNames[strings.TrimPrefix(key.Flag(), "VK_SHADER_STAGE_")]; ok {
-		return featureCase{Shader(stage, elect), Shader(stage, Function("neverCalled", elect))}
+		return stageCase(stage, number)
+	}
+	if name := narrow.FindStringSubmatch(string(key)); name != nil && !strings.Contains(f.When, "hold") {
+		return accessCase(name[1], name[2], number)
+	}
+	if name := indexed.FindStringSubmatch(string(key)); name != nil {
+		return indexingCase(name[1], name[2])
+	}
+	if width, ok := strings.CutPrefix(key.Name(), "shaderFmaFloat"); ok {
+		return either("GLCompute", "%_ = OpFmaKHR %? %null<?> %null<?> %null<?>", "vec2<f"+width+">", "f"+otherWidth[width])
+	}
+	if mode, ok := earlyAndLateModes[number]; ok {
+		return either("Fragment", "OpExecutionMode %main ?", mode, "EarlyFragmentTests")
+	}
+	if c, ok := codeCases[key.Name()+" "+number]; ok {
+		return c
 	}
 	if name := floatControl.FindStringSubmatch(string(key)); name != nil {
-		return either("GLCompute", "OpExecutionMode %main "+name[1]+" ?", name[2], map[string]string{"16": "32", "32": "64", "64": "16"}[name[2]])
+		return either("GLCompute", "OpExecutionMode %main "+name[1]+" ?", name[2], otherWidth[name[2]])
 	}
 	if name := atomic.FindStringSubmatch(string(key)); name != nil {
 		class := map[string]string{"Buffer": "StorageBuffer", "Shared": "Workgroup", "Image": "Image"}[name[1]]
 		opcode := map[string]string{"s": "OpAtomicExchange", "Add": "OpAtomicFAddEXT", "MinMax": "OpAtomicFMaxEXT"}[name[4]]
-		return either("GLCompute", "%p = OpUndef %ptr<"+class+",?>; %_ = "+opcode+" %? %p %u32(2) %u32(0) %null<?>", strings.ToLower(name[2][:1])+name[3], "u32")
+		layout := "%p = OpUndef %ptr<" + class + ",?>; %_ = " + opcode + " %? %p %u32(2) %u32(0) %null<?>"
+		return either("GLCompute", layout, strings.ToLower(name[2][:1])+name[3], "u32")
 	}
-	require.Contains(t, featureCases, key)
+	require.Contains(t, featureCases, key, f.VUID)
 	return featureCases[key]
 }
 
+var otherWidth = map[string]string{"16": "32", "32": "64", "64": "16"}
+
 func TestEachFeatureFailsWithoutItAndPassesWithIt(t *testing.T) {
-	files := Files{}
-	for i, f := range vulkan.Features {
-		c := caseOf(t, f.Key)
-		files[fmt.Sprint("needs", i)], files[fmt.Sprint("spares", i)] = c.needs, c.spares
-	}
-	db := dbtest.Of(t, files)
 	const portable = "VK_KHR_portability_subset"
-	without := run(t, db, profile(t, "1.0", portable))
-	for i, f := range vulkan.Features {
-		of := func(findings []verdict.Finding, path string) []string {
-			return lines(slices.DeleteFunc(slices.Clone(findings), func(found verdict.Finding) bool {
-				return found.Path != fmt.Sprint(path, i) || found.Rule != verdict.RuleUnreadable && (found.Subject != f.Key.Name() || !strings.HasPrefix(found.Reason(), f.When))
-			}), brief)
+	for _, rule := range needs.Rules {
+		for _, f := range rule.Features {
+			t.Run(f.Key.String()+" "+vuidNumber(f.VUID), func(t *testing.T) {
+				of := func(module []byte, target string) []string {
+					return lines(slices.DeleteFunc(judge(t, module, target), func(found verdict.Finding) bool {
+						isOwn := found.Subject == f.Key.Name() && found.VUID == f.VUID && strings.HasPrefix(found.Reason(), f.When)
+						return found.Rule != verdict.RuleUnreadable && !isOwn
+					}), brief)
+				}
+				c, lacking := caseOf(t, f), []string{portable}
+				if f.IsPresumed {
+					assert.Empty(t, of(c.needs, profile(t, "1.0")))
+					lacking = append(lacking, strings.Replace(string(f.Key), "COMPUTE", "VERTEX", 1))
+				}
+				without := profile(t, "1.0", lacking...)
+				assert.Equal(t, []string{"error feature " + f.Key.Name()}, of(c.needs, without))
+				assert.Empty(t, of(c.spares, without))
+				for _, way := range f.Ways() {
+					if api, isVersion := way.Key().Version(); isVersion {
+						assert.Empty(t, of(c.needs, "vulkan-"+api.String()))
+					} else {
+						assert.Empty(t, of(c.needs, profile(t, "1.0", portable, string(way.Key()))))
+					}
+				}
+			})
 		}
-		assert.Equal(t, []string{"error feature " + f.Key.Name()}, of(without, "needs"), f.Key)
-		assert.Empty(t, of(without, "spares"), f.Key)
-		assert.Empty(t, of(run(t, db, profile(t, "1.0", portable, string(f.Key))), "needs"), f.Key)
 	}
 }
 
@@ -150,12 +178,12 @@ func TestFeaturesThatFollowFromOthers(t *testing.T) {
 		{featureCases["uniformBufferStandardLayout"].needs, profile(t, "1.0", "scalarBlockLayout"), nil},
 		{featureCases["PortabilitySubsetFeaturesKHR::tessellationIsolines"].needs, profile(t, "1.0", "tessellationShader"), nil},
 		{Compute(elect), "vulkan-1.1", nil},
-		{Shader("Vertex", elect), profile(t, "1.1", "subgroupSupportedStages=VK_SHADER_STAGE_ALL"), []string{"error feature subgroupSupportedStages"}},
+		{Shader("Vertex", elect), profile(t, "1.1", "subgroupSupportedStages=VK_SHADER_STAGE_FRAGMENT_BIT"), []string{"error feature subgroupSupportedStages"}},
 		{fastMath("NSZ|NotInf"), "vulkan-1.3", []string{"error feature shaderSignedZeroInfNanPreserveFloat32"}},
 		{fastMath("NSZ|NotInf|NotNaN"), "vulkan-1.3", nil},
 		{fastMath("NSZ"), "vulkan-1.4", nil},
 	} {
-		findings := slices.DeleteFunc(run(t, dbtest.OfModule(t, c.module), c.target), func(f verdict.Finding) bool { return f.Rule != verdict.RuleFeature })
+		findings := slices.DeleteFunc(judge(t, c.module, c.target), func(f verdict.Finding) bool { return f.Rule != verdict.RuleFeature })
 		assert.Equal(t, c.want, lines(findings, brief), c.target)
 	}
 }

@@ -1,6 +1,7 @@
 package verdict_test
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/spvdb/spvdb/internal/testkit/dbtest"
+	"github.com/spvdb/spvdb/internal/shader/needs"
 	. "github.com/spvdb/spvdb/internal/testkit/spvtest"
 	"github.com/spvdb/spvdb/internal/verdict"
 	"github.com/spvdb/spvdb/internal/vulkan"
@@ -188,32 +189,35 @@ var limitCases = map[vulkan.Key]limitCase{
 }
 
 func TestEachLimitAtItsFloorAndPastIt(t *testing.T) {
-	files := Files{}
-	var gates []string
-	for i, l := range vulkan.Limits {
-		c, ok := limitCases[l.Key]
-		require.True(t, ok, "%s has no case", l.Key)
-		files[fmt.Sprint("at", i)], files[fmt.Sprint("past", i)] = Shader(c.stage, c.text(c.at)), Shader(c.stage, c.text(c.past))
-		if l.Gate != "" {
-			gates = append(gates, string(l.Gate))
-		}
+	warnings := []string{
+		"maxUniformBufferRange", "maxColorAttachments", "maxFragmentDualSrcAttachments",
+		"maxTessellationControlTotalOutputComponents", "maxGeometryTotalOutputComponents",
+		"subgroupSize", "cooperativeMatrixWorkgroupScopeMaxWorkgroupSize", "tensorDescriptorAlignment",
 	}
-	findings := run(t, dbtest.Of(t, files), profile(t, "1.1", gates...))
-	advisory := []vulkan.Key{"maxUniformBufferRange", "maxColorAttachments", "maxFragmentDualSrcAttachments", "maxTessellationControlTotalOutputComponents", "maxGeometryTotalOutputComponents"}
-	for i, l := range vulkan.Limits {
-		of := func(path string) []string {
-			return lines(slices.DeleteFunc(slices.Clone(findings), func(f verdict.Finding) bool {
-				return f.Path != fmt.Sprint(path, i) || f.Rule != verdict.RuleUnreadable && (f.Subject != l.Key.Name() || f.VUID != l.VUID)
-			}), func(f verdict.Finding) string {
-				return fmt.Sprint(f.Severity, " ", f.Actual, " ", f.Limit, " ", f.Entry)
+	for _, rule := range needs.Rules {
+		for _, l := range rule.Limits {
+			name := l.Key.String() + " " + vuidNumber(l.VUID)
+			t.Run(name, func(t *testing.T) {
+				c, ok := extensionLimitCases[name]
+				if !ok {
+					require.Contains(t, limitCases, l.Key)
+					c = limitCases[l.Key]
+				}
+				target := profile(t, "1.1", "VK_NV_cooperative_matrix2", string(cmp.Or(l.Gate, "robustBufferAccess")))
+				of := func(n int) []string {
+					findings := slices.DeleteFunc(judge(t, Shader(c.stage, c.text(n)), target), func(f verdict.Finding) bool {
+						return f.Rule != verdict.RuleUnreadable && (f.Subject != l.Key.Name() || f.VUID != l.VUID)
+					})
+					return lines(findings, func(f verdict.Finding) string { return fmt.Sprint(f.Severity, " ", f.Actual, " ", f.Limit) })
+				}
+				severity := "error"
+				if slices.Contains(warnings, l.Key.Name()) {
+					severity = "warning"
+				}
+				assert.Empty(t, of(c.at))
+				assert.Equal(t, []string{fmt.Sprint(severity, " ", c.past, " ", c.at)}, of(c.past))
 			})
 		}
-		c, severity := limitCases[l.Key], "error"
-		if slices.Contains(advisory, l.Key) {
-			severity = "warning"
-		}
-		assert.Empty(t, of("at"), l.Key)
-		assert.Equal(t, []string{fmt.Sprint(severity, " ", c.past, " ", c.at, " main")}, of("past"), l.Key)
 	}
 }
 
@@ -231,7 +235,7 @@ func TestWhichBoundApplies(t *testing.T) {
 		{Use("m", "Workgroup", "array<vec3<f32>,1100>"), "vulkan-1.0", []string{"warning limit maxComputeSharedMemorySize"}}, // fits only unpadded
 		{offset(gather)(1), "android-2022", []string{"error limit maxTexelGatherOffset"}},
 	} {
-		findings := slices.DeleteFunc(run(t, dbtest.OfModule(t, Compute(c.text)), c.target), func(f verdict.Finding) bool { return f.Rule != verdict.RuleLimit })
+		findings := slices.DeleteFunc(judge(t, Compute(c.text), c.target), func(f verdict.Finding) bool { return f.Rule != verdict.RuleLimit })
 		assert.Equal(t, c.want, lines(findings, brief), "%s on %s", c.text, c.target)
 	}
 }

@@ -2,7 +2,6 @@ package verdict
 
 import (
 	"github.com/spvdb/spvdb/internal/shader/needs"
-	"github.com/spvdb/spvdb/internal/vulkan"
 )
 
 // RuleFeature is the rule about needs that no capability reveals.
@@ -23,9 +22,9 @@ func checkFeature(d device, n needs.Demand) *Problem {
 	if feature == nil || d.Offers(feature) {
 		return nil
 	}
-	ways := []vulkan.Enable{{Provider: feature.Key}}
-	for _, key := range feature.AlsoBy {
-		ways = append(ways, vulkan.Enable{Provider: key})
+	p := &Problem{Subject: feature.Key.Name(), Does: feature.When, Lack: "no device allows that", VUID: feature.VUID}
+	if !feature.IsForbidden {
+		p.Lack = d.lacks(feature.Ways())
 	}
-	return &Problem{Subject: feature.Key.Name(), Does: feature.When, Lack: d.lacks(ways), VUID: feature.VUID}
+	return p
 }

@@ -48,7 +48,7 @@ func checkLimit(d device, n needs.Demand) *Problem {
 	if n.IsDefault {
 		p.Caveat = "with the default values of its specialization constants"
 	}
-	if limit.Advisory {
+	if limit.Advisory || limit.IsUnpromised && !stated {
 		p.Severity = Warning
 	}
 	if relief := limit.AfterBind; relief != nil && d.Has(relief.Gate) {
@@ -62,11 +62,19 @@ func checkLimit(d device, n needs.Demand) *Problem {
 }
 
 func (d device) allows(limit *vulkan.Limit, bound int64, stated bool) string {
+	allowed := limit.Relation.Describe(bound)
+	if _, known := d.Number(limit.Reserve); known {
+		allowed += " after its " + limit.Reserve.Name()
+	} else if limit.Reserve != "" {
+		allowed += ", as " + limit.Reserve.Name() + " is not stated and may be half"
+	}
 	switch {
 	case bound == 0 && limit.Gate != "" && !d.Has(limit.Gate):
 		return fmt.Sprintf("%s allows 0, as it lacks %s", d.name, limit.Gate)
 	case !stated && d.IsReport:
-		return fmt.Sprintf("%s does not state the limit in its report, and Vulkan guarantees %d", d.name, bound)
+		return fmt.Sprintf("%s does not state the limit in its report, and Vulkan guarantees %s", d.name, allowed)
+	case !stated && limit.IsUnpromised:
+		return fmt.Sprintf("%s does not state the limit, and is only sure to allow %s", d.name, allowed)
 	}
-	return fmt.Sprintf("%s allows %d", d.name, bound)
+	return fmt.Sprintf("%s allows %s", d.name, allowed)
 }

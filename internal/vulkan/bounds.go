@@ -1,49 +1,56 @@
 package vulkan
 
-import (
-	"slices"
-	"strings"
-	"sync"
-)
-
-// Offers reports whether the device has the feature.
-func (d Device) Offers(f *Feature) bool {
-	return d.Has(f.Key) || slices.ContainsFunc(f.AlsoBy, d.Has) || f.IsPortability() && !d.Has(portabilityExtension)
-}
-
 // Checks reports whether the limit applies to this device.
 func (d Device) Checks(l *Limit) bool {
-	if l == CombinedOutputs { // the validation layers leave it out once descriptors can be indexed
-		return !d.Has("descriptorIndexing") && !d.Has("VK_EXT_descriptor_indexing")
+	if l.stageGated && !d.Has(l.Gate) {
+		return false
 	}
-	return !l.stageGated || d.Has(l.Gate)
+	return l.applies == nil || l.applies(d)
+}
+
+// Number returns the value that the target states for a fact.
+func (d Device) Number(key Key) (value int64, stated bool) {
+	value, stated = d.facts[key]
+	return value, stated
 }
 
 // Bound returns the limit's value, and whether the target states it. A real device is taken at its
 // word. A profile gets at least its version's floor, since it may inherit less from an older parent.
 func (d Device) Bound(l *Limit) (bound int64, stated bool) {
-	value, stated := d.facts[l.Key]
-	if floor := d.floor(l); !stated || !d.IsReport && l.Exceeds(floor, value) {
-		return floor, stated
+	bound, stated = d.Number(l.Key)
+	floor := d.floor(l)
+	if !stated || !d.IsReport && !l.atItsWord && l.Exceeds(floor, bound) {
+		bound = floor
 	}
-	return value, true
+	if l.loosened != nil {
+		bound = l.loosened(d, bound)
+	}
+	if l.Reserve == "" {
+		return bound, stated
+	}
+	reserved, known := d.Number(l.Reserve)
+	if !known {
+		reserved = bound / 2
+	}
+	return bound - reserved, stated
 }
 
 func (d Device) floor(l *Limit) int64 {
 	switch {
 	case l.Gate != "" && !d.Has(l.Gate):
 		return 0
-	case l == StageResources && d.API < 4:
-		const enough = 128
-		sum := int64(0)
-		for _, part := range []*Limit{UniformBuffers, StorageBuffers, SampledImages, StorageImages, InputAttachments, ColorAttachments} {
-			bound, _ := d.Bound(part)
-			sum += min(bound, enough)
-		}
-		return min(sum, enough)
+	case l.floorOn != nil:
+		return l.floorOn(d)
 	}
 	return l.Floor(d.API)
 }
+
+// Mesh outputs are allocated in multiples of these, which are at most [CoarsestGranularity].
+const (
+	VertexGranularity    Key = "MeshShaderPropertiesEXT::meshOutputPerVertexGranularity"
+	PrimitiveGranularity Key = "MeshShaderPropertiesEXT::meshOutputPerPrimitiveGranularity"
+	CoarsestGranularity      = 32
+)
 
 // Granularity returns the step in which the device allocates mesh outputs.
 func (d Device) Granularity(key Key) int64 {
@@ -52,40 +59,3 @@ func (d Device) Granularity(key Key) int64 {
 	}
 	return CoarsestGranularity
 }
-
-// shaderRelevant reports whether a fact can change the outcome of an audit.
-func shaderRelevant(key Key) bool { return relevantMembers()[key.member()] }
-
-var relevantMembers = sync.OnceValue(func() map[Key]bool {
-	relevant := map[Key]bool{}
-	add := func(keys ...Key) {
-		for _, key := range keys {
-			relevant[key.member()] = true
-		}
-	}
-	add(portabilityExtension, VertexGranularity, PrimitiveGranularity, "VK_KHR_spirv_1_4", "VK_EXT_descriptor_indexing")
-	for _, e := range enables {
-		add(e.Key())
-		for _, name := range e.Requires {
-			add(Key(name))
-		}
-	}
-	for _, f := range slices.Concat(Features, PipelineFeatures) {
-		add(f.Key)
-		add(f.AlsoBy...)
-	}
-	for _, l := range slices.Concat(Limits, PipelineLimits) {
-		if add(l.Key, l.Gate); l.AfterBind != nil {
-			add(l.AfterBind.Key, l.AfterBind.Gate)
-		}
-	}
-	for before := 0; before != len(relevant); {
-		before = len(relevant)
-		for _, m := range mandatoryFeatures {
-			if relevant[memberKey(m.structName, m.member)] {
-				solveDepends(strings.TrimSuffix(string(m.provider)+"+"+m.depends, "+"), func(k Key) ([]Key, bool) { add(k); return nil, true })
-			}
-		}
-	}
-	return relevant
-})

@@ -8,19 +8,14 @@ var (
 
 // pipelineLimit takes the floor before Vulkan 1.4, and then that of 1.4 if it is higher.
 func pipelineLimit(key Key, vuid, measures string, floors ...int64) *Limit {
-	l := &Limit{Key: key, VUID: vuid, Measures: measures}
-	l.floors = [3]int64{floors[0], floors[0], floors[len(floors)-1]}
+	l := NewLimit(key, vuid, measures, floors...)
 	PipelineLimits = append(PipelineLimits, l)
-	limitsByKey[key] = l
 	return l
 }
 
 func pipelineFeature(key Key, vuid, when string, alsoBy ...Key) *Feature {
-	f := &Feature{Key: key, VUID: vuid, When: when, AlsoBy: alsoBy}
+	f := NewFeature(key, vuid, when, alsoBy...)
 	PipelineFeatures = append(PipelineFeatures, f)
-	if featuresByKey[key] == nil {
-		featuresByKey[key] = f
-	}
 	return f
 }
 
@@ -37,7 +32,7 @@ var (
 	DefaultPointSize = pipelineFeature("maintenance5",
 		graphicsPipeline+"topology-08773", "points are drawn, and PointSize is not written")
 	RequiredSubgroupSize = pipelineFeature("subgroupSizeControl",
-		stage+"pNext-02755", "a stage requires a subgroup size")
+		StageVUID+"pNext-02755", "a stage requires a subgroup size")
 )
 
 // DescriptorLimit names the limits on the descriptors of one class in a pipeline layout.
@@ -54,9 +49,8 @@ type descriptorClass struct {
 }
 
 func (c descriptorClass) afterBind(scope, vuid string, floor int64) *Limit {
-	l := pipelineLimit(Key(c.prefix+scope+"UpdateAfterBind"+c.name), layout+vuid, c.measures, floor)
-	l.Gate, l.stageGated = c.gate, true
-	return l
+	l := pipelineLimit(Key(c.prefix+scope+"UpdateAfterBind"+c.name), LayoutVUID+vuid, c.measures, floor)
+	return l.Under(c.gate)
 }
 
 // perStage adds the update-after-bind twin of a limit that is defined elsewhere.
@@ -67,7 +61,7 @@ func (c descriptorClass) perStage(vuid string, floor int64) DescriptorLimit {
 
 func (c descriptorClass) perLayout(vuid, afterBindVUID string, afterBindFloor int64, floors ...int64) DescriptorLimit {
 	const scope = "maxDescriptorSet"
-	plain := pipelineLimit(Key(c.prefix+scope+c.name), layout+vuid, c.measures, floors...)
+	plain := pipelineLimit(Key(c.prefix+scope+c.name), LayoutVUID+vuid, c.measures, floors...)
 	plain.AfterBind = c.afterBind(scope, afterBindVUID, afterBindFloor)
 	return DescriptorLimit{plain.Key, plain.AfterBind.Key}
 }
@@ -76,8 +70,8 @@ func (c descriptorClass) perLayout(vuid, afterBindVUID string, afterBindFloor in
 // or with exempt they do not apply.
 func dynamicTotal(name, measures, vuid, afterBindVUID string, floor int64, exempt bool) DescriptorLimit {
 	define := func(infix, vuid string) Key {
-		l := pipelineLimit(Key("Maintenance7PropertiesKHR::maxDescriptorSet"+infix+name), layout+vuid, measures, floor)
-		l.Gate, l.stageGated = "Maintenance7FeaturesKHR::maintenance7", exempt
+		l := pipelineLimit(Key("Maintenance7PropertiesKHR::maxDescriptorSet"+infix+name), LayoutVUID+vuid, measures, floor)
+		l.With("Maintenance7FeaturesKHR::maintenance7").stageGated = exempt
 		return l.Key
 	}
 	return DescriptorLimit{define("Total", vuid), define("UpdateAfterBindTotal", afterBindVUID)}
@@ -114,7 +108,7 @@ var (
 	StageAccelerationStructures = accelerationClass.perStage("descriptorType-03572", bindlessFloor)
 	StageInlineBlocks           = inlineClass.perStage("descriptorType-02215", 4)
 
-	_ = pipelineLimit(StageInlineBlocks.Plain, layout+"descriptorType-02214", inlineClass.measures, 4)
+	_ = pipelineLimit(StageInlineBlocks.Plain, LayoutVUID+"descriptorType-02214", inlineClass.measures, 4)
 )
 
 // The limits on a whole layout.
@@ -159,10 +153,10 @@ var (
 	// Vulkan promises no size but that it is from 1 to 128, so a target has to state these.
 	LeastSubgroupSize = pipelineLimit("minSubgroupSize",
 		"VUID-VkPipelineShaderStageRequiredSubgroupSizeCreateInfo-requiredSubgroupSize-02761",
-		"required subgroup size", 128).inStage(RequiredSubgroupSize)
+		"required subgroup size", 128).Under(RequiredSubgroupSize.Key)
 	GreatestSubgroupSize = pipelineLimit("maxSubgroupSize",
 		"VUID-VkPipelineShaderStageRequiredSubgroupSizeCreateInfo-requiredSubgroupSize-02762",
-		"required subgroup size", 1).inStage(RequiredSubgroupSize)
-	WorkgroupSubgroups = pipelineLimit("maxComputeWorkgroupSubgroups", stage+"pNext-02756",
-		"subgroups of the required size in a workgroup", 1).inStage(RequiredSubgroupSize)
+		"required subgroup size", 1).Under(RequiredSubgroupSize.Key)
+	WorkgroupSubgroups = pipelineLimit("maxComputeWorkgroupSubgroups", StageVUID+"pNext-02756",
+		"subgroups of the required size in a workgroup", 1).Under(RequiredSubgroupSize.Key)
 )

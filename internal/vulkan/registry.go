@@ -1,6 +1,7 @@
 package vulkan
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"sync"
@@ -90,7 +91,7 @@ type mandatoryFeature struct {
 
 // solveDepends evaluates a registry expression, in which "," is or, "+" is and, and both bind
 // equally from left to right. solve says what it takes to make one name true; of two
-// alternatives, the one that takes less wins.
+// alternatives, the one that more devices have wins.
 func solveDepends(expression string, solve func(Key) ([]Key, bool)) ([]Key, bool) {
 	if expression == "" {
 		return nil, true
@@ -108,7 +109,7 @@ func solveDepends(expression string, solve func(Key) ([]Key, bool)) ([]Key, bool
 			if c == '+' {
 				return slices.Concat(left, right), leftOK && rightOK
 			}
-			if leftOK && (!rightOK || len(left) <= len(right)) {
+			if leftOK && (!rightOK || !isRarer(left, right)) {
 				return left, true
 			}
 			return right, rightOK
@@ -121,6 +122,19 @@ func solveDepends(expression string, solve func(Key) ([]Key, bool)) ([]Key, bool
 		return solve(memberKey(structName, member))
 	}
 	return solve(Key(expression))
+}
+
+// isRarer reports whether a has more extensions than b that no version has taken in, or else more in all.
+func isRarer(a, b []Key) bool {
+	unpromoted := func(keys []Key) (count int) {
+		for _, key := range keys {
+			if !key.coreAt(Latest) {
+				count++
+			}
+		}
+		return count
+	}
+	return cmp.Or(cmp.Compare(unpromoted(a), unpromoted(b)), cmp.Compare(len(a), len(b))) > 0
 }
 
 // ExtensionsFor returns the device extensions to enable under api so as to have one of providers,

@@ -19,6 +19,8 @@ type demand struct{ kind, name string }
 type demands struct {
 	version spv.Version
 	asked   []demand // implied capabilities included
+	// limits holds the hardest value asked of each limit that some device may not meet.
+	limits map[*vulkan.Limit]int64
 }
 
 func (d *demands) ask(one demand) {
@@ -36,6 +38,8 @@ func (d *demands) add(list []needs.Need) {
 			d.ask(demand{"extension", n.Subject})
 		case needs.Feature:
 			d.ask(demand{"feature", vulkan.Key(n.Subject).String()})
+		case needs.Limit:
+			d.measure(n.Demand)
 		case needs.Capability, needs.Undeclared:
 			if slices.Contains(d.asked, demand{"capability", n.Subject}) {
 				continue
@@ -48,6 +52,23 @@ func (d *demands) add(list []needs.Need) {
 	}
 }
 
+func (d *demands) measure(n needs.Demand) {
+	if n.FitsFloor(0) {
+		return
+	}
+	if d.limits == nil {
+		d.limits = map[*vulkan.Limit]int64{}
+	}
+	if l := n.Limit(); !d.covers(l, n.Worst()) {
+		d.limits[l] = n.Worst()
+	}
+}
+
+func (d *demands) covers(l *vulkan.Limit, value int64) bool {
+	hardest, asked := d.limits[l]
+	return asked && !l.Harder(value, hardest)
+}
+
 // beyond lists what d asks for and other does not.
 func (d *demands) beyond(other *demands) (extra []demand) {
 	if d.version > other.version {
@@ -55,6 +76,12 @@ func (d *demands) beyond(other *demands) (extra []demand) {
 	}
 	for _, one := range d.asked {
 		if !slices.Contains(other.asked, one) {
+			extra = append(extra, one)
+		}
+	}
+	for l, value := range d.limits {
+		one := demand{"limit", l.Key.String()}
+		if !other.covers(l, value) && !slices.Contains(extra, one) {
 			extra = append(extra, one)
 		}
 	}

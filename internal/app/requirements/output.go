@@ -1,6 +1,7 @@
 package requirements
 
 import (
+	"cmp"
 	"database/sql/driver"
 	"encoding/json"
 	"fmt"
@@ -47,13 +48,33 @@ func encode[T any](value T) json.RawMessage {
 	return text
 }
 
+// floorsOf returns what the version guarantees for each element of the vector or extent that l is one of.
+func (r *Requirements) floorsOf(l *vulkan.Limit) []int64 {
+	floors := make([]int64, 2)
+	if vulkan.LimitByKey(l.Key.WithIndex(2)) != nil {
+		floors = make([]int64, 3)
+	}
+	for i := range floors {
+		floors[i] = cmp.Or(vulkan.LimitByKey(l.Key.WithIndex(i)), l).Floor(r.api)
+	}
+	return floors
+}
+
+// encodeVector writes two elements as a VkExtent2D.
+func encodeVector(elements []int64) json.RawMessage {
+	if len(elements) == 2 {
+		return encode(map[string]int64{"width": elements[0], "height": elements[1]})
+	}
+	return encode(elements)
+}
+
 // WriteProfile writes the requirements as a Vulkan Profiles file.
 func (r *Requirements) WriteProfile(w io.Writer) error {
 	extensions, features, properties := map[string]int{}, map[string]object{}, map[string]object{}
 	for _, q := range r.Extensions {
 		extensions[q.Name] = 1
 	}
-	flags, vectors := map[string][]string{}, map[string][3]int64{}
+	flags, vectors := map[string][]string{}, map[string][]int64{}
 	for _, q := range slices.Concat(r.Features, r.Limits) {
 		section, member, value := properties, q.place.Member, encode(true)
 		if q.place.IsFeature() {
@@ -61,12 +82,11 @@ func (r *Requirements) WriteProfile(w io.Writer) error {
 		}
 		switch axis, isVector := q.key.Index(); {
 		case isVector:
-			vector, begun := vectors[member]
-			for i := 0; !begun && i < len(vector); i++ {
-				vector[i] = vulkan.LimitByKey(q.key.WithIndex(i)).Floor(r.api)
+			if vectors[member] == nil {
+				vectors[member] = r.floorsOf(q.limit)
 			}
-			vector[axis] = *q.Value
-			vectors[member], value = vector, encode(vector)
+			vectors[member][axis] = *q.Value
+			value = encodeVector(vectors[member])
 		case q.Value != nil:
 			value = encode(*q.Value)
 		case strings.Contains(q.key.Flag(), "_BIT_ONLY") || strings.HasSuffix(q.key.Flag(), "_ALL"): // an enum, of which ALL is the better

@@ -4,6 +4,7 @@ package requirements
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -68,8 +69,7 @@ func (s *solver) collect(_ verdict.File, _ int64, stored []byte, _ string) {
 		list = []needs.Need{{Demand: needs.Demand{Kind: needs.Unreflected}}}
 	}
 	list = slices.DeleteFunc(list, func(n needs.Need) bool {
-		l := vulkan.LimitByKey(vulkan.Key(n.Subject))
-		return n.Kind == needs.Limit && l.Gate == "" && !l.Exceeds(worst(n), l.Floor(0))
+		return n.Kind == needs.Unchecked || n.FitsFloor(0) && n.Limit().Gate == ""
 	})
 	for i := range list {
 		list[i] = needs.Need{Demand: list[i].Demand}
@@ -79,13 +79,6 @@ func (s *solver) collect(_ verdict.File, _ int64, stored []byte, _ string) {
 		s.shapes[key] = &shape{needs: list}
 	}
 	s.shapes[key].files++
-}
-
-func worst(n needs.Need) int64 {
-	if n.Most > 0 {
-		return n.Most
-	}
-	return n.Amount(vulkan.CoarsestGranularity, vulkan.CoarsestGranularity)
 }
 
 // lowest returns the lowest version at which a shape can have all that any version offers it.
@@ -153,6 +146,10 @@ func (q *Requirement) merge(other *Requirement) {
 	q.Because = slices.Compact(slices.Sorted(slices.Values(slices.Concat(q.Because, other.Because))))
 }
 
+func impossible(name string) []*Requirement {
+	return []*Requirement{{Name: name, key: vulkan.Key("!" + name)}}
+}
+
 // ask returns what one need adds to the requirements under api.
 func (s *solver) ask(api vulkan.Version, n needs.Need, sh *shape) (asked []*Requirement) {
 	var because []string
@@ -165,6 +162,10 @@ func (s *solver) ask(api vulkan.Version, n needs.Need, sh *shape) (asked []*Requ
 		because = []string{name}
 	case needs.Undeclared:
 		name = "undeclared " + name
+	case needs.Feature:
+		if f := n.Feature(); f.IsForbidden {
+			name += ": " + f.When
+		}
 	case needs.NotAShader:
 		name = "no Shader capability"
 	case needs.Unreflected:
@@ -172,7 +173,7 @@ func (s *solver) ask(api vulkan.Version, n needs.Need, sh *shape) (asked []*Requ
 	}
 	w := s.way(api, n, sh)
 	if !w.possible {
-		return []*Requirement{{Name: name, key: vulkan.Key("!" + name)}}
+		return impossible(name)
 	}
 	add := func(key vulkan.Key) *Requirement {
 		place, _ := vulkan.Locate(api, key)
@@ -183,9 +184,13 @@ func (s *solver) ask(api vulkan.Version, n needs.Need, sh *shape) (asked []*Requ
 	for _, key := range w.keys {
 		add(key)
 	}
-	if l := vulkan.LimitByKey(vulkan.Key(n.Subject)); n.Kind == needs.Limit && l.Exceeds(worst(n), l.Floor(api)) {
+	if l := n.Limit(); l != nil && !n.FitsFloor(api) {
+		bound, possible := n.Asks()
+		if !possible {
+			return impossible(fmt.Sprintf("%s: %d", l.Measures, n.Value))
+		}
 		q := add(l.Key)
-		q.limit, q.Value = l, new(worst(n))
+		q.limit, q.Value = l, &bound
 	}
 	return asked
 }

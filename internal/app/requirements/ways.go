@@ -21,10 +21,11 @@ type wayKey struct {
 	api     vulkan.Version
 	kind    needs.Kind
 	subject string
+	vuid    string
 }
 
 func (s *solver) way(api vulkan.Version, n needs.Need, sh *shape) way {
-	key := wayKey{api, n.Kind, n.Subject}
+	key := wayKey{api, n.Kind, n.Subject, n.VUID}
 	var enables []vulkan.Enable
 	switch n.Kind {
 	case needs.SpirvVersion:
@@ -50,12 +51,9 @@ func (s *solver) way(api vulkan.Version, n needs.Need, sh *shape) way {
 			enables = enables[i : i+1]
 		}
 	case needs.Feature:
-		f := vulkan.FeatureByKey(vulkan.Key(n.Subject))
-		for _, k := range append([]vulkan.Key{f.Key}, f.AlsoBy...) {
-			enables = append(enables, vulkan.Enable{Provider: k})
-		}
+		enables = n.Feature().Ways()
 	case needs.Limit:
-		enables = []vulkan.Enable{{Provider: cmp.Or(vulkan.LimitByKey(vulkan.Key(n.Subject)).Gate, vulkan.Version(0).Key())}}
+		enables = []vulkan.Enable{{Provider: cmp.Or(n.Limit().Gate, vulkan.Version(0).Key())}}
 	}
 	s.ways[key] = cheapest(api, enables)
 	return s.ways[key]

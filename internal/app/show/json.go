@@ -45,11 +45,19 @@ func shown() (relations []*relation.Relation) {
 }
 
 // JSON writes the module's row of modules as "module", and its rows of the other always-stored
-// relations under their names, so that the fields are those that the schema documents.
+// relations under their names, so that the fields are those that the schema documents. "device_needs"
+// has the features and limits that the code asks for.
 func JSON(w io.Writer, path string, m *analysis.Unit) error {
 	document := map[string]json.RawMessage{}
 	var err error
 	if document["path"], err = render.Marshal(path, ""); err != nil {
+		return err
+	}
+	needed, err := deviceNeeds(m)
+	if err != nil {
+		return err
+	}
+	if document["device_needs"], err = render.Marshal(needed, ""); err != nil {
 		return err
 	}
 	for _, r := range shown() {

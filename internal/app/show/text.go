@@ -92,6 +92,10 @@ func Text(w io.Writer, path string, m *analysis.Unit) error {
 			return err
 		}
 	}
+	needed, err := deviceNeeds(m)
+	if err != nil {
+		return err
+	}
 	module := p.rows["modules"][0]
 	p.line(path)
 	p.line("  " + notes(module.with("SPIR-V %s", "spirv_version"), module.with("%s bytes", "module_size"), module.with("%s instructions", "instruction_count"),
@@ -102,6 +106,7 @@ func Text(w io.Writer, path string, m *analysis.Unit) error {
 	}
 	p.entryPoints()
 	p.requirements()
+	p.deviceNeeds(needed)
 	p.descriptorSets()
 	p.heaps()
 	p.pushConstants()

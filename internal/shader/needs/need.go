@@ -3,6 +3,8 @@
 package needs
 
 import (
+	"math"
+
 	"github.com/spvdb/spvdb/internal/base/maybe"
 	"github.com/spvdb/spvdb/internal/vulkan"
 )
@@ -55,6 +57,38 @@ func (d Demand) Limit() *vulkan.Limit {
 		return nil
 	}
 	return vulkan.LimitByKey(vulkan.Key(d.Subject)).Variant(d.VUID)
+}
+
+// Worst returns a limit's value on the least favourable device.
+func (d Demand) Worst() int64 {
+	if d.Most > 0 {
+		return d.Most
+	}
+	return d.Amount(vulkan.CoarsestGranularity, vulkan.CoarsestGranularity)
+}
+
+// Asks returns the loosest value of its limit with which any device meets d, if there is one.
+func (d Demand) Asks() (bound int64, possible bool) {
+	bound, possible = d.Limit().Loosest(d.Worst())
+	if d.Limit().Reserve != "" {
+		const most = math.MaxInt64 / 2
+		bound = 2 * min(bound, most) // the driver may keep half
+	}
+	return bound, possible
+}
+
+// FitsFloor reports whether d is a limit that every device of this version meets, given its gate.
+func (d Demand) FitsFloor(api vulkan.Version) bool {
+	if d.Kind != Limit {
+		return false
+	}
+	bound, possible := d.Asks()
+	return possible && !d.Limit().Exceeds(bound, d.Limit().Floor(api))
+}
+
+// FitsEveryDevice reports whether d is a limit that no device which runs the stage can fail.
+func (d Demand) FitsEveryDevice() bool {
+	return d.FitsFloor(0) && (d.Limit().Gate == "" || d.Limit().IsUnderGate())
 }
 
 // Place is where a need comes from.

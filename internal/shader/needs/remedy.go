@@ -1,10 +1,10 @@
 package needs
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/spvdb/spvdb/internal/vulkan"
+	spv "github.com/spvdb/spvdb/spvparse"
 )
 
 // Action is the kind of work that removes a need. A lower one is cheaper. The numbers are stored.
@@ -30,25 +30,59 @@ func (a Action) String() string {
 // Remedy is how to remove a need.
 type Remedy struct {
 	Action Action
-	how    string // may hold the placeholders below
+	how    string // the advice, or a key of targetOptions
 }
 
 // File stands for the module's path in the command of a [Strip] remedy.
 const File = "FILE"
 
-// These stand for the versions that suit the target.
+// The numbers of some compilers in the registry of generators.
 const (
-	vulkanVersion = "{vulkan}"
-	spirvVersion  = "{spirv}"
+	glslang spv.Generator = 8
+	shaderc spv.Generator = 13
+	dxc     spv.Generator = 14
+	slang   spv.Generator = 40
 )
+
+func isGlslang(g spv.Generator) bool { return g == glslang || g == shaderc }
+
+var compilerNames = map[spv.Generator]string{glslang: "glslang", shaderc: "glslc", dxc: "dxc", slang: "slangc"}
+
+// targetOptions says how each compiler is told its target. Every module has this remedy, so only
+// the compiler's name is stored.
+var targetOptions = map[string]string{
+	"glslang": "glslang --target-env vulkan{vulkan}",
+	"glslc":   "glslc --target-env=vulkan{vulkan}",
+	"dxc":     "dxc -fspv-target-env=vulkan{vulkan}",
+	"slangc":  "slangc -profile spirv_{spirv}",
+	"":        "compile for Vulkan {vulkan}",
+}
+
+// retarget is the remedy for what comes of the target environment.
+func retarget(compiler spv.Generator) Remedy { return Remedy{Recompile, compilerNames[compiler]} }
+
+// relayout is the remedy for a block whose offsets the target does not take.
+func relayout(compiler spv.Generator, class spv.StorageClass) Remedy {
+	const moves = ", which moves members: change the application's structs to match"
+	isBound := class != spv.StorageClassPhysicalStorageBuffer && class != spv.StorageClassWorkgroup
+	switch {
+	case isGlslang(compiler):
+		return Remedy{Rewrite, "use std140 for uniform blocks and std430 for others" + moves}
+	case isBound && (compiler == dxc || compiler == slang):
+		return Remedy{Recompile, compilerNames[compiler] + " -fvk-use-gl-layout" + moves}
+	}
+	return plainRewrite
+}
 
 // Advice returns the shell command of a strip, the option of a recompile for a target of this
 // version, or a hint for a rewrite, which may be empty.
 func (r Remedy) Advice(api vulkan.Version) string {
-	if r.Action != Recompile {
+	option, isTarget := targetOptions[r.how]
+	if r.Action != Recompile || !isTarget {
 		return r.how
 	}
 	api = min(api, vulkan.Latest)
-	spirv := strings.ReplaceAll(fmt.Sprint(vulkan.HighestSpirv(api)), ".", "_")
-	return strings.NewReplacer(vulkanVersion, api.String(), spirvVersion, spirv).Replace(r.how)
+	spirv := strings.ReplaceAll(vulkan.HighestSpirv(api).String(), ".", "_")
+	option = strings.ReplaceAll(option, "{vulkan}", api.String())
+	return strings.ReplaceAll(option, "{spirv}", spirv)
 }

@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/spvdb/spvdb/internal/app/manual"
-	"github.com/spvdb/spvdb/internal/vulkan"
 	"github.com/spvdb/spvdb/queries"
 	"github.com/spvdb/spvdb/schema"
 )
@@ -35,7 +34,7 @@ func main() {
 
 var (
 	region = regexp.MustCompile(`(?s)<!-- begin (\w+) -->.*?<!-- end -->`)
-	parts  = map[string]func() string{"relations": relations, "queries": library, "limits": limits, "features": features}
+	parts  = map[string]func() string{"relations": relations, "queries": library, "deviceRules": deviceRules, "pipelineNeeds": pipelineNeeds}
 )
 
 func fill(page string) string {
@@ -71,34 +70,6 @@ func library() string {
 	text := header("Query", "Answers")
 	for _, q := range queries.Library() {
 		text += row("`"+strings.TrimSpace("@"+q.Name+" "+manual.Signature(q))+"`", q.Description)
-	}
-	return text
-}
-
-func name(key vulkan.Key) string { return "`" + key.String() + "`" }
-
-func limits() string {
-	text := header("Limit", "Measures", "Floor", "VUID")
-	for _, l := range vulkan.Limits {
-		measures, floor := l.Measures, fmt.Sprint(l.Floor(0))
-		if l.Advisory {
-			measures += " (warning)"
-		}
-		if l.Floor(vulkan.Latest) != l.Floor(0) {
-			floor += fmt.Sprintf("; %d in %v", l.Floor(vulkan.Latest), vulkan.Latest)
-		}
-		if l.Gate != "" {
-			floor += ", with " + name(l.Gate)
-		}
-		text += row(name(l.Key), measures, floor, l.VUID)
-	}
-	return text
-}
-
-func features() string {
-	text := header("Feature or property", "Needed when", "VUID")
-	for _, f := range vulkan.Features {
-		text += row(name(f.Key), f.When, f.VUID)
 	}
 	return text
 }

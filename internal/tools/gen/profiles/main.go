@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	_ "github.com/spvdb/spvdb/internal/shader/needs" // its rules say which facts of a profile matter
 	"github.com/spvdb/spvdb/internal/tools/gen/gofile"
 	"github.com/spvdb/spvdb/internal/vulkan"
 )

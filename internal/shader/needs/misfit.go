@@ -8,7 +8,6 @@ import (
 
 	"github.com/spvdb/spvdb/internal/base/maybe"
 	"github.com/spvdb/spvdb/internal/shader/reflect"
-	"github.com/spvdb/spvdb/internal/vulkan"
 	spv "github.com/spvdb/spvdb/spvparse"
 )
 
@@ -34,55 +33,11 @@ type layoutChecker struct {
 	alignments map[placement]int64
 }
 
-func (c *collector) blockLayouts() {
-	l := layoutChecker{map[placement]string{}, map[placement]int64{}}
-	for _, v := range c.Variables {
-		block := v.Type.Innermost()
-		uniform := v.StorageClass == spv.StorageClassUniform && !block.BufferBlock
-		switch {
-		case block.Opcode != spv.OpTypeStruct:
-		case v.IsBuffer():
-			c.blockLayout(&l, block, v.Label(), uniform)
-		case v.StorageClass == spv.StorageClassWorkgroup && block.Block:
-			if misfit := l.misfit(placement{block, 0, layoutRules{relaxed: true}}); misfit != "" {
-				c.feature(vulkan.WorkgroupScalarLayout, v.Label()+": "+misfit)
-			}
-		}
-		if n := len(block.Fields); uniform && n > 0 && block.Fields[n-1].Type.Opcode == spv.OpTypeRuntimeArray {
-			c.feature(vulkan.UnsizedUniformArray, v.Label())
-		}
-	}
-	for _, t := range c.Types {
-		if t.Opcode == spv.OpTypePointer && t.StorageClass.V == spv.StorageClassPhysicalStorageBuffer && t.Element.Block {
-			c.blockLayout(&l, t.Element, cmp.Or(t.Element.Name, t.Element.ID.String()), false)
-		}
-	}
-}
-
-// blockLayout asks for the least that makes the block's layout legal.
-func (c *collector) blockLayout(l *layoutChecker, block *reflect.Type, label string, uniform bool) {
-	misfit := func(extended, relaxed bool) string {
-		return l.misfit(placement{block, 0, layoutRules{extended, relaxed}})
-	}
-	if misfit(uniform, false) == "" {
-		return
-	}
-	if reason := misfit(false, true); reason != "" {
-		c.feature(vulkan.ScalarLayout, label+": "+reason)
-		return
-	}
-	extended := uniform
-	if reason := misfit(uniform, true); reason != "" {
-		c.feature(vulkan.StandardLayout, label+": "+reason)
-		extended = false
-	}
-	if reason := misfit(extended, false); reason != "" {
-		c.feature(vulkan.RelaxedLayout, label+": "+reason)
-	}
-}
-
 // misfit describes the first member that breaks the rules, or returns "".
 func (l *layoutChecker) misfit(p placement) string {
+	if l.misfits == nil {
+		l.misfits, l.alignments = map[placement]string{}, map[placement]int64{}
+	}
 	answer, known := l.misfits[p]
 	if !known {
 		answer = l.findMisfit(p)

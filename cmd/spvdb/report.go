@@ -1,48 +1,92 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"os"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/spvdb/spvdb/internal/app/auditreport"
+	"github.com/spvdb/spvdb/internal/app/check"
 	"github.com/spvdb/spvdb/internal/app/report"
 	"github.com/spvdb/spvdb/internal/verdict"
 )
 
+// mostLinted is how many modules a report lints unasked. That takes about a second.
+const mostLinted = 5000
+
+type reportOptions struct {
+	standard
+	subject    subject
+	out, title string
+}
+
 func newReport(a *app) *cobra.Command {
-	var held standard
-	var s subject
-	var out string
+	var o reportOptions
 	cmd := &cobra.Command{
 		Use:   "report --out FILE.html [PATH...]",
-		Short: "Write one offline HTML page with charts, the audit and a searchable list",
+		Short: "Write one offline HTML page with coverage, findings, charts and a searchable list",
 		Long: `Writes a self-contained page about the database or, given paths, those files.
-It takes the targets and policy that audit does. Findings go on the page, and do not change the exit status.`,
-		Example: "  spvdb report --out shaders.html --profile android-2022 --profile desktop-2024",
+It takes the targets and policy that audit does. Findings go on the page, and do not change the exit status.
+Hazards are shown for up to 5,000 modules. With --lint they are shown for any number, and count in the verdict.`,
+		Example: `  spvdb report --out shaders.html --profile android-2022 --profile desktop-2024
+  spvdb report --out shaders.html --profile devices/ --title "Build 1234"`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			held.Families = verdict.AuditRules
-			c, err := held.prepare(a)
+			o.Families = verdict.AuditRules
+			c, err := o.prepare(a)
 			if err != nil {
 				return err
 			}
-			return s.run(cmd.Context(), a, c, paths, func(result *verdict.Result) error {
-				file, err := os.Create(out)
-				if err != nil {
-					return err
-				}
-				if err = errors.Join(report.Write(cmd.Context(), file, s.db, result), file.Close()); err == nil {
-					a.say("wrote %s; audit %s", out, auditreport.Verdict(result))
-				}
-				return err
-			})
+			write := func(result *verdict.Result) error { return o.write(cmd.Context(), a, result) }
+			return o.subject.run(cmd.Context(), a, c, paths, write)
 		},
 	}
-	held.addFlags(cmd)
-	held.addBaselineFlag(cmd)
-	s.addFlags(cmd)
-	cmd.Flags().StringVarP(&out, "out", "o", "", "the `file` to write")
+	o.addFlags(cmd)
+	o.addBaselineFlag(cmd)
+	o.addLintFlag(cmd)
+	o.subject.addFlags(cmd)
+	cmd.Flags().StringVar(&o.title, "title", "", "what the page is called (default the roots)")
+	cmd.Flags().StringVarP(&o.out, "out", "o", "", "the `file` to write")
 	_ = cmd.MarkFlagRequired("out")
 	return cmd
+}
+
+func (o *reportOptions) write(ctx context.Context, a *app, result *verdict.Result) error {
+	hazards, err := o.hazardsBeside(ctx, result)
+	if err != nil {
+		return err
+	}
+	file, err := os.Create(o.out)
+	if err != nil {
+		return err
+	}
+	err = report.Write(ctx, file, report.Report{
+		DB:      o.subject.db,
+		Audit:   result,
+		Lint:    hazards,
+		Title:   o.title,
+		Date:    time.Now().UTC(),
+		Version: programVersion(),
+	})
+	if err = errors.Join(err, file.Close()); err != nil {
+		return err
+	}
+	a.say("wrote %s; audit %s", o.out, auditreport.Verdict(result))
+	return nil
+}
+
+// hazardsBeside lints apart from the audit, so that the page's verdict is that of spvdb audit.
+func (o *reportOptions) hazardsBeside(ctx context.Context, audit *verdict.Result) (*verdict.Result, error) {
+	if audit.Families&verdict.LintRules != 0 || audit.Modules > mostLinted {
+		return nil, nil
+	}
+	request := o.Request
+	request.Families = verdict.LintRules
+	c, err := check.Prepare(request)
+	if err != nil {
+		return nil, err
+	}
+	return c.RunAgain(ctx, o.subject.db)
 }

@@ -49,7 +49,7 @@ func entrySuffix(entry string) string {
 
 // placeIn gives the source line of a place or, failing that, its module, function and instruction.
 func placeIn(file *verdict.File, place verdict.Place) string {
-	if source := sourceOf(place); source != "" {
+	if source := SourceOf(place); source != "" {
 		return source
 	}
 	var within []string

@@ -82,7 +82,7 @@ func howTo(change *verdict.Change, fixOf func(verdict.Finding) string) string {
 	if f.Pipeline != "" {
 		what = "pipeline " + f.Pipeline + ": " + what
 	}
-	if source := sourceOf(f.Place); source != "" {
+	if source := SourceOf(f.Place); source != "" {
 		what = source + ": " + what
 	}
 	return strings.Trim(what+"; "+fixOf(f), "; ")

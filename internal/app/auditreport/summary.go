@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/spvdb/spvdb/internal/base/render"
 	"github.com/spvdb/spvdb/internal/verdict"
 )
@@ -31,7 +33,7 @@ func Verdict(r *verdict.Result) string {
 		{len(r.Fixed), "in the baseline now fixed"},
 	} {
 		if part.count > 0 {
-			text += fmt.Sprintf(", %d %s", part.count, part.what)
+			text += ", " + humanize.Comma(int64(part.count)) + " " + part.what
 		}
 	}
 	return text + ", " + Skipped(r)
@@ -50,7 +52,9 @@ func Checked(r *verdict.Result) string {
 }
 
 // Skipped says how many files held nothing to check.
-func Skipped(r *verdict.Result) string { return fmt.Sprintf("%d skipped with no SPIR-V", r.Skipped) }
+func Skipped(r *verdict.Result) string {
+	return humanize.Comma(int64(r.Skipped)) + " skipped with no SPIR-V"
+}
 
 func standardOf(r *verdict.Result) string {
 	if r.Families == verdict.LintRules {
@@ -106,30 +110,35 @@ func targetTable(r *verdict.Result, all bool) (rows []targetRow, others string) 
 	return rows[:min(len(rows), mostRows)], others + "; spvdb coverage says what to fix first"
 }
 
-// sourceOf returns a place in the source as a compiler gives it, or "".
-func sourceOf(p verdict.Place) string {
+// SourceOf returns a place in the source as a compiler gives it, or "".
+func SourceOf(p verdict.Place) string {
 	if p.SourceLine == 0 {
 		return ""
 	}
 	return fmt.Sprintf("%s:%d", cmp.Or(p.SourceFile, "<source>"), p.SourceLine)
 }
 
-// whereIs names a finding's file, with what else it takes to find the place.
-func whereIs(f verdict.Finding) string {
-	var within []string
+// Within says where a finding is in its file: the pipeline, entry point and source line, as they apply.
+func Within(f verdict.Finding) string {
+	var parts []string
 	if f.Pipeline != "" {
-		within = append(within, "pipeline "+f.Pipeline)
+		parts = append(parts, "pipeline "+f.Pipeline)
 	}
 	if f.Entry != "" && f.Entry != "main" {
-		within = append(within, f.Entry)
+		parts = append(parts, f.Entry)
 	}
-	if source := sourceOf(f.Place); source != "" {
-		within = append(within, source)
+	if source := SourceOf(f.Place); source != "" {
+		parts = append(parts, source)
 	}
-	if within == nil {
+	return strings.Join(parts, ", ")
+}
+
+func whereIs(f verdict.Finding) string {
+	within := Within(f)
+	if within == "" {
 		return f.String()
 	}
-	return strings.TrimSpace(f.String() + " (" + strings.Join(within, ", ") + ")")
+	return strings.TrimSpace(f.String() + " (" + within + ")")
 }
 
 // oncePerSite keeps one of the findings that differ only in their target.

@@ -82,21 +82,37 @@ func passingWithout(r *verdict.Result, mended []string) int {
 	return len(r.Targets) - len(failing)
 }
 
-func TestFixesAddUpAndComeInOrderOfYield(t *testing.T) {
+// bestYield tries mending all that still stops each target.
+func bestYield(r *verdict.Result, mended []string) (best float64) {
+	before := passingWithout(r, mended)
+	for _, target := range r.Targets {
+		more := slices.Clone(mended)
+		for _, f := range r.Findings {
+			if f.Profile == target && !slices.Contains(more, f.Path) {
+				more = append(more, f.Path)
+			}
+		}
+		if touched := len(more) - len(mended); touched > 0 {
+			best = max(best, float64(passingWithout(r, more)-before)/float64(touched))
+		}
+	}
+	return best
+}
+
+func TestFixesAddUpAndEachYieldsTheMostThatIsLeft(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 200 {
+	for range 40 {
 		r := randomResult(random)
 		c := coverage.Of(r)
 		require.Equal(t, passingWithout(r, nil), c.Passing)
 		var mended []string
-		passing, lastYield := c.Passing, float64(len(r.Targets))
+		passing := c.Passing
 		for _, fix := range c.Fixes {
-			mended = append(mended, fix.Paths...)
-			require.Equal(t, passingWithout(r, mended), fix.PassingAfter)
 			yield := float64(fix.PassingAfter-passing) / float64(len(fix.Paths))
-			require.Positive(t, yield)
-			require.LessOrEqual(t, yield, lastYield)
-			passing, lastYield = fix.PassingAfter, yield
+			require.InDelta(t, bestYield(r, mended), yield, 1e-9)
+			mended = append(mended, fix.Paths...)
+			passing = fix.PassingAfter
+			require.Equal(t, passingWithout(r, mended), passing)
 		}
 		require.Equal(t, len(r.Targets), passing)
 	}

@@ -15,15 +15,6 @@ type step struct {
 	weight  float64
 }
 
-func (s step) with(next step) step {
-	return step{
-		kinds:   slices.Concat(s.kinds, next.kinds),
-		files:   s.files + next.files,
-		targets: slices.Concat(s.targets, next.targets),
-		weight:  s.weight + next.weight,
-	}
-}
-
 // compareYield orders steps by what they win for each file. Targets with no players still count
 // for more than nothing.
 func compareYield(a, b step) int {
@@ -80,13 +71,7 @@ func newPlanner(files []*blockedFile, weights []float64) *planner {
 // some one target, choosing the one that yields most.
 func (p *planner) steps() (steps []step) {
 	for len(p.waiting) > 0 {
-		next := p.mend(p.best())
-		// A step that yields more than the one before it owes that to it, so they are one fix.
-		for len(steps) > 0 && compareYield(next, steps[len(steps)-1]) > 0 {
-			next = steps[len(steps)-1].with(next)
-			steps = steps[:len(steps)-1]
-		}
-		steps = append(steps, next)
+		steps = append(steps, p.mend(p.best()))
 	}
 	return steps
 }

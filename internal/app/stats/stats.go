@@ -30,6 +30,7 @@ type Stats struct {
 
 // Chart is one breakdown.
 type Chart struct {
+	Key   string `json:"-"`
 	Title string `json:"title"`
 	Bars  []Bar  `json:"bars"`
 }
@@ -40,15 +41,24 @@ type Bar struct {
 	Files int    `json:"files"`
 }
 
-var charts = []struct{ title, query string }{
-	{"Stages", `SELECT stage AS name, count(*) AS files FROM (SELECT DISTINCT module_id, coalesce(stage, 'graph') AS stage FROM entry_points)
-		JOIN files USING (module_id) GROUP BY 1 ORDER BY 2 DESC, 1`},
-	{"Compilers", `SELECT generator AS name, count(*) AS files FROM files JOIN modules USING (module_id) GROUP BY 1 ORDER BY 2 DESC, 1`},
-	{"Capabilities", `SELECT capability AS name, count(*) AS files FROM capabilities JOIN files USING (module_id)
-		WHERE capability <> 'Shader' GROUP BY 1 ORDER BY 2 DESC, 1`},
-	{"SPIR-V versions", `SELECT spirv_version AS name, count(*) AS files FROM files JOIN modules USING (module_id) GROUP BY 1 ORDER BY 1`},
-	{"Sizes", `SELECT CASE WHEN module_size < 1024 THEN 'under 1 KiB' WHEN module_size < 4096 THEN '1 to 4 KiB' WHEN module_size < 16384 THEN '4 to 16 KiB'
-		WHEN module_size < 65536 THEN '16 to 64 KiB' ELSE '64 KiB and up' END AS name, count(*) AS files
+// These SQL expressions name the bar that a row of modules, or of entry_points, counts in.
+const (
+	SizeBand = `CASE WHEN module_size < 1024 THEN 'under 1 KiB' WHEN module_size < 4096 THEN '1 to 4 KiB'
+		WHEN module_size < 16384 THEN '4 to 16 KiB' WHEN module_size < 65536 THEN '16 to 64 KiB' ELSE '64 KiB and up' END`
+	StageName = `coalesce(stage, 'graph')`
+)
+
+var charts = []struct{ key, title, query string }{
+	{"stage", "Stages", `SELECT name, count(*) AS files
+		FROM (SELECT DISTINCT module_id, ` + StageName + ` AS name FROM entry_points) JOIN files USING (module_id)
+		GROUP BY 1 ORDER BY 2 DESC, 1`},
+	{"compiler", "Compilers", `SELECT generator AS name, count(*) AS files
+		FROM files JOIN modules USING (module_id) GROUP BY 1 ORDER BY 2 DESC, 1`},
+	{"capability", "Capabilities", `SELECT capability AS name, count(*) AS files
+		FROM capabilities JOIN files USING (module_id) WHERE capability <> 'Shader' GROUP BY 1 ORDER BY 2 DESC, 1`},
+	{"version", "SPIR-V versions", `SELECT spirv_version AS name, count(*) AS files
+		FROM files JOIN modules USING (module_id) GROUP BY 1 ORDER BY 1`},
+	{"size", "Sizes", `SELECT ` + SizeBand + ` AS name, count(*) AS files
 		FROM files JOIN modules USING (module_id) GROUP BY 1 ORDER BY min(module_size)`},
 }
 
@@ -66,7 +76,7 @@ func Of(ctx context.Context, db *store.Reader) (*Stats, error) {
 		s.Roots = append(s.Roots, strings.TrimPrefix(root.Label+":"+safetext.Valid(root.Name), ":"))
 	}
 	for i := 0; i < len(charts) && err == nil; i++ {
-		chart := Chart{charts[i].title, []Bar{}}
+		chart := Chart{charts[i].key, charts[i].title, []Bar{}}
 		err = db.SQL().SelectContext(ctx, &chart.Bars, charts[i].query)
 		s.Charts = append(s.Charts, chart)
 	}

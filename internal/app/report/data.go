@@ -1,0 +1,202 @@
+package report
+
+import (
+	"bufio"
+	"database/sql"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spvdb/spvdb/internal/app/auditreport"
+	"github.com/spvdb/spvdb/internal/app/stats"
+	"github.com/spvdb/spvdb/internal/base/safetext"
+	"github.com/spvdb/spvdb/internal/verdict"
+)
+
+// word is an index into the page's list of texts, which holds each once. Word 0 is empty.
+type word int
+
+// shaderData is one row of the list. There may be a million, so its keys are short.
+type shaderData struct {
+	Path         string        `json:"p"`
+	Root         word          `json:"r,omitempty"`
+	Stages       word          `json:"s,omitempty"`
+	Compiler     word          `json:"c,omitempty"`
+	Capabilities word          `json:"k,omitempty"`
+	Version      word          `json:"v,omitempty"`
+	SizeBand     word          `json:"z,omitempty"`
+	Bytes        int           `json:"b,omitempty"` // 0 where there is no module
+	Instructions int           `json:"i,omitempty"`
+	Fix          int           `json:"x,omitempty"`
+	Findings     []findingData `json:"f,omitempty"`
+}
+
+// findingData stands for the findings that differ only in their target.
+type findingData struct {
+	Problem    int  `json:"p"`
+	Lacks      int  `json:"l"`
+	Reason     word `json:"r,omitempty"`
+	Where      word `json:"w,omitempty"`
+	Code       word `json:"c,omitempty"`
+	Origin     word `json:"o,omitempty"`
+	OriginCode word `json:"k,omitempty"`
+	Fix        word `json:"x,omitempty"`
+}
+
+// lackData is what one target lacks. With no target, it holds for all.
+type lackData struct {
+	Target word `json:"target"`
+	Text   word `json:"text"`
+}
+
+type problemData struct {
+	Name     string           `json:"name"`
+	Rule     string           `json:"rule"`
+	Severity verdict.Severity `json:"severity"`
+	Counts   bool             `json:"counts"`
+}
+
+// tables is what the rows refer to.
+type tables struct {
+	Words    []string      `json:"words"`
+	Lacks    [][]lackData  `json:"lacks"`
+	Problems []problemData `json:"problems"`
+
+	wordIndex  map[string]word
+	lacksIndex map[string]int
+}
+
+func (t *tables) word(text string) word {
+	index, known := t.wordIndex[text]
+	if !known {
+		index = word(len(t.Words))
+		t.wordIndex[text] = index
+		t.Words = append(t.Words, safetext.Line(text))
+	}
+	return index
+}
+
+func (t *tables) lacksOf(findings []verdict.Finding) int {
+	var lacks []lackData
+	for _, f := range findings {
+		lacks = append(lacks, lackData{t.word(f.Profile), t.word(f.Lack)})
+	}
+	key := fmt.Sprint(lacks)
+	index, known := t.lacksIndex[key]
+	if !known {
+		index = len(t.Lacks)
+		t.lacksIndex[key] = index
+		t.Lacks = append(t.Lacks, lacks)
+	}
+	return index
+}
+
+func (t *tables) findingsByFile(p *page) map[verdict.File][]findingData {
+	byFile := map[verdict.File][]findingData{}
+	fixOf := p.Audit.Fixer()
+	for i, problem := range p.Problems {
+		t.Problems = append(t.Problems, problemData{safetext.Line(problem.Name), safetext.Line(problem.Rule), problem.Severity, problem.Counts})
+		for rest := problem.Findings; len(rest) > 0; {
+			f, count := rest[0], 1
+			for count < len(rest) && rest[count].Site == f.Site {
+				count++
+			}
+			data := t.findingOf(f)
+			data.Problem, data.Lacks, data.Fix = i, t.lacksOf(rest[:count]), t.word(joined(f.Action(), fixOf(f)))
+			byFile[*f.File] = append(byFile[*f.File], data)
+			rest = rest[count:]
+		}
+	}
+	return byFile
+}
+
+func (t *tables) findingOf(f verdict.Finding) findingData {
+	data := findingData{
+		Reason: t.word(joined(f.Subject, f.Reason())),
+		Where:  t.word(auditreport.Within(f)),
+		Code:   t.word(codeOf(f.SourceText)),
+	}
+	if f.Origin != nil {
+		data.Origin = t.word(joined(auditreport.SourceOf(f.Origin.Place), f.Origin.Text))
+		data.OriginCode = t.word(codeOf(f.Origin.SourceText))
+	}
+	return data
+}
+
+func codeOf(line string) string { return strings.Join(strings.Fields(line), " ") }
+
+func joined(first, second string) string {
+	if first == "" || second == "" {
+		return first + second
+	}
+	return first + ": " + second
+}
+
+const shadersQuery = `SELECT coalesce(label, ''), root, path, coalesce(generator, ''), coalesce(spirv_version, ''),
+	iif(module_id IS NULL, '', ` + stats.SizeBand + `), coalesce(module_size, 0), coalesce(instruction_count, 0),
+	coalesce((SELECT group_concat(DISTINCT ` + stats.StageName + `) FROM entry_points e WHERE e.module_id = f.module_id), ''),
+	coalesce((SELECT group_concat(capability) FROM capabilities c WHERE c.module_id = f.module_id AND capability <> 'Shader'), '')
+	FROM files f LEFT JOIN modules USING (module_id) ORDER BY 1, 2, 3`
+
+// dataWriter streams the rows as JSON. encoding/json escapes "<", so no name can end the element.
+type dataWriter struct {
+	tables
+	out       *bufio.Writer
+	separator string
+	findings  map[verdict.File][]findingData // of the files that are not yet written
+	fixes     map[string]int
+}
+
+func writeData(out *bufio.Writer, p *page) error {
+	w := &dataWriter{out: out, fixes: map[string]int{}}
+	w.wordIndex, w.lacksIndex = map[string]word{}, map[string]int{}
+	w.Lacks = [][]lackData{}
+	w.word("")
+	w.findings = w.findingsByFile(p)
+	for i, fix := range p.Coverage.Fixes {
+		for _, file := range fix.Files {
+			w.fixes[file] = i + 1
+		}
+	}
+	fmt.Fprint(out, `<script type="application/json" id="data">{"shaders":[`)
+	if err := p.DB.Each(shadersQuery, w.writeShader); err != nil {
+		return err
+	}
+	// What is left is about a policy, an archive's pipelines, or no file at all.
+	for _, f := range slices.SortedFunc(maps.Keys(w.findings), func(a, b verdict.File) int { return a.Compare(&b) }) {
+		if err := w.writeRow(f, shaderData{}); err != nil {
+			return err
+		}
+	}
+	fmt.Fprint(out, `],"tables":`)
+	err := json.NewEncoder(out).Encode(w.tables)
+	fmt.Fprint(out, "}</script>\n")
+	return err
+}
+
+func (w *dataWriter) writeShader(rows *sql.Rows) error {
+	var f verdict.File
+	var row shaderData
+	var compiler, version, sizeBand, stages, capabilities string
+	err := rows.Scan(&f.Label, &f.Root, &f.Path, &compiler, &version, &sizeBand, &row.Bytes, &row.Instructions, &stages, &capabilities)
+	if err != nil {
+		return err
+	}
+	row.Compiler, row.Version, row.SizeBand = w.word(compiler), w.word(version), w.word(sizeBand)
+	row.Stages, row.Capabilities = w.word(stages), w.word(capabilities)
+	return w.writeRow(f, row)
+}
+
+func (w *dataWriter) writeRow(f verdict.File, row shaderData) error {
+	root := strings.TrimSuffix(f.String(), f.Path)
+	row.Root = w.word(root)
+	row.Path = strings.TrimPrefix(nameOf(&f), safetext.Line(root))
+	row.Fix = w.fixes[f.String()]
+	row.Findings = w.findings[f]
+	delete(w.findings, f)
+	fmt.Fprint(w.out, w.separator)
+	w.separator = ","
+	return json.NewEncoder(w.out).Encode(row)
+}

@@ -18,6 +18,8 @@ type Counter struct {
 	Step   int64  // what each turn adds; 0 for a counter that is multiplied, divided or shifted
 	Test   *Block // leaves the loop on the comparison; every turn comes by it
 	Passes int64  // how often the test lets the loop go on, if nothing else ends it first
+
+	step formula
 }
 
 // Counter returns the loop's counter, if it has one.
@@ -147,7 +149,7 @@ func (m *Memory) counterTestedIn(b *Block, l *Loop) (Counter, bool) {
 		return Counter{}, false
 	}
 	t := m.ValueType(step.operations[0].in.Result)
-	counter := Counter{Value: test.counter, First: signExtend(first, t.Number.Width), Step: step.increment(t), Test: b}
+	counter := Counter{Value: test.counter, First: signExtend(first, t.Number.Width), Step: step.increment(t), Test: b, step: step}
 	counter.Passes, ok = m.runTurns(test, step, first, goesOn)
 	if !ok && counter.Step != 0 {
 		counter.Passes, ok = m.solveTurns(test, counter, t, goesOn)
@@ -224,6 +226,38 @@ func (m *Memory) solveTurns(test formula, c Counter, t *reflect.Type, goesOn uin
 	return int64(passes), stops(passes) && !stops(max(passes-1, 0)) && last == int64(int32(last))
 }
 
+// Largest returns the greatest value that an integer takes in a block, if it is a constant or
+// follows from the counter of a short loop around the block.
+func (m *Memory) Largest(id spv.ID, b *Block) maybe.Int {
+	const longest = 128
+	if n := m.Integer(id); n.Known || b.Loop == nil {
+		return n
+	}
+	f, isFormula := m.formulaOf(Value{ID: id}, b.Loop.Header)
+	if !isFormula {
+		return maybe.Int{}
+	}
+	c, ok := m.Counter(b.Loop)
+	if !ok || !f.counter.Same(c.Value) || c.Passes > longest {
+		return maybe.Int{}
+	}
+	turns := c.Passes
+	if b.Dominates(c.Test) {
+		turns++
+	}
+	var largest maybe.Int
+	width := m.ValueType(id).Number.Width
+	counter := uint64(c.First) & (1<<width - 1)
+	for range turns {
+		bits, ok := m.evaluate(f, counter)
+		if n := signExtend(bits, width); ok && (!largest.Known || n > largest.V) {
+			largest = maybe.Of(n)
+		}
+		counter, _ = m.evaluate(c.step, counter)
+	}
+	return largest
+}
+
 // TripCount returns how often the loop's body runs, if that is certain.
 func (m *Memory) TripCount(l *Loop) maybe.Int {
 	if len(l.Latches) == 0 {
@@ -259,7 +293,7 @@ func (m *Memory) bodyOf(l *Loop) (blocks []*Block, exits int) {
 		if b.LoopDepth()-l.Depth > deepest {
 			return nil, 0
 		}
-		if b.leaves() || m.callMayEnd(b) {
+		if b.leaves() || m.CallMayEnd(b) {
 			exits++
 		}
 		for _, successor := range b.Successors {
@@ -276,7 +310,8 @@ func (m *Memory) bodyOf(l *Loop) (blocks []*Block, exits int) {
 	return blocks, exits
 }
 
-func (m *Memory) callMayEnd(b *Block) bool {
+// CallMayEnd reports whether a call in the block can end the invocation.
+func (m *Memory) CallMayEnd(b *Block) bool {
 	for i := range b.Code {
 		if call := m.CallAt(&b.Code[i]); call != nil && m.Summary(call.Callee).MayEnd {
 			return true

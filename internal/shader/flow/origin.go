@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -64,6 +65,9 @@ func (m *Memory) stepBack(v Value, fuel *int) (Value, bool) {
 		}
 		path, known := m.constantPath(m.Accesses(def)[0].Path, fuel)
 		return Value{Version: seen, Path: append(path, v.Path...)}, known
+	case spv.OpSelect:
+		picked := m.picked(def)
+		return Value{ID: picked, Path: v.Path}, picked != 0
 	case spv.OpCompositeExtract:
 		return Value{ID: Argument(def, 0), Path: append(literals(def), v.Path...)}, true
 	case spv.OpCompositeInsert:
@@ -84,12 +88,36 @@ func (m *Memory) stepBackInVariable(v Value, fuel *int) (Value, bool) {
 		variable := version.Variable
 		return Value{ID: variable.Initializer, Path: v.Path}, variable.Initializer != 0 && (variable.IsLocal() || !variable.written)
 	case Merged:
-		return v, false
+		only := version.onlyInput()
+		return Value{Version: only, Path: v.Path}, only != nil
 	}
 	path, known := m.constantPath(version.Path, fuel)
 	earlier, ok := overwritten(v, path, version.Value, Value{Version: version.Previous, Path: v.Path})
 	isUntouched := earlier.Version != nil
 	return earlier, ok && (isUntouched || known && version.Kind == Stored)
+}
+
+// picked returns the operand that an OpSelect on a literal constant picks, and otherwise 0.
+func (p *Program) picked(in *spv.Instruction) spv.ID {
+	condition := p.Constant(Argument(in, 0))
+	switch {
+	case condition == nil || condition.IsSpec || !condition.Bool().Known:
+		return 0
+	case condition.Bool().V:
+		return Argument(in, 1)
+	}
+	return Argument(in, 2)
+}
+
+// onlyInput returns the input of a merge to which just one edge is ever taken, or nil.
+func (v *Version) onlyInput() (only *Version) {
+	for _, input := range v.Inputs {
+		if input != nil && only != nil {
+			return nil
+		}
+		only = cmp.Or(input, only)
+	}
+	return only
 }
 
 // overwritten returns what v is after object was written at path: a part of object, or as before.

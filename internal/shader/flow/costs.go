@@ -1,0 +1,114 @@
+package flow
+
+import (
+	"strings"
+
+	"github.com/spvdb/spvdb/internal/base/maybe"
+	spv "github.com/spvdb/spvdb/spvparse"
+)
+
+// Work is a kind of instruction that [Cost] counts.
+type Work uint8
+
+// The kinds of work.
+const (
+	Instructions Work = iota // all in a function body, debug ones aside
+	Arithmetic               // arithmetic, bit, comparing, converting, derivative and maths library instructions
+	Samples                  // samples, gathers and fetches
+	Loads                    // OpLoad, and reads of storage images
+	Stores                   // OpStore, and writes to them
+	Atomics
+	Barriers
+	Branches // conditional ones, and switches
+	Loops
+	Discards
+	workKinds
+)
+
+// Cost is the size of a function with every call expanded and each loop counted once. A count is
+// unknown if recursion makes it endless, or if it is past 63 bits.
+type Cost struct {
+	Counts       [workKinds]maybe.Int
+	MaxLoopDepth maybe.Int
+}
+
+// Costs returns the cost of each function, by [Function.Index].
+func (p *Program) Costs() []Cost {
+	costs := make([]Cost, len(p.Functions))
+	for _, f := range p.CalleesFirst {
+		cost := p.ownCost(f)
+		for _, call := range f.Calls {
+			callee := &costs[call.Callee.Index] // still unknown if the call is recursive
+			for kind := range cost.Counts {
+				cost.Counts[kind] = maybe.Add(cost.Counts[kind], callee.Counts[kind])
+			}
+			depth := maybe.Add(callee.MaxLoopDepth, maybe.Number(call.Block.LoopDepth()))
+			cost.MaxLoopDepth = maybe.Max(cost.MaxLoopDepth, depth)
+		}
+		costs[f.Index] = cost
+	}
+	return costs
+}
+
+func (p *Program) ownCost(f *Function) Cost {
+	var counts [workKinds]int64
+	for i := range f.Body {
+		if in := &f.Body[i]; !p.IsDebug(in) {
+			counts[Instructions]++
+			if kind := p.workOf(in); kind != Instructions {
+				counts[kind]++
+			}
+		}
+	}
+	counts[Loops] = int64(len(f.Loops))
+	cost := Cost{MaxLoopDepth: maybe.Number(0)}
+	for _, l := range f.Loops {
+		cost.MaxLoopDepth.V = max(cost.MaxLoopDepth.V, int64(l.Depth))
+	}
+	for kind, count := range counts {
+		cost.Counts[kind] = maybe.Of(count)
+	}
+	return cost
+}
+
+func (p *Program) workOf(in *spv.Instruction) Work {
+	switch in.Opcode {
+	case spv.OpLoad:
+		return Loads
+	case spv.OpStore:
+		return Stores
+	case spv.OpControlBarrier, spv.OpMemoryBarrier:
+		return Barriers
+	case spv.OpBranchConditional, spv.OpSwitch:
+		return Branches
+	case spv.OpKill, spv.OpTerminateInvocation, spv.OpDemoteToHelperInvocation:
+		return Discards
+	}
+	switch in.Opcode.Class() {
+	case spv.ClassArithmetic, spv.ClassBit, spv.ClassRelationalAndLogical, spv.ClassConversion, spv.ClassDerivative:
+		return Arithmetic
+	case spv.ClassExtension:
+		if ext, _ := in.ExtInst(); !spv.IsNonSemantic(ext.Set) {
+			return Arithmetic
+		}
+	case spv.ClassAtomic:
+		return Atomics
+	case spv.ClassImage:
+		return imageWork(in.Opcode.String())
+	}
+	return Instructions
+}
+
+// imageWork goes by name, as the grammar has one class for all that touches images.
+func imageWork(name string) Work {
+	name = strings.Replace(name, "Sparse", "", 1)
+	switch {
+	case strings.HasPrefix(name, "OpImageSample") || strings.Contains(name, "Gather") || name == "OpImageFetch":
+		return Samples
+	case name == "OpImageRead":
+		return Loads
+	case name == "OpImageWrite":
+		return Stores
+	}
+	return Instructions
+}

@@ -18,6 +18,7 @@ type Analyses interface {
 	Source() (*source.Map, error)
 	Flow() (*flow.Program, error)
 	Memory() (*flow.Memory, error)
+	Dependence() (*flow.Graph, error)
 	SymbolicRun() (*symbolic.Results, error)
 }
 

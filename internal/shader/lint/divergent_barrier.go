@@ -1,0 +1,82 @@
+package lint
+
+import (
+	"github.com/spvdb/spvdb/internal/base/maybe"
+	"github.com/spvdb/spvdb/internal/shader/flow"
+	"github.com/spvdb/spvdb/internal/shader/reflect"
+	spv "github.com/spvdb/spvdb/spvparse"
+)
+
+var divergentBarrier = &Rule{
+	Name:     "divergent-barrier",
+	Severity: Error,
+	Summary:  "A workgroup barrier that only part of the workgroup may reach.",
+	Help: "Every invocation of a workgroup must reach the same workgroup barrier, on the same turn of any loop. " +
+		"One that has returned is not excused. Some GPUs let the others go on, and some hang.\n\n" +
+		"Conditions on the workgroup's id, on push constants and on loads from a uniform address are fine. " +
+		"A condition that is only uniform in each subgroup is not.",
+	Example: Example{
+		Stage: "comp",
+		Bad: `#version 450
+layout(local_size_x = 64) in;
+layout(binding = 0) buffer Data { float v[]; };
+shared float tile[64];
+void main() {
+    uint i = gl_GlobalInvocationID.x;
+    if (i >= v.length()) return;
+    tile[gl_LocalInvocationIndex] = v[i];
+    barrier();
+    v[i] -= tile[0];
+}
+`,
+		Good: `#version 450
+layout(local_size_x = 64) in;
+layout(binding = 0) buffer Data { float v[]; };
+shared float tile[64];
+void main() {
+    uint i = gl_GlobalInvocationID.x;
+    if (i < v.length()) tile[gl_LocalInvocationIndex] = v[i];
+    barrier();
+    if (i < v.length()) v[i] -= tile[0];
+}
+`,
+	},
+	check: func(p *pass) error {
+		for _, e := range p.EntryPoints {
+			if !flow.HasWorkgroup(e) || !canBranch(e) || !holdsInstruction(e, p.isWorkgroupBarrier) {
+				continue
+			}
+			if err := p.checkBarriers(e); err != nil {
+				return err
+			}
+		}
+		return nil
+	},
+}
+
+func (p *pass) isWorkgroupBarrier(in *spv.Instruction) bool {
+	return in.Opcode == spv.OpControlBarrier && p.Constant(flow.Argument(in, 0)).Count() == maybe.Number(spv.ScopeWorkgroup)
+}
+
+func (p *pass) checkBarriers(e *reflect.EntryPoint) error {
+	g, d, err := p.diverge(e, flow.Workgroup)
+	if err != nil {
+		return err
+	}
+	for in := range liveCode(d.Tree) {
+		if !p.isWorkgroupBarrier(in) || !d.Splits(in) {
+			continue
+		}
+		f := finding{entry: e, at: in, message: "part of the workgroup may not reach this barrier"}
+		switch explainSplit(&f, g, d) {
+		case byBranch:
+			f.advice = "move the barrier out of the branch, or branch on a value that the whole workgroup shares"
+		case byLoop:
+			f.advice = "have every invocation run every turn of the loop, and guard the work inside it"
+		case byReturn, byDiscard:
+			f.advice = "guard the work with the condition instead of leaving, so that every invocation gets here"
+		}
+		p.report(f)
+	}
+	return nil
+}

@@ -35,9 +35,10 @@ func firstUse(uses []CapabilityUse, capability spv.Capability) (CapabilityUse, b
 
 type useFinder struct {
 	*reflect.Module
-	effective []spv.Capability
-	uses      []CapabilityUse
-	in        *spv.Instruction
+	effective  []spv.Capability
+	uses       []CapabilityUse
+	in         *spv.Instruction
+	takesEnums []bool
 	// storageOnly holds the narrow types that the module may store but not compute with.
 	storageOnly reflect.Scalars
 	// With creditsAll, a use counts for every declared capability and extension that would serve it.
@@ -46,7 +47,7 @@ type useFinder struct {
 }
 
 func newUseFinder(m *reflect.Module) *useFinder {
-	return &useFinder{Module: m, effective: reflect.Implied(m.Capabilities)}
+	return &useFinder{Module: m, effective: reflect.Implied(m.Capabilities), takesEnums: takesEnums()}
 }
 
 // CapabilityUses returns each capability that the module's code needs, in order of first use.
@@ -96,8 +97,10 @@ func (f *useFinder) visit(in *spv.Instruction) {
 		return
 	}
 	f.in = in
-	f.need(&spec.Availability, "")
-	if takesEnums()[in.Opcode] {
+	if len(spec.Capabilities) > 0 || f.creditsAll {
+		f.need(&spec.Availability, "")
+	}
+	if f.takesEnums[in.Opcode] {
 		for kind, e := range enumerants(in) {
 			f.enum(kind, e)
 		}

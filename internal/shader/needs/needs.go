@@ -27,6 +27,7 @@ func Of(m *reflect.Module, uses []CapabilityUse) []Need {
 		c.begin(e)
 		c.checkEntry(rules)
 	}
+	c.stripNonSemantic()
 	c.findUnused()
 	c.findCauses()
 	c.findLines()

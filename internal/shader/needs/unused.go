@@ -42,7 +42,6 @@ func (c *collector) findUnused() {
 	if c.HasUnknown || c.Incomplete() != "" || c.declares(spv.CapabilityLinkage) {
 		return // the code that could use them is not all known
 	}
-	c.stripNonSemantic()
 	if !slices.ContainsFunc(c.list, c.mayBeUnused) {
 		return
 	}

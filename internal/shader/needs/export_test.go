@@ -1,0 +1,3 @@
+package needs
+
+var FullySeen = fullySeen

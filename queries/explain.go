@@ -4,16 +4,12 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/spvdb/spvdb/internal/base/sqltext"
 	"github.com/spvdb/spvdb/internal/base/suggest"
 	"github.com/spvdb/spvdb/internal/db/sqlite"
-	"github.com/spvdb/spvdb/internal/vulkan/spelling"
 	"github.com/spvdb/spvdb/schema"
 )
 
@@ -57,7 +53,8 @@ func columnHint(statement, column string) string {
 	var near, all, holders []string
 	for _, r := range schema.Relations() {
 		for _, c := range r.Columns {
-			if all = append(all, c.Name); slices.Contains(words, r.Name) {
+			all = append(all, c.Name)
+			if slices.Contains(words, r.Name) {
 				near = append(near, c.Name)
 			}
 			if strings.EqualFold(c.Name, column) {
@@ -73,25 +70,4 @@ func columnHint(statement, column string) string {
 		return hint
 	}
 	return suggest.Hint(column, all)
-}
-
-// Warnings names each string literal or argument that is an alias of a stored name, and so would
-// match nothing.
-func (q Query) Warnings(arguments map[string]string) (warnings []string) {
-	var texts []string
-	for _, statement := range sqltext.Split(q.SQL) {
-		texts = append(texts, statement.Literals...)
-	}
-	for _, name := range slices.Sorted(maps.Keys(arguments)) {
-		if !slices.ContainsFunc(q.Parameters, func(p Parameter) bool { return p.Name == name && p.Type != "text" }) {
-			texts = append(texts, arguments[name])
-		}
-	}
-	for _, text := range texts {
-		stored := spelling.StoredName(text)
-		if warning := fmt.Sprintf("'%s' is an alias; the database stores it as '%s'", text, stored); stored != "" && !slices.Contains(warnings, warning) {
-			warnings = append(warnings, warning)
-		}
-	}
-	return warnings
 }

@@ -39,7 +39,7 @@ func Split(script string) (statements []Statement) {
 			finish(true)
 			continue
 		case text[0] == '\'':
-			current.Literals = append(current.Literals, strings.ReplaceAll(strings.TrimSuffix(text[1:], "'"), "''", "'"))
+			current.Literals = append(current.Literals, unquote(text))
 		case strings.ContainsRune(":@$?", rune(text[0])) && !slices.Contains(current.Parameters, text[1:]):
 			current.Parameters = append(current.Parameters, text[1:])
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
+	"github.com/spvdb/spvdb/internal/app/activity"
 	"github.com/spvdb/spvdb/internal/base/safetext"
 	"github.com/spvdb/spvdb/internal/db/catalog"
 	"github.com/spvdb/spvdb/internal/db/store"
@@ -64,6 +65,15 @@ func (a *app) progress(done, total int) {
 			a.bar = nil
 		}
 	}
+}
+
+// activity returns standard output, behind a line that can show a slow query's progress.
+func (a *app) activity() *activity.Line {
+	options := activity.Options{Output: a.stdout, Shared: isTerminal(a.stdout)}
+	if isTerminal(a.stderr) {
+		options.Terminal = a.stderr
+	}
+	return activity.New(options)
 }
 
 func (a *app) open(ctx context.Context, path string, writable bool) (*store.Reader, error) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/spvdb/spvdb/internal/app/activity"
 	"github.com/spvdb/spvdb/internal/base/render"
 	"github.com/spvdb/spvdb/internal/base/sqltext"
 	"github.com/spvdb/spvdb/internal/base/textfile"
@@ -82,6 +83,8 @@ func (o *queryOptions) run(ctx context.Context, a *app, arg string) error {
 	if err != nil {
 		return err
 	}
+	out := a.activity()
+	defer out.Stop()
 	answer := func(db *store.Reader) error {
 		if err := supply(db); err != nil {
 			return err
@@ -89,9 +92,11 @@ func (o *queryOptions) run(ctx context.Context, a *app, arg string) error {
 		if sqltext.Mentions(q.SQL, "stage_groups") {
 			o.findings.declareStages(a, db)
 		}
-		if err := q.Run(ctx, db, arguments, render.New(o.format, a.stdout, a.width())); err != nil {
+		out.Start(activity.OfQuery(db))
+		if err := q.Run(ctx, db, arguments, render.New(o.format, out, a.width())); err != nil {
 			return err
 		}
+		out.Stop()
 		caveat, err := q.Caveat(ctx, db)
 		if caveat != "" {
 			a.warn(caveat)

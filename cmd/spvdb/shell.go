@@ -8,7 +8,7 @@ import (
 )
 
 func newShell(a *app) *cobra.Command {
-	s := shell.Shell{In: a.stdin, Out: a.stdout, Width: a.width, Warn: a.warn, Fail: a.fail}
+	s := shell.Shell{In: a.stdin, Out: a.activity(), Width: a.width, Warn: a.warn, Fail: a.fail}
 	var write bool
 	var findings findingsOptions
 	cmd := &cobra.Command{

@@ -92,3 +92,13 @@ func TestATerminalGetsAProgressBarAndATableThatFits(t *testing.T) {
 	require.NoError(t, s.cmd.Wait())
 	onTerminal(t, db, "query", "SELECT sha256 FROM modules").press("", `\n[0-9a-f]{59}…`)
 }
+
+func TestASlowQueryShowsProgressAndAQuickOneDoesNot(t *testing.T) {
+	t.Parallel()
+	db := dbtest.OfFolder(t, spvtest.Repo("testdata/shaders"), true)
+	s := onTerminal(t, db, "query", "SELECT count(*) FROM operands;"+endless)
+	s.press("", `running, 10 modules decoded`)
+	s.press("\x03", `\r *\r(\^C)?spvdb: interrupted`)
+	assert.Equal(t, exitFailed, statusOf(s.cmd.Wait()))
+	onTerminal(t, db, "query", "SELECT 7 AS n").press("", `^n\r\n-\r\n7\r\n$`)
+}

@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/spvdb/spvdb/internal/base/render"
+	"github.com/spvdb/spvdb/internal/db/advice"
+	"github.com/spvdb/spvdb/internal/db/catalog"
 	"github.com/spvdb/spvdb/internal/db/store"
 	"github.com/spvdb/spvdb/internal/verdict"
 	"github.com/spvdb/spvdb/queries"
@@ -21,6 +23,7 @@ type sqlRule struct {
 	verdict.OwnRule
 	query     queries.Query
 	arguments map[string]string
+	warnings  []string
 }
 
 func compileRule(own verdict.OwnRule) (rule sqlRule, err error) {
@@ -33,9 +36,14 @@ func compileRule(own verdict.OwnRule) (rule sqlRule, err error) {
 		return rule, err
 	}
 	rule.query = queries.Parse(own.Name, own.SQL)
-	// A comparison with a name that never occurs matches nothing, and the rule would pass whatever the shaders do.
-	if warnings := rule.query.Warnings(rule.arguments); len(warnings) > 0 {
-		return rule, errors.New(warnings[0])
+	// A comparison with a name that never occurs matches nothing, so the rule may pass whatever the shaders do.
+	// An alias is refused. Any other name only gets a warning, as it may be meant for a later grammar.
+	impossible := advice.ImpossibleNames(catalog.Current(), own.SQL, rule.arguments)
+	for _, warning := range rule.query.Warnings(rule.arguments) {
+		if !slices.Contains(impossible, warning) {
+			return rule, errors.New(warning)
+		}
+		rule.warnings = append(rule.warnings, warning)
 	}
 	return rule, nil
 }
@@ -51,6 +59,9 @@ func argumentText(value driver.Value) string {
 }
 
 func (s sqlRule) run(ctx context.Context, db *store.Reader, run *verdict.Run) error {
+	for _, warning := range s.warnings {
+		db.Notify("rule " + s.Name + ": " + warning)
+	}
 	rows := &ruleRows{sqlRule: s, ctx: ctx, db: db, audit: run}
 	if err := s.query.Run(ctx, db, s.arguments, rows); err != nil {
 		return err

@@ -15,6 +15,7 @@ import (
 
 	"github.com/peterh/liner"
 
+	"github.com/spvdb/spvdb/internal/app/activity"
 	"github.com/spvdb/spvdb/internal/app/manual"
 	"github.com/spvdb/spvdb/internal/base/render"
 	"github.com/spvdb/spvdb/internal/base/sqltext"
@@ -35,7 +36,7 @@ const help = `SQL ends with a semicolon. Tab completes, Ctrl-C stops a query, an
 type Shell struct {
 	DB          *store.Reader
 	In          io.Reader // when it is not Interactive
-	Out         io.Writer
+	Out         *activity.Line
 	Interactive bool
 	Format      string
 	Width       func() int
@@ -180,7 +181,10 @@ func (s *Shell) run(ctx context.Context, q queries.Query, arguments map[string]s
 	if complete, err := s.DB.Complete(); err == nil && !complete {
 		s.Warn(store.Unfinished)
 	}
-	if err := q.Run(ctx, stoppable{s.DB}, arguments, render.New(s.Format, s.Out, s.Width())); err != nil {
+	s.Out.Start(activity.OfQuery(s.DB))
+	err := q.Run(ctx, stoppable{s.DB}, arguments, render.New(s.Format, s.Out, s.Width()))
+	s.Out.Stop()
+	if err != nil {
 		return err
 	}
 	caveat, err := q.Caveat(ctx, stoppable{s.DB})

@@ -16,13 +16,13 @@ type Layout struct {
 	*Catalog
 	Lean bool
 
-	displaced map[string]string // the names in the file of relations whose own were taken
+	displaced Displacements // in the file
 }
 
 // ReadLayout returns the layout of a database that is up to date.
 func (c *Catalog) ReadLayout(conn *sqlite.Conn, lean bool) (*Layout, error) {
 	rows, err := sqlite.List[struct{ Relation, Name string }](conn, `SELECT relation, name FROM main._derived WHERE relation <> name`)
-	l := &Layout{Catalog: c, Lean: lean, displaced: map[string]string{}}
+	l := &Layout{Catalog: c, Lean: lean, displaced: Displacements{}}
 	for _, row := range rows {
 		l.displaced[row.Relation] = row.Name
 	}
@@ -60,11 +60,11 @@ func (c *Catalog) planLayout(others []Object, lean bool, notify func(string)) *L
 			taken.Add(object.Name)
 		}
 	}
-	l := &Layout{Catalog: c, Lean: lean, displaced: map[string]string{}}
+	l := &Layout{Catalog: c, Lean: lean, displaced: Displacements{}}
 	for _, r := range c.Relations {
 		if name := taken.Free(r.Name); name != r.Name {
 			l.displaced[r.Name] = name
-			notify(Displaced(r.Name, name))
+			notify(l.displaced.Notice(r.Name))
 		}
 	}
 	return l
@@ -157,8 +157,8 @@ func (l *Layout) view(r *relation.Relation, values []string, from string) deriva
 		values[i] += " AS " + c.Name
 	}
 	name := l.Name(r.Name)
-	create := fmt.Sprintf("CREATE VIEW %s AS SELECT %s FROM %s", name, strings.Join(values, ", "), from)
-	return derivation{name: name, create: create, relation: r.Name}
+	query := l.displaced.Apply("SELECT " + strings.Join(values, ", ") + " FROM " + from)
+	return derivation{name: name, create: "CREATE VIEW " + name + " AS " + query, relation: r.Name}
 }
 
 func (l *Layout) createTable(r *relation.Relation) string {

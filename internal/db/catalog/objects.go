@@ -3,7 +3,6 @@ package catalog
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/spvdb/spvdb/internal/db/sqlite"
 )
@@ -22,29 +21,6 @@ func Objects(conn *sqlite.Conn) ([]Object, error) {
 	return sqlite.List[Object](conn, `SELECT s.type, s.name, s.sql, s.tbl_name AS parent, d.name IS NOT NULL AS derived
 		FROM main.sqlite_schema s LEFT JOIN main._derived d ON d.name = s.name AND d.sql = s.sql
 		WHERE s.sql IS NOT NULL ORDER BY s.rowid`)
-}
-
-// Names is a set of names, which SQLite compares without regard to case.
-type Names map[string]bool
-
-// Add adds a name.
-func (n Names) Add(name string) { n[strings.ToLower(name)] = true }
-
-// Has reports whether the set holds a name.
-func (n Names) Has(name string) bool { return n[strings.ToLower(name)] }
-
-// Free returns the name that a relation goes by when these are taken: its own if it can.
-func (n Names) Free(relation string) string {
-	name := relation
-	for n.Has(name) {
-		name = "spvdb_" + name
-	}
-	return name
-}
-
-// Displaced tells how to reach a relation whose name the user has taken.
-func Displaced(relation, name string) string {
-	return fmt.Sprintf("%s is your own table or view, so spvdb's relation of that name is called %s in this database", relation, name)
 }
 
 // DropDerived drops what spvdb derived, and nothing else. It returns the user's indexes and

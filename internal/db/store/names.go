@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spvdb/spvdb/internal/base/sqltext"
 	"github.com/spvdb/spvdb/internal/db/catalog"
 	"github.com/spvdb/spvdb/internal/db/relation"
 	"github.com/spvdb/spvdb/internal/db/sqlite"
@@ -20,7 +19,7 @@ import (
 // cannot see what is TEMP. The table temp._made lists them, and rolls back along with them.
 type namespace struct {
 	arranged     schemaVersions
-	displaced    map[string]string // what relations go by, where the user has taken their names
+	displaced    catalog.Displacements
 	supplied     []string
 	advised      map[string]bool
 	mayHaveDates bool // the user has tables, whose columns may be declared as dates
@@ -107,7 +106,7 @@ func namesOf(lists ...[]catalog.Object) catalog.Names {
 
 // relations decides what each relation goes by, and returns the objects that this takes.
 func (n *namespace) relations(layout *catalog.Layout, taken catalog.Names) (objects []temporary) {
-	n.displaced = map[string]string{}
+	n.displaced = catalog.Displacements{}
 	alias := func(name, of string) temporary {
 		return temporary{Type: "view", Name: name, create: fmt.Sprintf("CREATE TEMP VIEW %s AS SELECT * FROM %s", name, of)}
 	}
@@ -169,27 +168,9 @@ func dropMade(conn *sqlite.Conn, condition string) error {
 // dropTwins lasts until the next statement, which finds the schema changed.
 func (n *namespace) dropTwins(conn *sqlite.Conn) error { return dropMade(conn, "twin") }
 
-// own makes the names in one of spvdb's queries mean its relations.
-func (n *namespace) own(query string) string {
-	var definitions []string
-	for _, relation := range n.displacedIn(query) {
-		definitions = append(definitions, fmt.Sprintf("%s AS NOT MATERIALIZED (SELECT * FROM %s)", relation, n.displaced[relation]))
-	}
-	if definitions == nil {
-		return query
-	}
-	// As a subquery it may define the same names for itself, and it keeps its order.
-	return fmt.Sprintf("WITH %s SELECT * FROM (%s)", strings.Join(definitions, ", "), sqltext.Split(query)[0].SQL)
-}
-
-func (n *namespace) displacedIn(statement string) []string {
-	relations := slices.Sorted(maps.Keys(n.displaced))
-	return slices.DeleteFunc(relations, func(relation string) bool { return !sqltext.Mentions(statement, relation) })
-}
-
 // advise says, once for each, how to reach the relations whose names a user's statement finds taken.
 func (n *namespace) advise(statement string, notify func(string)) {
-	for _, relation := range n.displacedIn(statement) {
+	for _, relation := range n.displaced.In(statement) {
 		if n.advised[relation] {
 			continue
 		}
@@ -197,7 +178,7 @@ func (n *namespace) advise(statement string, notify func(string)) {
 			n.advised = map[string]bool{}
 		}
 		n.advised[relation] = true
-		notify(catalog.Displaced(relation, n.displaced[relation]))
+		notify(n.displaced.Notice(relation))
 	}
 }
 

@@ -57,7 +57,7 @@ func (r *Reader) prepare(ctx context.Context, statement string) (string, error) 
 	}
 	manner, _ := ctx.Value(mannerKey{}).(Manner)
 	if manner.BuiltIn {
-		return r.names.own(statement), nil
+		return r.names.displaced.Apply(statement), nil
 	}
 	r.names.advise(statement, r.options.Notify)
 	if manner.DatesAsText && r.names.mayHaveDates {
@@ -90,10 +90,10 @@ func (r *Reader) SQL() OwnSQL { return OwnSQL{r} }
 
 // GetContext scans the first row into dest, as sqlx does.
 func (o OwnSQL) GetContext(ctx context.Context, dest any, query string, args ...any) error {
-	return o.r.conn.SQL.GetContext(ctx, dest, o.r.names.own(query), args...)
+	return o.r.conn.SQL.GetContext(ctx, dest, o.r.names.displaced.Apply(query), args...)
 }
 
 // SelectContext scans every row into the slice dest, as sqlx does.
 func (o OwnSQL) SelectContext(ctx context.Context, dest any, query string, args ...any) error {
-	return o.r.conn.SQL.SelectContext(ctx, dest, o.r.names.own(query), args...)
+	return o.r.conn.SQL.SelectContext(ctx, dest, o.r.names.displaced.Apply(query), args...)
 }

@@ -193,7 +193,7 @@ func (r *Reader) Decodes() int64 { return r.source.Decodes() }
 
 // Each streams the rows of one of spvdb's own queries.
 func (r *Reader) Each(query string, visit func(*sql.Rows) error) error {
-	return r.conn.Each(r.names.own(query), visit)
+	return r.conn.Each(r.names.displaced.Apply(query), visit)
 }
 
 // RemoveOnClose makes Close delete dir, which holds a temporary database.

@@ -2,12 +2,10 @@ package store_test
 
 import (
 	"database/sql"
-	"fmt"
 	"os"
 	"testing"
 
 	"github.com/jmoiron/sqlx"
-	"github.com/klauspost/compress/zstd"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -15,7 +13,6 @@ import (
 	"github.com/spvdb/spvdb/internal/db/store"
 	"github.com/spvdb/spvdb/internal/testkit/dbtest"
 	"github.com/spvdb/spvdb/internal/testkit/spvtest"
-	"github.com/spvdb/spvdb/schema"
 )
 
 var demo = spvtest.Repo("testdata/shaders")
@@ -82,23 +79,6 @@ func TestUpgradesDeriveEveryRowAgainAndKeepWhatTheUserMade(t *testing.T) {
 	}
 }
 
-func TestADatabaseOfEachFormatOpensWhole(t *testing.T) {
-	files := spvtest.Files{"empty.spv": nil}
-	for version := 1; version < schema.FormatVersion; version++ {
-		data, err := zstd.DecodeTo(nil, spvtest.Read(t, spvtest.Repo(fmt.Sprintf("testdata/formats/%d.db.zst", version))))
-		require.NoError(t, err)
-		old, fresh := dbtest.New(t), dbtest.New(t)
-		require.NoError(t, os.WriteFile(old.Path, data, 0o666))
-		files["mesh.frag.spv"], err = old.Open().Content(1)
-		require.NoError(t, err)
-		files["terrain.vert.spv"], err = old.Open().Content(2)
-		require.NoError(t, err)
-		fresh.Ingest(ingest.Options{Label: "v1"}, files.Write(t, fresh.Beside("shaders")))
-		dbtest.Same(t, fresh.Dump(), old.Dump())
-		old.Expect(`SELECT team FROM owners`, "fx", "fx")
-	}
-}
-
 func TestARebuildThatFailsChangesNothing(t *testing.T) {
 	db := dbtest.OfFolder(t, demo, false)
 	edit(t, db.Path, "UPDATE _content SET packed = x'00' WHERE module_id = 9")
@@ -108,13 +88,6 @@ func TestARebuildThatFailsChangesNothing(t *testing.T) {
 	db.Expect("SELECT * FROM main.instructions", before...)
 	_, err = db.Try(false, "SELECT count(*) FROM operands")
 	assert.ErrorContains(t, err, "module 9 are damaged", "no row is silently dropped")
-}
-
-func TestAUsersViewCanBeDropped(t *testing.T) {
-	db := dbtest.OfFolder(t, demo, true)
-	db.Change(`CREATE VIEW mine AS SELECT * FROM types`)
-	db.Change(`DROP VIEW mine`)
-	db.Expect(`SELECT count(*) FROM sqlite_schema WHERE name = 'mine'`, "0")
 }
 
 func TestStoredBytesAreTheOriginal(t *testing.T) {

@@ -2,6 +2,8 @@
 package dbtest
 
 import (
+	"context"
+	"database/sql"
 	"database/sql/driver"
 	"path/filepath"
 	"slices"
@@ -153,7 +155,20 @@ func (db DB) Dump() []string {
 			statements = append(statements, "SELECT "+strings.Join(columns, ", ")+" FROM "+r.Name+" t")
 		}
 	}
-	return slices.Sorted(slices.Values(db.Rows(strings.Join(statements, ";"))))
+	reader := db.Open()
+	defer reader.Close()
+	var rows []string
+	all := queries.Query{SQL: strings.Join(statements, ";")}
+	require.NoError(db.t, all.Run(db.t.Context(), builtIn{reader}, nil, (*Lines)(&rows)))
+	slices.Sort(rows)
+	return rows
+}
+
+// builtIn reads spvdb's relations, even where the user has taken their names.
+type builtIn struct{ *store.Reader }
+
+func (db builtIn) Query(ctx context.Context, statement string, args []sql.NamedArg, read func(*sql.Rows) error) error {
+	return db.Reader.Query(store.WithManner(ctx, store.Manner{BuiltIn: true}), statement, args, read)
 }
 
 // Same checks that two long lists are equal, and shows a few rows that are in one alone.

@@ -18,6 +18,7 @@ type Group struct {
 type groupKey struct {
 	profile, rule, subject string
 	severity               Severity
+	isForAll               bool
 }
 
 // Groups returns the findings by problem: target by target, errors first, the commonest first.
@@ -41,7 +42,7 @@ func (r *Result) groups(byTarget bool) (groups []*Group) {
 	for _, f := range r.Findings {
 		g := ofProblem[f.Problem]
 		if g == nil {
-			key := r.groupKey(f.Problem, byTarget)
+			key := keyOf(f.Problem, byTarget)
 			if byKey[key] == nil {
 				byKey[key] = &Group{Profile: key.profile, Rule: key.rule, Subject: key.subject, Severity: key.severity}
 				groups = append(groups, byKey[key])
@@ -69,16 +70,21 @@ func (r *Result) groups(byTarget bool) (groups []*Group) {
 	return groups
 }
 
-func (r *Result) groupKey(p *Problem, byTarget bool) groupKey {
-	key := groupKey{rule: p.Rule, severity: p.Severity}
+func keyOf(p *Problem, byTarget bool) groupKey {
+	key := groupKey{rule: p.Rule, subject: p.SharedSubject(), severity: p.Severity, isForAll: p.Profile == ""}
 	if byTarget {
 		key.profile = p.Profile
 	}
-	// Other rules may have a subject for every finding.
-	if r.Rule(p.Rule).Family == DeviceRules {
-		key.subject = p.Subject
-	}
 	return key
+}
+
+// SharedSubject returns the subject if it is of a kind that many files share, such as a capability.
+// Other rules may have one for every finding.
+func (p *Problem) SharedSubject() string {
+	if p.Own || findRule(builtInRules, p.Rule).Family != DeviceRules {
+		return ""
+	}
+	return p.Subject
 }
 
 func (r *Result) rank(target string) int {

@@ -98,7 +98,10 @@ func (p printer) group(g *verdict.Group, most int) {
 	lack := g.Lack()
 	findings := g.Findings
 	if len(g.Targets) > 1 {
-		lack = g.Findings[0].Lack + ", for one"
+		lack = g.Findings[0].Lack
+		if lack != "" {
+			lack = "for one, " + lack
+		}
 		findings = oncePerSite(findings)
 	}
 	if lack != "" {

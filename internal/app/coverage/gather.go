@@ -80,10 +80,7 @@ func (g *Gatherer) stopOf(p *verdict.Problem) stop {
 	if known {
 		return s
 	}
-	key := blockerKey{p.Rule, p.Subject}
-	if p.Own {
-		key.subject = "" // a team's rule may have one for every row
-	}
+	key := blockerKey{p.Rule, p.SharedSubject()}
 	if g.blockers[key] == nil {
 		g.blockers[key] = &blocker{blockerKey: key}
 	}

@@ -58,6 +58,9 @@ func problemsOf(r Report) (problems []*problem) {
 				IsHazard: result.Rule(g.Rule).Family == verdict.LintRules,
 				Counts:   result == r.Audit,
 			}
+			if len(g.Targets) > 0 && g.Subject == "" {
+				p.Name += " on some targets" // the same rule may have findings that hold for all
+			}
 			if p.Counts || p.IsHazard { // the audit has told of unreadable files already
 				problems = append(problems, p)
 			}

@@ -34,7 +34,14 @@ func main() {
 
 var (
 	region = regexp.MustCompile(`(?s)<!-- begin (\w+) -->.*?<!-- end -->`)
-	parts  = map[string]func() string{"relations": relations, "queries": library, "deviceRules": deviceRules, "pipelineNeeds": pipelineNeeds}
+	parts  = map[string]func() string{
+		"relations":     relations,
+		"queries":       library,
+		"auditRules":    auditRules,
+		"findings":      findings,
+		"deviceRules":   deviceRules,
+		"pipelineNeeds": pipelineNeeds,
+	}
 )
 
 func fill(page string) string {

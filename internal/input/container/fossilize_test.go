@@ -1,10 +1,7 @@
 package container
 
 import (
-	"compress/zlib"
-	"encoding/binary"
 	"fmt"
-	"hash/crc32"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,30 +10,22 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/spvdb/spvdb/internal/testkit/packtest"
 	"github.com/spvdb/spvdb/internal/testkit/spvtest"
 )
-
-func fozEntry(key string, format uint32, payload []byte) []byte {
-	stored := payload
-	if format == fozCompressed {
-		stored = compressed(zlib.NewWriter, payload)
-	}
-	sizes := []uint32{uint32(len(stored)), format, crc32.ChecksumIEEE(stored), uint32(len(payload))}
-	return slices.Concat([]byte(key), spvtest.Bytes(sizes, binary.LittleEndian), stored)
-}
 
 func TestADamagedRecordLosesOnlyItself(t *testing.T) {
 	payload := []byte(`{"version": 6, "computePipelines": {"0000000000000001": {}}}`)
 	record := func(tag RecordTag, hash int) []byte {
-		return fozEntry(fmt.Sprintf("%024x%016x", tag, hash), fozCompressed, payload)
+		return packtest.FossilizeEntry(fmt.Sprintf("%024x%016x", tag, hash), true, payload)
 	}
 	badPayload, badHeader := record(SetLayout, 2), record(SetLayout, 3)
 	badPayload[len(badPayload)-1]++
 	badHeader[5] = 'x'
 	const sampler = 1
-	archive := slices.Concat(fossilized(fozStored, vertex), record(ComputePipeline, 1), record(ComputePipeline, 1),
+	archive := slices.Concat(packtest.Fossilize(false, vertex), record(ComputePipeline, 1), record(ComputePipeline, 1),
 		record(sampler, 1), badPayload, badHeader, record(PipelineLayout, 1), record(GraphicsPipeline, 4)[:70])
-	dir := spvtest.Files{"a.zip": zipped(spvtest.Files{"a.foz": archive})}.Write(t, t.TempDir())
+	dir := spvtest.Files{"a.zip": packtest.Zip(spvtest.Files{"a.foz": archive})}.Write(t, t.TempDir())
 
 	var got []string
 	require.NoError(t, Read(filepath.Join(dir, "a.zip"), Options{Records: true, Limits: DefaultLimits}, func(f Found) error {
@@ -63,11 +52,11 @@ func TestADamagedRecordLosesOnlyItself(t *testing.T) {
 func TestOtherUsesOfFossilizesContainerAreNoError(t *testing.T) {
 	const moduleKey = "0000000000000000000000041122334455667788"
 	for name, entry := range map[string][]byte{
-		"mesa":        fozEntry("da39a3ee5e6b4b0d3255bfef95601890afd80709", fozStored, vertex[4:]),
-		"proton":      fozEntry("000000039e107d9d372bb6826bd81d3542a419d6", fozStored, vertex[4:]),
-		"whitelist":   fozEntry(moduleKey, fozStored, nil),
-		"identifiers": fozEntry(moduleKey, fozStored, make([]byte, 32)),
+		"mesa":        packtest.FossilizeEntry("da39a3ee5e6b4b0d3255bfef95601890afd80709", false, vertex[4:]),
+		"proton":      packtest.FossilizeEntry("000000039e107d9d372bb6826bd81d3542a419d6", false, vertex[4:]),
+		"whitelist":   packtest.FossilizeEntry(moduleKey, false, nil),
+		"identifiers": packtest.FossilizeEntry(moduleKey, false, make([]byte, 32)),
 	} {
-		assert.Equal(t, []string{"skipped"}, found(t, "a.foz", append([]byte(fozMagic+"\x06"), entry...), defaults), name)
+		assert.Equal(t, []string{"skipped"}, found(t, "a.foz", append([]byte(packtest.FossilizeStart), entry...), defaults), name)
 	}
 }

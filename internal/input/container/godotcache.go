@@ -44,7 +44,10 @@ func startsWithVariant(c *cursor) bool {
 
 func (godotCache) marks() []string { return []string{cacheMagic} }
 
-func (godotCache) locate(c *cursor) (span, bool) { return span{start: c.at}, startsWithVariant(c) }
+func (godotCache) locate(c *cursor) (span, bool) {
+	where := span{start: c.at}
+	return where, startsWithVariant(c)
+}
 
 func (g godotCache) read(f *finder, e *entry) error {
 	return withRandomAccess(e, func(file *io.SectionReader) error {

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/spvdb/spvdb/internal/testkit/packtest"
 	"github.com/spvdb/spvdb/internal/testkit/spvtest"
 )
 
@@ -98,9 +99,9 @@ func TestSamplesOfEveryEngineFormat(t *testing.T) {
 
 		// The same again as a stream, and as a source array.
 		data := spvtest.Read(t, path)
-		wrapped := spvtest.Files{"a.tar.gz": gzipped(tarred(spvtest.Files{name: data}))}
+		wrapped := spvtest.Files{"a.tar.gz": packtest.Gzip(packtest.Tar(spvtest.Files{name: data}))}
 		if !strings.HasSuffix(name, ".h") {
-			wrapped["a.h"] = []byte("const unsigned char data[] = {" + listed(data, 1, "%d,") + "};")
+			wrapped["a.h"] = []byte("const unsigned char data[] = {" + packtest.Listed(data, 1, "%d,") + "};")
 		}
 		scratch := wrapped.Write(t, t.TempDir())
 		for outer := range wrapped {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spvdb/spvdb/internal/base/textfile"
 	"github.com/spvdb/spvdb/internal/input/literals"
+	"github.com/spvdb/spvdb/internal/input/smolv"
 	"github.com/spvdb/spvdb/spvparse"
 )
 
@@ -26,7 +27,7 @@ func (sourceCode) matches(e *entry) bool {
 func (s sourceCode) read(f *finder, e *entry) error {
 	unnamed := 0
 	text := textfile.NewReader(e.reader())
-	bounds := literals.Bounds{Shortest: shortestModule, Longest: f.ModuleSize + headBytes}
+	bounds := literals.Bounds{Shortest: smolv.HeaderBytes + 8, Longest: f.ModuleSize + headBytes}
 	for literal, err := range literals.All(text, literals.LanguageOf(e.name), bounds) {
 		if err != nil || f.halted() != nil {
 			return cmp.Or(err, f.halted())
@@ -82,7 +83,7 @@ func (sourceCode) readerOf(f *finder, literal literals.Literal) func(*entry) err
 
 // soleModule returns a copy of the module, whole or broken, that data starts with, unless another follows.
 func soleModule(data []byte) []byte {
-	if spvparse.ByteOrder(data) == nil {
+	if spvparse.ByteOrder(data) == nil || len(data) < shortestModule {
 		return nil
 	}
 	module, err := spvparse.ReadEmbedded(bytes.NewReader(data))

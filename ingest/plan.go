@@ -2,7 +2,6 @@ package ingest
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 
@@ -205,11 +204,8 @@ func (r *run) notice(message string) {
 
 func (r *run) skip(s *scope, within string, reason container.Skip) {
 	r.summary.Skipped++
-	switch reason {
-	case container.ShaderSource:
+	if reason == container.ShaderSource {
 		r.summary.ShaderSources++
-	case container.Unopened:
-		r.notice(fmt.Sprintf("%s was skipped: it is %s", s.Root.Display(within), reason))
 	}
 	if r.Events.Skipped != nil {
 		r.Events.Skipped(s.Root.Display(within), string(reason))

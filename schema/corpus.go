@@ -48,7 +48,7 @@ var files = &rel.Relation{
 		{Name: "label", Type: rel.String, Doc: "Tells builds or games apart; NULL unless given."},
 		{Name: "root", Type: rel.String, Doc: "The ingested directory: relative to the database when it lies below it, else absolute."},
 		{Name: "path", Type: rel.String, Doc: "Relative to the root, with forward slashes; `pack.zip!/a.spv` inside another file."},
-		{Name: "container", Type: rel.Name, Doc: "What directly holds the module: zip, tar, gzip, zstd, fossilize, source or binary. NULL for a plain file."},
+		{Name: "container", Type: rel.Name, Doc: "The format that directly holds the module, such as zip, qsb, source or binary. NULL for a plain file."},
 		{Name: "module_id", Type: rel.Integer, Doc: "The module; NULL when there is an error. Local to the database, and never reused."},
 		{Name: "error", Type: rel.String, Doc: "Why no module could be read."},
 		{Name: "folder", Type: rel.String, SQL: "rtrim(" + throughLastSlash + ", '/')", Doc: "The path up to its last slash; empty at the top of the root."},

@@ -19,7 +19,6 @@ const (
 	ShaderSource Skip = "shader source"
 	Link         Skip = "a link inside an archive"
 	Excluded     Skip = "excluded"
-	Unopened     Skip = "an archive of a kind that spvdb does not open; unpack it first"
 )
 
 func namedAsModule(name string) bool { return hasExtension(name, ".spv", ".spirv") }

@@ -1,6 +1,7 @@
 package container
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"fmt"
 	"io/fs"
@@ -30,15 +31,8 @@ func TestWhatRealToolsPackComesBackTheSame(t *testing.T) {
 		"a.frag": spvtest.Read(t, spvtest.Repo("testdata/shaders/src/tonemap.frag")),
 		"main.c": []byte("#include <stdint.h>\n#include \"vn.h\"\nint main(int n, char **v) { return code[n] == 0x07230203; }\n"),
 	}.Write(t, t.TempDir())
-	run := func(command string) {
-		words := strings.Fields(command)
-		spvtest.Run(t, dir, words[0], words[1:]...)
-	}
-	hashOf := func(name string) []string {
-		return []string{fmt.Sprintf("%x", sha256.Sum256(spvtest.Read(t, filepath.Join(dir, name))))}
-	}
-	run("glslang -V a.frag -o a.spv")
-	run("glslc a.frag -o c.spv")
+	runLine(t, dir, "glslang -V a.frag -o a.spv")
+	runLine(t, dir, "glslc a.frag -o c.spv")
 	for _, c := range [][3]string{
 		{"glslang -V a.frag --vn code -o vn.h", "vn.h", "a.spv"},
 		{"glslang -V a.frag -x -o x.txt", "x.txt", "a.spv"},
@@ -54,8 +48,8 @@ func TestWhatRealToolsPackComesBackTheSame(t *testing.T) {
 		{"gzip -k a.spv", "a.spv.gz", "a.spv"},
 		{"zstd -19 a.tar", "a.tar.zst", "a.spv"},
 	} {
-		run(c[0])
-		assert.Equal(t, hashOf(c[2]), hashesIn(t, filepath.Join(dir, c[1])), c[0])
+		runLine(t, dir, c[0])
+		assert.Equal(t, []string{hashOfFile(t, dir, c[2])}, hashesIn(t, filepath.Join(dir, c[1])), c[0])
 	}
 }
 
@@ -108,4 +102,86 @@ func TestSamplesOfEveryEngineFormat(t *testing.T) {
 			assert.Equal(t, want[name], hashesIn(t, filepath.Join(scratch, outer)), "%s in %s", name, outer)
 		}
 	}
+}
+
+// runLine runs a peer with arguments that hold no spaces.
+func runLine(t *testing.T, dir, command string) {
+	words := strings.Fields(command)
+	spvtest.Run(t, dir, words[0], words[1:]...)
+}
+
+func hashOfFile(t *testing.T, dir, name string) string {
+	return fmt.Sprintf("%x", sha256.Sum256(spvtest.Read(t, filepath.Join(dir, name))))
+}
+
+func TestArchivesFromRealTools(t *testing.T) {
+	// 7-Zip filters what it takes for x86 code.
+	program := packtest.Library(bytes.Repeat([]byte("\xe8\x01\x02\x00\x00"), 999), fragment, nil)
+	dir := spvtest.Files{"a.spv": vertex, "b.so": program, "empty": nil}.Write(t, t.TempDir())
+	runLine(t, dir, "tar cf a.tar a.spv b.so empty")
+	for archive, command := range map[string]string{
+		"a.tar.xz":    "xz -k --x86 --lzma2 a.tar",
+		"a.tar.lzma":  "xz -k --format=lzma a.tar",
+		"a.tar.bz2":   "bzip2 -k a.tar",
+		"a.lz4":       "lz4 -BD a.tar a.lz4",
+		"legacy.lz4":  "lz4 -l a.tar legacy.lz4",
+		"a.7z":        "7z a a.7z a.spv b.so empty",
+		"apart.7z":    "7z a -ms=off -mhc=off apart.7z a.spv b.so empty",
+		"filtered.7z": "7z a -mf=BCJ2 filtered.7z a.spv b.so",
+		"ppmd.7z":     "7z a -m0=PPMd ppmd.7z a.spv b.so",
+		"lzma.zip":    "7z a -mm=LZMA lzma.zip a.spv b.so",
+		"no-end.zip":  "7z a -mm=LZMA:eos=off no-end.zip a.spv b.so",
+		"bzip2.zip":   "7z a -mm=BZip2 bzip2.zip a.spv b.so",
+		"zip64.zip":   "zip -fz zip64.zip a.spv b.so",
+	} {
+		runLine(t, dir, command)
+		assert.Equal(t, []string{"vertex", "fragment"}, hashesIn(t, filepath.Join(dir, archive)), command)
+	}
+	for archive, command := range map[string]string{
+		"secret.7z": "7z a -pword secret.7z a.spv", "hidden.7z": "7z a -pword -mhe hidden.7z a.spv",
+		"secret.zip": "zip -P word secret.zip a.spv",
+	} {
+		runLine(t, dir, command)
+		holds(t, archive, spvtest.Read(t, filepath.Join(dir, archive)), ".*error: encrypted.*")
+	}
+	launcher := append([]byte("#!/bin/sh\n"), spvtest.Read(t, filepath.Join(dir, "zip64.zip"))...)
+	adjusted := append([]byte("#!/bin/sh\n"), packtest.Zip(spvtest.Files{"a.spv": vertex, "b.spv": fragment})...)
+	spvtest.Files{"zip64.run": launcher, "adjusted.run": adjusted}.Write(t, dir)
+	runLine(t, dir, "zip -A adjusted.run")
+	for _, name := range []string{"zip64.run", "adjusted.run"} {
+		assert.Equal(t, []string{"vertex", "fragment"}, hashesIn(t, filepath.Join(dir, name)), name)
+	}
+}
+
+func TestShadersFromQtsOwnTool(t *testing.T) {
+	dir := spvtest.Files{
+		"a.vert": []byte(`#version 440
+			layout(location = 0) in vec4 position;
+			layout(location = 0) out vec2 uv[2];
+			struct Light { vec4 colour[2]; mat4 view; };
+			layout(std140, binding = 0) uniform Frame { mat4 matrix; Light lights[3]; };
+			layout(binding = 1) uniform sampler2D heights;
+			void main() { uv[1] = lights[1].colour[0].xy; gl_Position = matrix * position + texture(heights, uv[1]); }`),
+		"a.comp": []byte(`#version 440
+			layout(local_size_x = 8) in;
+			layout(std430, binding = 0) buffer Data { vec4 values[]; };
+			layout(binding = 1, rgba8) writeonly uniform image2D picture;
+			void main() { imageStore(picture, ivec2(gl_GlobalInvocationID), values[0]); }`),
+	}.Write(t, t.TempDir())
+	for _, command := range []string{
+		"qsb -b --glsl 440 --hlsl 50 --msl 12 -o vert.qsb a.vert",
+		"qsb -x spirv,100 -o standard.spv vert.qsb",
+		"qsb -b -x spirv,100 -o batchable.spv vert.qsb",
+		"qsb --glsl 440 -o comp.qsb a.comp",
+		"qsb -x spirv,100 -o comp.spv comp.qsb",
+	} {
+		runLine(t, dir, command)
+	}
+	assert.ElementsMatch(t,
+		[]string{"!/standard " + hashOfFile(t, dir, "standard.spv"), "!/batchable " + hashOfFile(t, dir, "batchable.spv")},
+		contents(t, filepath.Join(dir, "vert.qsb"), defaults))
+	assert.Equal(t, []string{hashOfFile(t, dir, "comp.spv")}, hashesIn(t, filepath.Join(dir, "comp.qsb")))
+
+	runLine(t, dir, "qsb -e spirv,100 comp.qsb")
+	assert.Equal(t, []string{"skipped"}, contents(t, filepath.Join(dir, "comp.qsb"), defaults))
 }

@@ -58,6 +58,20 @@ func (p Patterns) match(within string) bool {
 // Excludes reports whether a file or folder is left out.
 func (s Settings) Excludes(within string) bool { return s.Exclude.match(within) }
 
+// excludesMember lets any pattern accept a member that cannot be opened. Only one that spells out
+// "!/" leaves out a module, as the others are about files on disk.
+func (s Settings) excludesMember(within string, found container.Found) bool {
+	if len(s.Exclude.Globs) == 0 || found.Member == "" || found.Skipped != "" {
+		return false
+	}
+	patterns := s.Exclude
+	if found.Err == nil {
+		aboutFiles := func(glob string) bool { return !strings.Contains(glob, "!/") }
+		patterns.Globs = slices.DeleteFunc(slices.Clone(patterns.Globs), aboutFiles)
+	}
+	return patterns.match(within + found.Member)
+}
+
 func (s Settings) includes(within string) bool {
 	return len(s.Include.Globs) == 0 || s.Include.match(within)
 }

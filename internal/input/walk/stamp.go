@@ -35,6 +35,9 @@ func stamp(info fs.FileInfo, s Settings) int64 {
 	for _, field := range []int64{info.Size(), info.ModTime().UnixNano(), changed.UnixNano(), how} {
 		fields = binary.LittleEndian.AppendUint64(fields, uint64(field))
 	}
+	for _, glob := range s.Exclude.Globs { // they reach inside archives
+		fields = append(append(fields, glob...), 0)
+	}
 	h := fnv.New64a()
 	h.Write(fields)
 	return int64(h.Sum64() | 1)

@@ -91,7 +91,7 @@ func (w *Walker) entries(dir, realDir string, entries []fs.DirEntry) error {
 
 func (w *Walker) entry(within, name string, entry fs.DirEntry) error {
 	if w.Settings.Excludes(within) {
-		return w.skip(within, "excluded")
+		return w.skip(within, string(container.Excluded))
 	}
 	if slices.Contains(w.Ignore, name) {
 		return nil
@@ -142,5 +142,12 @@ func Read(dir string, e Entry, s Settings, deliver func(container.Found) error) 
 		return deliver(container.Found{Err: e.Err})
 	}
 	s.Records = true
-	return container.Read(OnDisk(dir, e.Path), s.Options, deliver)
+	left := map[string]bool{} // members, for the links that may point to them
+	return container.Read(OnDisk(dir, e.Path), s.Options, func(found container.Found) error {
+		if left[found.SameAs] || s.excludesMember(e.Path, found) {
+			left[found.Member] = true
+			found = container.Found{Member: found.Member, Container: found.Container, Skipped: container.Excluded}
+		}
+		return deliver(found)
+	})
 }

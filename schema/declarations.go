@@ -134,14 +134,14 @@ var names = rel.DefineReflected(rel.Relation{
 	rel.Ordinal[name](),
 )...)
 
-type source = reflect.Source
+type sourceFile = reflect.Source
 
 var sources = rel.DefineReflected(rel.Relation{
 	Name: "sources", Doc: "One row per embedded source file or path, from OpSource, OpLine or debug info.", Storage: rel.UnlessLean, Key: []string{"ordinal"},
 	Example: "SELECT path, file, length(text) AS characters FROM files JOIN sources USING (module_id)",
-}, func(m module) []source { return m.Sources },
-	rel.Text("file", "The path that the compiler saw.", func(s source) string { return s.File }),
-	rel.MaybeEnum("language", "Its own, or else the module's.", func(s source) maybe.Value[spv.SourceLanguage] { return s.Language }),
-	rel.Text("text", "NULL when only the path is embedded.", func(s source) string { return s.Text }),
-	rel.Ordinal[source](),
+}, func(m module) []sourceFile { return m.Sources },
+	rel.Text("file", "The path that the compiler saw.", func(s sourceFile) string { return s.File }),
+	rel.MaybeEnum("language", "Its own, or else the module's.", func(s sourceFile) maybe.Value[spv.SourceLanguage] { return s.Language }),
+	rel.Text("text", "NULL when only the path is embedded.", func(s sourceFile) string { return s.Text }),
+	rel.Ordinal[sourceFile](),
 )

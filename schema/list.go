@@ -38,6 +38,8 @@ var allRelations = []*relation.Relation{
 	names,
 	sources,
 	operands,
+	sourceLines,
+	hazards,
 	pipelines,
 	pipelineStages,
 	pipelineBindings,

@@ -20,6 +20,12 @@ type DisassembleOptions struct {
 // Disassemble writes the module as standard SPIR-V assembly. Whatever the tables cannot name, and
 // any string that could control a terminal, is written as raw words (!0x…), which spirv-as accepts.
 func (m *Module) Disassemble(w io.Writer, options DisassembleOptions) error {
+	return m.DisassembleWithComments(w, options, func(*Instruction) string { return "" })
+}
+
+// DisassembleWithComments is [Module.Disassemble] with a comment before each instruction for which
+// comment returns one. It is called once for each instruction, in order.
+func (m *Module) DisassembleWithComments(w io.Writer, options DisassembleOptions, comment func(*Instruction) string) error {
 	name := ID.String
 	if !options.RawIDs {
 		name = friendlyNames(m).reference
@@ -31,6 +37,9 @@ func (m *Module) Disassemble(w io.Writer, options DisassembleOptions) error {
 		in, result := &m.Instructions[i], ""
 		if in.Result != 0 {
 			result = name(in.Result) + " = "
+		}
+		for line := range strings.Lines(comment(in)) {
+			fmt.Fprintf(out, "; %s\n", strings.TrimSuffix(line, "\n"))
 		}
 		fmt.Fprintf(out, "%15s%s\n", result, in.assembly(name))
 	}

@@ -47,11 +47,7 @@ func (p *pass) takesArguments(call *spv.Instruction) bool {
 // pointerName spells the variable and members that a pointer leads to, stopping at a value of type end.
 // It returns "" if they have no names.
 func (p *pass) pointerName(pointer spv.ID, end *reflect.Type) string {
-	root := symbolic.Root(p.Module, pointer)
-	var indices []spv.ID
-	for id := pointer; id != root; id = flow.Argument(p.Def(id), 0) {
-		indices = append(slices.Collect(flow.IDs(p.Def(id)))[1:], indices...)
-	}
+	root, indices := symbolic.Chain(p.Module, pointer)
 	name := p.DebugName(root)
 	if symbolic.IsTemporary(name) {
 		return ""

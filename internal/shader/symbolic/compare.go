@@ -50,6 +50,9 @@ func orderOfConstants(a, b value, t *reflect.Type, signed bool) order {
 // compare returns the condition under which a comparison of two numbers of type t is true.
 func (m *machine) compare(c comparison, t *reflect.Type, a, b value) cond {
 	shared := (a.flags | b.flags) & counted
+	if a.form != constant && b.form != constant {
+		a, b = m.asSymbol(a), m.asSymbol(b)
+	}
 	return m.where(a, b, func(a, b value) cond {
 		if a.form == constant && b.form == constant {
 			return condOf(orderOfConstants(a, b, t, c.signed)&c.order != 0)
@@ -74,6 +77,16 @@ func (m *machine) compare(c comparison, t *reflect.Type, a, b value) cond {
 		asked.order = anyOrder &^ wanted
 		return m.not(m.ask(asked, values, a.flags|b.flags|shared))
 	})
+}
+
+// asSymbol spares trying every arm of a choice against an unknown, which makes many atoms that say little.
+func (m *machine) asSymbol(v value) value {
+	if v.form != chosen {
+		return v
+	}
+	result := value{form: symbol, flags: doubtful}
+	m.derive(&result, v)
+	return result
 }
 
 // narrow keeps to the values that the instruction which computed v can give, so that

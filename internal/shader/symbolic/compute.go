@@ -213,10 +213,10 @@ func (m *machine) evaluate(op *operation, given *operands) value {
 // evaluateArms computes with constants, and with each arm of a choice among them.
 func (m *machine) evaluateArms(op *operation, given *operands) value {
 	result := op.seed()
-	arms, allKnown, anyChosen := 1, true, false
+	size, allKnown, anyChosen := 0, true, false
 	for _, v := range given.all() {
 		m.derive(&result, v)
-		arms *= m.arms(v)
+		size += m.sizeOf(v)
 		allKnown, anyChosen = allKnown && v.known(), anyChosen || v.form == chosen
 	}
 	if !allKnown {
@@ -229,7 +229,7 @@ func (m *machine) evaluateArms(op *operation, given *operands) value {
 		}
 	}
 	for i, v := range given.all() {
-		if v.form == chosen && arms <= mostArms {
+		if v.form == chosen && size <= mostChoiceSize {
 			c := m.choices[v.bits]
 			then, otherwise := *given, *given
 			then.values[i], otherwise.values[i] = c.then, c.otherwise

@@ -19,28 +19,38 @@ func condOf(b bool) cond {
 type node struct {
 	atom      int32 // 0 for never and always
 	low, high cond  // where the atom is false, and true
+	doubtful  bool  // it depends on a doubtful atom
+	weight    uint8 // its size as a tree, up to heavy
 }
 
+// heavy is the weight from which a condition is not kept in a value, since combining such grows them fast.
+const heavy = 32
+
+func (c *conditions) isHeavy(f cond) bool { return c.nodes[f].weight == heavy }
+
+// key packs three numbers below mostNodes, as maps are quickest with a word.
+func key(a, b, c cond) uint64 { return uint64(a)<<42 | uint64(b)<<21 | uint64(c) }
+
 type conditions struct {
-	budget   *budget
-	nodes    []node
-	doubtful []bool // by cond: it depends on a doubtful atom
-	unique   map[node]cond
-	results  map[[3]cond]cond
+	budget  *budget
+	nodes   []node
+	unique  map[uint64]cond
+	results map[uint64]cond
 
 	atoms  []atom
 	byTest map[test]cond
 }
 
-// In the keys of results, these stand for the operations other than choose.
 const (
-	simplifying cond = -1 - iota
+	mostNodes = 1 << 20
+
+	// In the keys of results, these stand for the operations other than choose.
+	simplifying cond = mostNodes + iota
 	quantifying
 )
 
 func (c *conditions) reset() {
 	c.nodes = append(c.nodes[:0], node{}, node{})
-	c.doubtful = append(c.doubtful[:0], false, false)
 	c.atoms = append(c.atoms[:0], atom{})
 	c.unique, c.results, c.byTest = emptied(c.unique), emptied(c.results), emptied(c.byTest)
 }
@@ -58,14 +68,20 @@ func (c *conditions) node(atom int32, low, high cond) cond {
 	if low == high {
 		return low
 	}
-	n := node{atom, low, high}
-	made, exists := c.unique[n]
-	if !exists {
-		made = cond(len(c.nodes))
-		c.nodes = append(c.nodes, n)
-		c.doubtful = append(c.doubtful, c.atoms[atom].doubtful || c.doubtful[low] || c.doubtful[high])
-		c.unique[n] = made
+	made, exists := c.unique[key(cond(atom), low, high)]
+	if exists {
+		return made
 	}
+	made = cond(len(c.nodes))
+	if made == mostNodes {
+		panic(exhausted{})
+	}
+	c.nodes = append(c.nodes, node{
+		atom: atom, low: low, high: high,
+		doubtful: c.atoms[atom].doubtful || c.nodes[low].doubtful || c.nodes[high].doubtful,
+		weight:   min(1+c.nodes[low].weight+c.nodes[high].weight, heavy),
+	})
+	c.unique[key(cond(atom), low, high)] = made
 	return made
 }
 
@@ -92,8 +108,8 @@ func (c *conditions) choose(test, then, otherwise cond) cond {
 	case then == always && otherwise == never:
 		return test
 	}
-	key := [3]cond{test, then, otherwise}
-	if result, known := c.results[key]; known {
+	asked := key(test, then, otherwise)
+	if result, known := c.results[asked]; known {
 		return result
 	}
 	c.budget.spend(2)
@@ -102,7 +118,7 @@ func (c *conditions) choose(test, then, otherwise cond) cond {
 	thenLow, thenHigh := c.split(then, top)
 	otherLow, otherHigh := c.split(otherwise, top)
 	result := c.node(top, c.choose(testLow, thenLow, otherLow), c.choose(testHigh, thenHigh, otherHigh))
-	c.results[key] = result
+	c.results[asked] = result
 	return result
 }
 
@@ -120,8 +136,8 @@ func (c *conditions) simplify(f, given cond) cond {
 	case f == given:
 		return always
 	}
-	key := [3]cond{simplifying, f, given}
-	result, known := c.results[key]
+	asked := key(simplifying, f, given)
+	result, known := c.results[asked]
 	if known {
 		return result
 	}
@@ -138,17 +154,17 @@ func (c *conditions) simplify(f, given cond) cond {
 	default:
 		result = c.node(n.atom, c.simplify(n.low, low), c.simplify(n.high, high))
 	}
-	c.results[key] = result
+	c.results[asked] = result
 	return result
 }
 
 // beyondDoubt returns where f holds whichever way the doubtful atoms go.
 func (c *conditions) beyondDoubt(f cond) cond {
-	if !c.doubtful[f] {
+	if !c.nodes[f].doubtful {
 		return f
 	}
-	key := [3]cond{quantifying, f}
-	result, known := c.results[key]
+	asked := key(quantifying, f, never)
+	result, known := c.results[asked]
 	if known {
 		return result
 	}
@@ -160,6 +176,6 @@ func (c *conditions) beyondDoubt(f cond) cond {
 	} else {
 		result = c.node(n.atom, low, high)
 	}
-	c.results[key] = result
+	c.results[asked] = result
 	return result
 }

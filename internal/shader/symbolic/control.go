@@ -192,6 +192,14 @@ func (m *machine) spareSlots() []value {
 	return slots
 }
 
+// drop ends the current paths.
+func (m *machine) drop() {
+	if m.slots != nil {
+		m.spare = append(m.spare, m.slots)
+	}
+	m.state = state{}
+}
+
 func (m *machine) copySlots() []value {
 	m.spend(len(m.slots) / copiesPerStep)
 	return append(m.spareSlots(), m.slots...)
@@ -247,8 +255,7 @@ func (m *machine) join(waiting *state) {
 		waiting.slots[i] = m.merge(arriving, v, waiting.slots[i])
 	}
 	waiting.when = either
-	m.spare = append(m.spare, m.slots)
-	m.state = state{}
+	m.drop()
 }
 
 func (m *machine) leave(in *spv.Instruction) {
@@ -277,6 +284,5 @@ func (m *machine) finish(result value) {
 	if m.entry == nil || m.frame.function.ID != m.entry.Function {
 		m.forgetGlobals() // which the caller may read
 	}
-	m.spare = append(m.spare, m.slots)
-	m.state = state{}
+	m.drop()
 }

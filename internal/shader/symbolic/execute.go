@@ -180,8 +180,8 @@ func (m *machine) shuffle(in *spv.Instruction) value {
 	result := m.allocate(len(lanes))
 	for i, lane := range lanes {
 		switch {
-		case lane.bits == math.MaxUint32:
-			m.setPart(&result, i, m.unsetValue(in))
+		case lane.bits == math.MaxUint32: // a compiler's padding
+			m.setPart(&result, i, m.doubt())
 		case lane.bits < inFirst:
 			m.setPart(&result, i, m.element(first, lane))
 		default:

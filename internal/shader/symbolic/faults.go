@@ -18,7 +18,7 @@ type faultKey struct {
 	at, source *spv.Instruction
 }
 
-const mostPending = 6 // for one value
+const mostPending = 8 // for one value; any more are taken to have an effect
 
 func (f *Fault) key() faultKey { return faultKey{f.Kind, f.At, f.Source} }
 
@@ -76,10 +76,13 @@ func (m *machine) unite(a, b int32) int32 {
 	list := slices.Clone(m.pending[a])
 	for _, p := range m.pending[b] {
 		same := slices.IndexFunc(list, func(q pendingFault) bool { return q.key() == p.key() })
-		if same >= 0 {
+		switch {
+		case same >= 0:
 			list[same].when = m.or(list[same].when, p.when)
-		} else if len(list) < mostPending {
+		case len(list) < mostPending:
 			list = append(list, p)
+		default:
+			m.confirm(p)
 		}
 	}
 	if slices.Equal(list, m.pending[a]) {
@@ -170,10 +173,14 @@ func (m *machine) unsetIn(v value) unsetParts {
 // report takes faults as having had an effect.
 func (m *machine) report(faults int32) {
 	for _, p := range m.pending[faults] {
-		if m.reported[p.key()] == nil && m.possible(p.when, false) {
-			m.reported[p.key()] = p.Fault
-			m.results.Faults = append(m.results.Faults, p.Fault)
-		}
+		m.confirm(p)
+	}
+}
+
+func (m *machine) confirm(p pendingFault) {
+	if m.reported[p.key()] == nil && m.possible(p.when, false) {
+		m.reported[p.key()] = p.Fault
+		m.results.Faults = append(m.results.Faults, p.Fault)
 	}
 }
 

@@ -1,7 +1,9 @@
 package symbolic
 
 import (
+	"cmp"
 	"math"
+	"slices"
 
 	"github.com/spvdb/spvdb/internal/shader/flow"
 	spv "github.com/spvdb/spvdb/spvparse"
@@ -106,22 +108,31 @@ func (m *machine) runOtherRounds(run *loopRun, waiting *state) {
 	}
 	m.join(waiting)
 	m.runRegion(run.Loop)
-	if waiting.when == never {
-		return
-	}
-	// The paths that go round again come out in the end, with what the others have.
+
 	m.resume(run.Header)
+	again := m.when
 	for _, v := range m.slots {
 		m.report(m.faultsIn(v))
 	}
-	exit := run.lastExit
-	if run.Merge != nil {
-		exit = run.Merge
+	m.drop()
+
+	exit := cmp.Or(run.Merge, run.lastExit)
+	if exit == nil || m.frame.waiting[exit.Index].when == never {
+		return
 	}
-	if exit != nil && m.frame.waiting[exit.Index].when != never {
-		leaving := &m.frame.waiting[exit.Index]
-		leaving.when = m.or(leaving.when, m.when)
+	m.resume(exit)
+	// The paths that go round again come out in the end, with what the others have.
+	m.when = m.or(m.when, again)
+	// A loop that fills an array is taken to have the bound that does.
+	for _, id := range m.writesOf(m.frame.function, run.Loop) {
+		if m.hasComputedIndex(id) {
+			m.overwrite(id)
+		}
 	}
-	m.spare = append(m.spare, m.slots)
-	m.state = state{}
+	m.join(&m.frame.waiting[exit.Index])
+}
+
+func (m *machine) hasComputedIndex(pointer spv.ID) bool {
+	_, indices := Chain(m.Module, pointer)
+	return slices.ContainsFunc(indices, func(index spv.ID) bool { return m.Constant(index) == nil })
 }

@@ -166,9 +166,13 @@ func (m *machine) loadTracked(p pointer) value {
 	return m.mapTainted(v, m.noteRead)
 }
 
-// noteRead names an unset value after the first variable of the source that it is read from.
+// noteRead names an unset value after the first variable of the source that it is read from, or the member.
 func (m *machine) noteRead(v value) value {
-	if v.unset != never && m.current.Opcode == spv.OpLoad && !m.isNamedRead(&m.Instructions[v.origin]) {
+	if v.unset == never || m.current.Opcode != spv.OpLoad {
+		return v
+	}
+	before := &m.Instructions[v.origin]
+	if !m.isNamedRead(before) || m.typeOf(before).Opcode == spv.OpTypeStruct && m.isNamedRead(m.current) {
 		v.origin = int32(m.current.Position())
 	}
 	return v
@@ -183,23 +187,6 @@ func (m *machine) isNamedRead(in *spv.Instruction) bool {
 
 // IsTemporary reports whether this is the name of a variable in which glslang or DXC passes an argument.
 func IsTemporary(name string) bool { return name == "param" || strings.HasPrefix(name, "param.var.") }
-
-// Root returns the variable or parameter that a pointer leads into, or else what computed it.
-func Root(m *reflect.Module, id spv.ID) spv.ID {
-	for def := m.Def(id); def != nil && isChain(def); {
-		id = flow.Argument(def, 0)
-		base := m.Def(id)
-		if base != nil && base.Position() >= def.Position() {
-			break
-		}
-		def = base
-	}
-	return id
-}
-
-func isChain(in *spv.Instruction) bool {
-	return in.Opcode == spv.OpAccessChain || in.Opcode == spv.OpInBoundsAccessChain || in.Opcode == spv.OpCopyObject
-}
 
 // element returns a part by an index that may not be known. Then it is unset only where all are.
 func (m *machine) element(whole, index value) value {
@@ -255,7 +242,7 @@ func (m *machine) store(to, v value) {
 	}
 	if to.form != tracked {
 		m.epochs[to.origin]++
-		m.report(m.useStored(to, v))
+		m.report(m.useStored(v))
 		return
 	}
 	p := m.pointers[to.bits]
@@ -275,28 +262,33 @@ func (m *machine) write(into int, path []value, v value) {
 	m.slots[target.slot] = m.replace(m.slots[target.slot], target.holds, path, v)
 }
 
-// useStored spares the outputs that invocations share. HLSL fills them from a struct, all at once.
-func (m *machine) useStored(to, v value) int32 {
-	if v.tainted() && m.copiesOutputs() && m.isOutput(&m.Instructions[to.origin]) {
+// useStored spares what is copied whole and may be filled in later: the payloads of rays, and the
+// outputs that invocations share.
+func (m *machine) useStored(v value) int32 {
+	if !v.tainted() {
+		return 0
+	}
+	switch m.ValueType(flow.Argument(m.current, 0)).StorageClass.V {
+	case spv.StorageClassRayPayloadKHR, spv.StorageClassIncomingRayPayloadKHR,
+		spv.StorageClassCallableDataKHR, spv.StorageClassIncomingCallableDataKHR:
 		return m.faultsIn(v)
+	case spv.StorageClassOutput:
+		if m.copiesOutputs() {
+			return m.faultsIn(v)
+		}
 	}
 	return m.useCopy(v)
 }
 
 // overwrite forgets all that a store through the pointer can change, whatever its computed indices are.
 func (m *machine) overwrite(id spv.ID) {
-	var path []value
-	root := Root(m.Module, id)
-	for ; id != root; id = flow.Argument(m.Def(id), 0) {
-		chain := m.Def(id)
-		indices := make([]value, chain.Arguments().Len()-1)
-		for i := range indices {
-			if index := flow.Argument(chain, 1+i); m.Constant(index) != nil {
-				indices[i] = m.get(index)
-			}
+	root, indices := Chain(m.Module, id)
+	m.spend(1 + len(indices))
+	path := make([]value, len(indices))
+	for i, index := range indices {
+		if m.Constant(index) != nil {
+			path[i] = m.get(index)
 		}
-		path = append(indices, path...)
-		m.spend(len(path))
 	}
 	to := m.get(root)
 	if to.form != tracked {

@@ -110,13 +110,13 @@ func (m *machine) intoOutput(v value) value {
 	switch {
 	case source.Opcode == spv.OpLoad && m.isOutput(m.Def(Root(m.Module, flow.Argument(source, 0)))):
 		return v
-	case m.copiesOutputs() && !m.isNamedRead(source):
-		return v
 	case m.copiesOutputs():
-		if elementOf(m.ValueType(Root(m.Module, flow.Argument(source, 0)))).Opcode == spv.OpTypeStruct {
+		if m.DebugName(flow.Argument(m.current, 0)) != "@entryPointOutput" { // glslang's name for a result that is no struct
 			return v
 		}
-		fault.At = source // the store is the compiler's
+		if returned := m.Def(flow.Argument(m.current, 1)); returned != nil && m.BlockAt(returned.Position()) != nil {
+			fault.At = returned // the store has the line of the function's heading
+		}
 	case source.Opcode != spv.OpUndef && !m.isNamedRead(source):
 		return v
 	}

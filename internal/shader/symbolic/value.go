@@ -46,12 +46,12 @@ type value struct {
 type choice struct {
 	when            cond
 	then, otherwise value
-	arms            int
+	size            int // the weight of its conditions
 }
 
 const (
-	mostArms  = 8
-	mostParts = 256 // of an array whose elements are kept apart
+	mostChoiceSize = 12
+	mostParts      = 256 // of an array whose elements are kept apart
 )
 
 func (v value) tainted() bool { return v.unset != never || v.faults != 0 || v.flags&taintedParts != 0 }
@@ -213,16 +213,16 @@ func (m *machine) mergeBare(when cond, a, b value) value {
 	result := value{form: symbol, bits: mix(3, uint64(when))}
 	m.derive(&result, a)
 	m.derive(&result, b)
-	arms := m.arms(a) + m.arms(b)
+	size := int(m.nodes[when].weight) + m.sizeOf(a) + m.sizeOf(b)
 	switch {
 	case a.known() || b.known():
-		if arms > mostArms {
+		if size > mostChoiceSize {
 			result.flags |= doubtful
 			break
 		}
-		m.choices = append(m.choices, choice{when, a, b, arms})
+		m.choices = append(m.choices, choice{when, a, b, size})
 		result.form, result.bits = chosen, uint64(len(m.choices)-1)
-	case m.doubtful[when]:
+	case m.nodes[when].doubtful:
 		result.flags |= doubtful
 	}
 	return result
@@ -231,11 +231,11 @@ func (m *machine) mergeBare(when cond, a, b value) value {
 // known reports whether v is a constant on some path.
 func (v value) known() bool { return v.form == constant || v.form == chosen }
 
-func (m *machine) arms(v value) int {
+func (m *machine) sizeOf(v value) int {
 	if v.form == chosen {
-		return m.choices[v.bits].arms
+		return m.choices[v.bits].size
 	}
-	return 1
+	return 0
 }
 
 // where returns the condition under which a test holds, trying each arm of a and b.
@@ -253,7 +253,7 @@ func (m *machine) where(a, b value, test func(a, b value) cond) cond {
 }
 
 func (m *machine) truthValue(c cond) value {
-	if m.coarse && c > always {
+	if m.coarse && c > always || m.isHeavy(c) {
 		return m.doubt()
 	}
 	return value{form: truth, bits: uint64(c)}

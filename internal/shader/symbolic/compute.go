@@ -185,6 +185,9 @@ func (m *machine) matters(op *operation, given *operands, i int) cond {
 // evaluate returns one component of the result, without taint.
 func (m *machine) evaluate(op *operation, given *operands) value {
 	a, b := given.values[0], given.last()
+	if op.first.Opcode == spv.OpTypeBool && m.isCrowded() && (a.form != truth || b.form != truth) {
+		return m.doubt()
+	}
 	switch op.Opcode {
 	case spv.OpLogicalNot:
 		return m.truthValue(m.not(m.truthOf(a)))
@@ -204,6 +207,9 @@ func (m *machine) evaluate(op *operation, given *operands) value {
 	if c := comparisonOf(op); c.order != 0 {
 		if m.loop != nil && a.form == constant && b.form == constant {
 			m.loop.compared(op.Instruction, distance(a, b, op.first, c.signed))
+		}
+		if m.isCrowded() && (a.form != constant || b.form != constant) {
+			return m.doubt()
 		}
 		return m.truthValue(m.compare(c, op.first, a, b))
 	}

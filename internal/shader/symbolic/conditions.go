@@ -28,6 +28,10 @@ const heavy = 32
 
 func (c *conditions) isHeavy(f cond) bool { return c.nodes[f].weight == heavy }
 
+// isCrowded reports whether there are so many conditions that values should add no more. It takes
+// code such as a software floating-point library, with thousands of selections.
+func (c *conditions) isCrowded() bool { return len(c.nodes) > 2048 }
+
 // key packs three numbers below mostNodes, as maps are quickest with a word.
 func key(a, b, c cond) uint64 { return uint64(a)<<42 | uint64(b)<<21 | uint64(c) }
 

@@ -209,6 +209,9 @@ func (m *machine) dynamicComponent(in *spv.Instruction) value {
 
 func (m *machine) selection(in *spv.Instruction) value {
 	choose := func(condition, a, b value) value {
+		if m.isCrowded() && condition.form != truth && !condition.tainted() && !a.tainted() && !b.tainted() {
+			return m.doubt()
+		}
 		result := m.merge(m.truthOf(condition), a, b)
 		result.faults = m.unite(result.faults, m.use(condition))
 		return result

@@ -123,7 +123,7 @@ func (m *machine) slotOf(position int) *value {
 func (m *machine) argument(in *spv.Instruction, i int) value { return m.get(flow.Argument(in, i)) }
 
 func (m *machine) set(in *spv.Instruction, v value) {
-	if v.form != truth && m.typeOf(in).Opcode == spv.OpTypeBool {
+	if v.form != truth && v.flags&doubtful == 0 && m.typeOf(in).Opcode == spv.OpTypeBool {
 		v = m.truthValue(m.truthOf(v)).taintedAs(v)
 	}
 	if slot := m.slotOf(in.Position()); slot != nil {

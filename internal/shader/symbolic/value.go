@@ -216,7 +216,7 @@ func (m *machine) mergeBare(when cond, a, b value) value {
 	size := int(m.nodes[when].weight) + m.sizeOf(a) + m.sizeOf(b)
 	switch {
 	case a.known() || b.known():
-		if size > mostChoiceSize {
+		if size > mostChoiceSize || m.isCrowded() {
 			result.flags |= doubtful
 			break
 		}

@@ -3,6 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/spvdb/spvdb/internal/app/check"
 	"github.com/spvdb/spvdb/internal/app/requirements"
 	"github.com/spvdb/spvdb/internal/base/render"
 	"github.com/spvdb/spvdb/internal/db/load"
@@ -11,6 +12,7 @@ import (
 func newRequirements(a *app) *cobra.Command {
 	var s subject
 	var format string
+	var inspector check.Inspector
 	s.use.Purpose = load.NeedsOnly
 	cmd := &cobra.Command{
 		Use:   "requirements [PATH...]",
@@ -19,11 +21,14 @@ func newRequirements(a *app) *cobra.Command {
 creation, each with how many shaders need it. It reads the database or, given paths, those files.`,
 		Example: "  spvdb requirements\n  spvdb requirements --format profile > our-profile.json",
 		RunE: func(cmd *cobra.Command, paths []string) error {
+			if len(paths) > 0 {
+				s.use.Inspect = inspector.Hook()
+			}
 			if err := s.open(cmd.Context(), a, paths); err != nil {
 				return err
 			}
 			defer s.db.Close()
-			r, err := requirements.Of(cmd.Context(), s.db, s.fresh)
+			r, err := requirements.Of(cmd.Context(), s.db, s.fresh, &inspector)
 			if err != nil {
 				return err
 			}
@@ -42,6 +47,7 @@ creation, each with how many shaders need it. It reads the database or, given pa
 		},
 	}
 	s.addFlags(cmd)
+	inspector.Spec = specFlag(cmd)
 	formatFlag(cmd, &format, "text", "json", "profile")
 	return cmd
 }

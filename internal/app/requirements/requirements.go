@@ -44,9 +44,10 @@ type Requirements struct {
 }
 
 // Of works out the requirements. With fresh, the roots must not have changed since the ingest.
-func Of(ctx context.Context, db *store.Reader, fresh bool) (*Requirements, error) {
+func Of(ctx context.Context, db *store.Reader, fresh bool, inspector *check.Inspector) (*Requirements, error) {
 	s := solver{ways: map[wayKey]way{}, shapes: map[string]*shape{}}
-	if err := check.Guarded(ctx, db, fresh, func() error { return check.EachFile(db, s.collect) }); err != nil {
+	collect := func() error { return inspector.EachFile(ctx, db, s.collect) }
+	if err := check.Guarded(ctx, db, fresh, collect); err != nil {
 		return nil, err
 	}
 	return s.solve(), nil
@@ -63,9 +64,9 @@ type solver struct {
 	ways   map[wayKey]way
 }
 
-func (s *solver) collect(_ verdict.File, _ int64, stored []byte, _ string) {
-	list, err := needs.Decode(stored)
-	if err != nil {
+func (s *solver) collect(_ verdict.File, m check.Module) {
+	list, err := needs.Decode(m.Needs)
+	if err != nil || m.Failure != "" {
 		list = []needs.Need{{Demand: needs.Demand{Kind: needs.Unreflected}}}
 	}
 	list = slices.DeleteFunc(list, func(n needs.Need) bool {

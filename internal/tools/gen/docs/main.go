@@ -41,6 +41,7 @@ var (
 		"findings":      findings,
 		"deviceRules":   deviceRules,
 		"pipelineNeeds": pipelineNeeds,
+		"pipelineRules": pipelineRules,
 	}
 )
 

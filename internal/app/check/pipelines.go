@@ -20,6 +20,7 @@ type pipelineCheck struct {
 	run *verdict.Run
 
 	shaders map[shaderKey]analysedShader
+	waiting map[int64][]*link.Stage // for their analysis, by module
 }
 
 // shaderKey is what the analysis of a stage depends on.
@@ -35,9 +36,6 @@ type analysedShader struct {
 	err error
 }
 
-// mostShaders bounds the memory for analyses. Past it, some are done again.
-const mostShaders = 40_000
-
 func keyOf(s *link.Stage) shaderKey {
 	key := shaderKey{moduleID: s.ModuleID, bit: s.Bit, entry: s.Entry}
 	if len(s.Specialization.Entries) > 0 {
@@ -51,8 +49,15 @@ func (c *Check) checkPipelines(ctx context.Context, db *store.Reader, run *verdi
 	if !c.Runs(verdict.PipelineRules) {
 		return nil
 	}
-	p := &pipelineCheck{db: db, run: run, shaders: map[shaderKey]analysedShader{}}
-	for page, err := range db.Pipelines() {
+	p := &pipelineCheck{db: db, run: run, shaders: map[shaderKey]analysedShader{}, waiting: map[int64][]*link.Stage{}}
+	// A module may have a variant in every page. Finding them first has it read only once.
+	for page, err := range db.Pipelines(pipelines.Specializing) {
+		if err != nil {
+			return err
+		}
+		p.enqueue(page)
+	}
+	for page, err := range db.Pipelines(pipelines.All) {
 		if err != nil {
 			return err
 		}
@@ -64,7 +69,8 @@ func (c *Check) checkPipelines(ctx context.Context, db *store.Reader, run *verdi
 }
 
 func (p *pipelineCheck) checkPage(ctx context.Context, page []pipelines.Recorded) error {
-	if err := p.analyse(ctx, page); err != nil {
+	p.enqueue(page)
+	if err := p.analyse(ctx); err != nil {
 		return err
 	}
 	var archive verdict.File
@@ -86,25 +92,29 @@ func (p *pipelineCheck) checkPage(ctx context.Context, page []pipelines.Recorded
 	return ctx.Err()
 }
 
-// analyse reads each module once for all the stages of a page that are new.
-func (p *pipelineCheck) analyse(ctx context.Context, page []pipelines.Recorded) error {
-	if len(p.shaders) > mostShaders {
-		clear(p.shaders)
-	}
-	wanted := map[int64][]*link.Stage{}
+// enqueue notes the stages of a page that are new.
+func (p *pipelineCheck) enqueue(page []pipelines.Recorded) {
 	for _, recorded := range page {
 		for _, s := range recorded.AllStages() {
 			key := keyOf(s)
 			if _, known := p.shaders[key]; !known && s.ModuleID != 0 {
 				p.shaders[key] = analysedShader{}
-				wanted[s.ModuleID] = append(wanted[s.ModuleID], s)
+				p.waiting[s.ModuleID] = append(p.waiting[s.ModuleID], s)
 			}
 		}
 	}
+}
+
+// analyse reads each module once for all of its stages that are waiting.
+func (p *pipelineCheck) analyse(ctx context.Context) error {
+	wanted := p.waiting
+	p.waiting = map[int64][]*link.Stage{}
 	work := func(id int64, u *analysis.Unit) ([]analysedShader, error) {
 		shaders := make([]analysedShader, len(wanted[id]))
+		var variants link.Variants
 		for i, s := range wanted[id] {
-			shaders[i].Shader, shaders[i].err = link.Analyse(u, s)
+			shader, err := link.Analyse(u, s)
+			shaders[i] = analysedShader{variants.Share(shader), err}
 		}
 		return shaders, nil
 	}

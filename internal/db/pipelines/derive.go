@@ -130,7 +130,7 @@ func (d *deriver) root(ctx context.Context, inputs []input) error {
 	if d.err != nil {
 		return d.err
 	}
-	for page, err := range pagesOf(d.conn, inputs) {
+	for page, err := range pagesOf(d.conn, inputs, All) {
 		if err != nil {
 			return err
 		}

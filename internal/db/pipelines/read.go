@@ -49,8 +49,18 @@ func roots(conn *sqlite.Conn) (byRoot [][]input, err error) {
 	return byRoot, err
 }
 
-// Pages yields every recorded pipeline, some at a time and in a fixed order. SQL may be run between pages.
-func Pages(conn *sqlite.Conn) iter.Seq2[[]Recorded, error] {
+// Selection is a condition on records.
+type Selection string
+
+// The selections.
+const (
+	All Selection = `true`
+	// Specializing takes in at least the pipelines that give one of their own stages a value.
+	Specializing Selection = `instr(body, '"Entries"')`
+)
+
+// Pages yields recorded pipelines, some at a time and in a fixed order. SQL may be run between pages.
+func Pages(conn *sqlite.Conn, which Selection) iter.Seq2[[]Recorded, error] {
 	return func(yield func([]Recorded, error) bool) {
 		byRoot, err := roots(conn)
 		if err != nil {
@@ -58,7 +68,7 @@ func Pages(conn *sqlite.Conn) iter.Seq2[[]Recorded, error] {
 			return
 		}
 		for _, inputs := range byRoot {
-			for page, err := range pagesOf(conn, inputs) {
+			for page, err := range pagesOf(conn, inputs, which) {
 				if !yield(page, err) || err != nil {
 					return
 				}
@@ -67,7 +77,7 @@ func Pages(conn *sqlite.Conn) iter.Seq2[[]Recorded, error] {
 	}
 }
 
-func pagesOf(conn *sqlite.Conn, inputs []input) iter.Seq2[[]Recorded, error] {
+func pagesOf(conn *sqlite.Conn, inputs []input, which Selection) iter.Seq2[[]Recorded, error] {
 	return func(yield func([]Recorded, error) bool) {
 		index, err := indexOf(conn, inputs)
 		if err != nil {
@@ -75,7 +85,7 @@ func pagesOf(conn *sqlite.Conn, inputs []input) iter.Seq2[[]Recorded, error] {
 			return
 		}
 		for _, in := range inputs {
-			r := pageReader{conn: conn, index: index, input: in}
+			r := pageReader{conn: conn, index: index, input: in, which: which}
 			for {
 				page, err := r.next()
 				if len(page) == 0 && err == nil {
@@ -138,10 +148,11 @@ type pageReader struct {
 	conn  *sqlite.Conn
 	index *recorded.Index
 	input
-	last int64
+	which Selection
+	last  int64
 }
 
-const pagePipelines = 4096
+const pagePipelines = 2048
 
 func (r *pageReader) next() (page []Recorded, err error) {
 	add := func(rows *sql.Rows) error {
@@ -155,7 +166,7 @@ func (r *pageReader) next() (page []Recorded, err error) {
 		page = append(page, Recorded{p, r.Label, r.Root, archive, record.Library})
 		return err
 	}
-	err = r.conn.Each(selectRecords+`rowid > ? AND tag NOT IN (?, ?) ORDER BY rowid LIMIT ?`, add,
+	err = r.conn.Each(selectRecords+string(r.which)+` AND rowid > ? AND tag NOT IN (?, ?) ORDER BY rowid LIMIT ?`, add,
 		r.ID, r.last, int64(container.SetLayout), int64(container.PipelineLayout), int64(pagePipelines))
 	return page, err
 }

@@ -10,7 +10,9 @@ import (
 )
 
 // Pipelines yields the recorded pipelines, some at a time.
-func (r *Reader) Pipelines() iter.Seq2[[]pipelines.Recorded, error] { return pipelines.Pages(r.conn) }
+func (r *Reader) Pipelines(which pipelines.Selection) iter.Seq2[[]pipelines.Recorded, error] {
+	return pipelines.Pages(r.conn, which)
+}
 
 // DeclareStages makes stage_groups know more pipelines, on this connection alone. Each row is
 // a number for the pipeline, and then a label, root, path, module and entry point.

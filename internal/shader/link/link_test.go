@@ -310,3 +310,16 @@ func TestAssembleMergesTheLayout(t *testing.T) {
 		assert.Error(t, err, other)
 	}
 }
+
+func TestOnlyEqualVariantsAreShared(t *testing.T) {
+	module := spvtest.Compute(sized, resource("s", "UniformConstant", "list", 0, 0))
+	var variants link.Variants
+	of := func(count byte) *link.Shader {
+		values := link.SpecializationOf(reflect.Specialization{7: {count, 0, 0, 0}})
+		return variants.Share(analysed(t, &link.Stage{Bit: link.ComputeStage, Entry: "main", Specialization: values}, module).Shader)
+	}
+	two, three := of(2), of(3)
+	assert.NotEqual(t, two, three)
+	assert.Same(t, two, of(2))
+	assert.Same(t, three, of(3))
+}

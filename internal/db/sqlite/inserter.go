@@ -31,17 +31,18 @@ type Inserter struct {
 type statement struct {
 	driver.Stmt
 	handle uintptr // SQLite's, or 0 if the driver does not keep it where it used to
+	bound  []cell  // what each parameter holds; all start as NULL
 }
 
 // handleField is private to the driver, so another version may lack it.
 var handleField = "pstmt"
 
-func prepare(c *Conn, sql string) (statement, error) {
+func prepare(c *Conn, sql string, parameters int) (statement, error) {
 	prepared, err := c.raw.Prepare(sql)
 	if err != nil {
 		return statement{}, c.Explain(err)
 	}
-	return statement{prepared, handleOf(prepared)}, nil
+	return statement{prepared, handleOf(prepared), make([]cell, parameters)}, nil
 }
 
 func handleOf(prepared driver.Stmt) uintptr {
@@ -61,11 +62,11 @@ func NewInserter(c *Conn, table string, width int) (*Inserter, error) {
 	// OR ROLLBACK spares SQLite the journal that it would keep to undo half a statement.
 	row := "(?" + strings.Repeat(",?", width-1) + ")"
 	insert := fmt.Sprintf("INSERT OR ROLLBACK INTO %s VALUES %s", table, row)
-	one, err := prepare(c, insert)
+	one, err := prepare(c, insert, width)
 	if err != nil {
 		return nil, err
 	}
-	many, err := prepare(c, insert+strings.Repeat(","+row, rowsPerInsert-1))
+	many, err := prepare(c, insert+strings.Repeat(","+row, rowsPerInsert-1), width*rowsPerInsert)
 	if err != nil {
 		return nil, errors.Join(err, one.Close())
 	}
@@ -121,23 +122,27 @@ func (in *Inserter) Flush() error {
 
 func (in *Inserter) run(s statement, rows Block) (err error) {
 	if s.handle != 0 {
-		err = in.bindAndStep(s.handle, rows)
+		err = in.bindAndStep(s, rows)
 	} else {
 		_, err = s.Stmt.(driver.StmtExecContext).ExecContext(context.Background(), numbered(rows.values()))
 	}
 	return in.conn.Explain(err)
 }
 
-func (in *Inserter) bindAndStep(handle uintptr, rows Block) error {
+func (in *Inserter) bindAndStep(s statement, rows Block) error {
 	memory, err := libc.CString(string(rows.bytes))
 	if err != nil {
 		return err
 	}
 	defer libc.Xfree(in.tls, memory)
-	const keptByCaller = 0 // SQLITE_STATIC: every parameter is bound again before the next step
-	at, code := memory, int32(sqlite3.SQLITE_OK)
+	const keptByCaller = 0 // SQLITE_STATIC: all text is bound again before the next step
+	handle, at, code := s.handle, memory, int32(sqlite3.SQLITE_OK)
 	for i := 0; i < len(rows.cells) && code == sqlite3.SQLITE_OK; i++ {
 		c, parameter := rows.cells[i], int32(i+1)
+		if c == s.bound[i] && c.kind < textCell { // as a third of them are
+			continue
+		}
+		s.bound[i] = c
 		switch c.kind {
 		case nullCell:
 			code = sqlite3.Xsqlite3_bind_null(in.tls, handle, parameter)

@@ -100,7 +100,7 @@ func (m *merger) copyModules(ctx context.Context) error {
 	}
 	slices.Sort(missing)
 	done := 0
-	preparation := scan.Scan[int64, *load.Prepared]{Jobs: m.Jobs, Work: m.writer.Prepare}
+	preparation := scan.Scan[int64, *load.Prepared]{Jobs: m.Jobs, Work: m.writer.Prepare, Release: true}
 	for module, err := range preparation.All(ctx, m.from.ModulesOf(missing)) {
 		if err != nil {
 			return err

@@ -34,10 +34,11 @@ func (r *run) readChanged(ctx context.Context) error {
 		return err
 	}
 	preparation := scan.Scan[*item, *load.Prepared]{
-		Jobs:   r.Jobs,
-		Work:   r.writer.Prepare,
-		Limits: new(r.Limits.reflection()),
-		Known:  func(hash analysis.Hash) bool { return r.writer.Has(hash) != 0 },
+		Jobs:    r.Jobs,
+		Work:    r.writer.Prepare,
+		Release: true,
+		Limits:  new(r.Limits.reflection()),
+		Known:   func(hash analysis.Hash) bool { return r.writer.Has(hash) != 0 },
 	}
 	recorder := &recorder{run: r}
 	err := preparation.Run(ctx, r.readAll, recorder.record)

@@ -88,7 +88,7 @@ func (i *Inspector) scanStored(ctx context.Context, db *store.Reader) error {
 	if i.isIdle() || i.hooked {
 		return nil
 	}
-	for result, err := range (scan.Scan[int64, inspection]{Work: i.inspect}).All(ctx, db.Modules()) {
+	for result, err := range (scan.Scan[int64, inspection]{Work: i.inspect, Release: true}).All(ctx, db.Modules()) {
 		if err != nil {
 			return err
 		}

@@ -65,7 +65,7 @@ func deriveAll(ctx context.Context, db *store.Reader, tables []*table, progress 
 	}
 	work := func(u *analysis.Unit) (recordedModule, error) { return record(u, tables) }
 	done := 0
-	for module, err := range (scan.Scan[int64, recordedModule]{Work: work}).All(ctx, db.Modules()) {
+	for module, err := range (scan.Scan[int64, recordedModule]{Work: work, Release: true}).All(ctx, db.Modules()) {
 		if err != nil {
 			return err
 		}

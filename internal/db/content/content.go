@@ -2,6 +2,7 @@
 package content
 
 import (
+	"bytes"
 	"encoding/binary"
 	"fmt"
 	"io"
@@ -30,13 +31,20 @@ const bytesPerNumberByte = 3
 // Pack returns a module's stored form: its little-endian words as LEB128 numbers, in one zstd
 // frame with a checksum. Most words are small, so this is both smaller and quicker than zstd alone.
 func Pack(module []byte) []byte {
-	const headroom = 32
-	numbers := make([]byte, 0, len(module)/2+len(module)/8)
+	s := scratches.Get().(*scratch)
+	defer scratches.Put(s)
+	numbers := s.numbers[:0]
 	for ; len(module) >= 4; module = module[4:] {
 		numbers = binary.AppendUvarint(numbers, uint64(binary.LittleEndian.Uint32(module)))
 	}
-	return encoder().EncodeAll(numbers, make([]byte, 0, len(numbers)+headroom))
+	s.numbers, s.result = numbers, encoder().EncodeAll(numbers, s.result[:0])
+	return bytes.Clone(s.result)
 }
+
+// scratch is the buffers of one packing or unpacking.
+type scratch struct{ numbers, result []byte }
+
+var scratches = sync.Pool{New: func() any { return new(scratch) }}
 
 func unpack(moduleID int64, packed []byte) ([]byte, error) {
 	if len(packed) == 0 {
@@ -45,11 +53,14 @@ func unpack(moduleID int64, packed []byte) ([]byte, error) {
 	damaged := func(cause error) error {
 		return fmt.Errorf("the stored bytes of module %d are damaged: %w", moduleID, cause)
 	}
-	numbers, err := decoder().DecodeAll(packed, nil)
+	s := scratches.Get().(*scratch)
+	defer scratches.Put(s)
+	numbers, err := decoder().DecodeAll(packed, s.numbers[:0])
 	if err != nil {
 		return nil, damaged(err)
 	}
-	module := make([]byte, 0, bytesPerNumberByte*len(numbers))
+	s.numbers = numbers
+	module := s.result[:0]
 	for len(numbers) > 0 {
 		word, n := binary.Uvarint(numbers)
 		if n <= 0 {
@@ -58,7 +69,8 @@ func unpack(moduleID int64, packed []byte) ([]byte, error) {
 		module = binary.LittleEndian.AppendUint32(module, uint32(word))
 		numbers = numbers[n:]
 	}
-	return module, nil
+	s.result = module
+	return bytes.Clone(module), nil
 }
 
 // unpackedSize estimates a module's size without unpacking it.

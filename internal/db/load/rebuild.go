@@ -54,7 +54,7 @@ func (w *Writer) deriveAll(ctx context.Context) error {
 	if err := w.prepareInserters(); err != nil {
 		return err
 	}
-	derivation := scan.Scan[int64, *Prepared]{Jobs: w.options.Jobs, Work: w.derive}
+	derivation := scan.Scan[int64, *Prepared]{Jobs: w.options.Jobs, Work: w.derive, Release: true}
 	for module, err := range derivation.All(ctx, content.NewShelf(w.conn.Values, content.Table).All()) {
 		if err != nil {
 			return err

@@ -21,6 +21,7 @@ const (
 
 // Inspector looks at each distinct module as it is read, on any core. What it returns, unless nil,
 // is called with the module's id, in order and on one goroutine. Its error makes the module unreadable.
+// The unit is released once it has returned.
 type Inspector func(*analysis.Unit) (keep func(moduleID int64), err error)
 
 // Use is what spvdb's own commands ask of an ingest. It travels in the context, which keeps it

@@ -9,6 +9,7 @@ import (
 	"math"
 	"reflect"
 	"strings"
+	"unsafe"
 
 	"modernc.org/libc"
 	sqlite3 "modernc.org/sqlite/lib"
@@ -130,7 +131,7 @@ func (in *Inserter) run(s statement, rows Block) (err error) {
 }
 
 func (in *Inserter) bindAndStep(s statement, rows Block) error {
-	memory, err := libc.CString(string(rows.bytes))
+	memory, err := libc.CString(unsafe.String(unsafe.SliceData(rows.bytes), len(rows.bytes))) // which copies them
 	if err != nil {
 		return err
 	}

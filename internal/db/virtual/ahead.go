@@ -73,6 +73,7 @@ func (r *reader) start(from int64, q request, isScan bool) {
 		// An error is left for the cursor to meet, whose request may be another by then.
 		selected, err := d.selectRows(q)
 		if isScan && err == nil && selected.count == 0 {
+			u.Release()
 			d = nil
 		}
 		return d, nil

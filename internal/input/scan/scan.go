@@ -47,6 +47,8 @@ type Scan[K, V any] struct {
 	Work func(*analysis.Unit) (V, error)
 	// WorkOn takes the place of Work where that needs the key. It does not go with Known.
 	WorkOn func(K, *analysis.Unit) (V, error)
+	// Release promises that the value holds nothing that [analysis.Unit.Release] spoils.
+	Release bool
 	// Limits is for modules that are new to spvdb, and nil for stored ones.
 	Limits *reflect.Limits
 	// Known spares the work for a module that the consumer has had; its value is then zero.
@@ -110,7 +112,11 @@ func (s Scan[K, V]) analyse(data []byte, hash *analysis.Hash) (V, error) {
 	if hash != nil {
 		unit.KnowHash(*hash)
 	}
-	return analysis.Guard("the analysis", func() (V, error) { return s.Work(unit) })
+	value, err := analysis.Guard("the analysis", func() (V, error) { return s.Work(unit) })
+	if s.Release && err == nil {
+		unit.Release()
+	}
+	return value, err
 }
 
 func (s Scan[K, V]) open(data []byte) (*analysis.Unit, error) {

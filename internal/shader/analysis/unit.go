@@ -4,6 +4,7 @@ package analysis
 
 import (
 	"crypto/sha256"
+	"sync"
 
 	"github.com/spvdb/spvdb/internal/shader/lint"
 	"github.com/spvdb/spvdb/internal/shader/needs"
@@ -22,6 +23,7 @@ type Unit struct {
 	*spvparse.Module
 	Bytes []byte
 
+	memory *memory
 	hash   *Hash
 	limits *reflect.Limits // nil for a module that was accepted before
 	given  reflect.Specialization
@@ -35,13 +37,30 @@ type Unit struct {
 	hazards        lazy[[]lint.Hazard]
 }
 
+// memory is the bulk of what a unit allocates, which one module can leave to the next.
+type memory struct {
+	parsed    spvparse.Module
+	reflected reflect.Module
+}
+
+var released = sync.Pool{New: func() any { return new(memory) }}
+
 // Open parses a module that [Accept] has accepted before, under whatever limits.
 func Open(data []byte) (*Unit, error) {
-	parsed, err := Guard("parsing", func() (*spvparse.Module, error) { return spvparse.Parse(data) })
-	if err != nil {
-		return nil, err
-	}
-	return &Unit{Module: parsed, Bytes: data}, nil
+	return Guard("parsing", func() (*Unit, error) {
+		m := released.Get().(*memory)
+		if err := m.parsed.Reparse(data); err != nil {
+			return nil, err
+		}
+		return &Unit{Module: &m.parsed, Bytes: data, memory: m}, nil
+	})
+}
+
+// Release lets another unit have this one's memory. Of all that came from the unit, only strings,
+// numbers and its Bytes may be used afterwards.
+func (u *Unit) Release() {
+	released.Put(u.memory)
+	*u = Unit{}
 }
 
 // Accept parses a module that is new to spvdb, and refuses one that is past the limits.
@@ -74,10 +93,13 @@ func (u *Unit) Reflection() (*reflect.Module, error) {
 		if u.given != nil {
 			return reflect.ReflectSpecialized(u.Module, u.given), nil
 		}
+		m := &u.memory.reflected
 		if u.limits == nil {
-			return reflect.ReflectAccepted(u.Module), nil
+			m.ReplaceAccepted(u.Module)
+		} else if err := m.Replace(u.Module, *u.limits); err != nil {
+			return nil, err
 		}
-		return reflect.Reflect(u.Module, *u.limits)
+		return m, nil
 	})
 }
 

@@ -5,6 +5,8 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"hash/maphash"
+	"slices"
+	"sync"
 
 	spv "github.com/spvdb/spvdb/spvparse"
 )
@@ -16,8 +18,9 @@ func CodeHash(m *spv.Module) [sha256.Size]byte {
 	if m.HasUnknown && hasRawWords(m) {
 		return sha256.Sum256(appendWords(nil, m.Words()...))
 	}
-	h := codeHasher{module: m, numbers: make([]uint32, len(m.Instructions)), undefined: map[spv.ID]uint32{}, decorations: map[uint64]int{}}
-	h.data = appendWords(make([]byte, 0, 2*len(m.Words())), uint32(m.Version), m.Schema)
+	h := codeHashers.Get().(*codeHasher)
+	defer codeHashers.Put(h)
+	h.begin(m)
 	for i := range m.Instructions {
 		if in := &m.Instructions[i]; !isDebug(in) {
 			h.add(in)
@@ -75,11 +78,28 @@ type codeHasher struct {
 	decorations map[uint64]int
 }
 
+var codeHashers = sync.Pool{New: func() any { return new(codeHasher) }}
+
+// begin keeps the buffers of the last module.
+func (h *codeHasher) begin(m *spv.Module) {
+	h.module, h.count = m, 0
+	h.data = appendWords(h.data[:0], uint32(m.Version), m.Schema)
+	h.numbers = slices.Grow(h.numbers[:0], len(m.Instructions))[:len(m.Instructions)]
+	clear(h.numbers)
+	h.undefined = map[spv.ID]uint32{}
+	const mostToClear = 256 // clearing takes as long as the map was ever large
+	if h.decorations == nil || len(h.decorations) > mostToClear {
+		h.decorations = map[uint64]int{}
+	}
+	clear(h.decorations)
+}
+
 func (h *codeHasher) add(in *spv.Instruction) {
 	start := len(h.data)
 	h.data = appendWords(h.data, uint32(in.Opcode), uint32(len(in.Words())))
-	for op := range in.Operands().All() {
-		if op.Kind().IsID() {
+	operands := in.Operands()
+	for i := range operands.Len() {
+		if op := operands.At(i); op.Kind().IsID() {
 			h.addID(op.ID())
 		} else {
 			h.data = appendWords(h.data, op.Words()...)
@@ -121,5 +141,5 @@ func (h *codeHasher) addID(id spv.ID) {
 			h.data = appendWords(appendWords(h.data, 0, uint32(len(text))), text...)
 		}
 	}
-	h.data = appendWords(h.data, *number)
+	h.data = binary.AppendUvarint(h.data, uint64(*number))
 }

@@ -64,6 +64,9 @@ func ReflectAccepted(parsed *spv.Module) *Module {
 	return ReflectSpecialized(parsed, nil)
 }
 
+// ReplaceAccepted is [ReflectAccepted] into the memory of m, as [Module.Replace] is.
+func (m *Module) ReplaceAccepted(parsed *spv.Module) { m.analyse(parsed, unlimited, nil) }
+
 func (m *Module) analyse(parsed *spv.Module, allowed budget, given Specialization) {
 	*m = Module{
 		Module: parsed, given: given, survey: takeSurvey(parsed), budget: allowed, tables: m.tables,

@@ -152,7 +152,7 @@ func (r *recorder) addRow(result scanned) error {
 		return err
 	}
 	row.Path, row.Container = it.change.Path+it.Member, it.Container
-	if r.begun {
+	if r.begun && it.Linkable() {
 		r.rows[it.Member] = row
 	}
 	if row.Error != "" {

@@ -86,6 +86,10 @@ func (f Found) Archive() string {
 	return f.Member[:max(0, strings.LastIndex(f.Member, "!/"))]
 }
 
+// Linkable reports whether a later SameAs can name this. The rest need not be remembered, and a
+// capture can hold millions.
+func (f Found) Linkable() bool { return f.Container == tarArchive{}.name() }
+
 // Read reports what the file holds, and at least one thing. Its only errors are those of deliver.
 func Read(filename string, options Options, deliver func(Found) error) error {
 	f := &finder{Options: options, deliver: deliver}

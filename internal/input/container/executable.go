@@ -36,9 +36,11 @@ var tails = sync.Pool{New: func() any { return new([headBytes]byte) }}
 
 func (appendedArchive) name() string { return executable{}.name() }
 
+func startsAZip(e *entry) bool { return bytes.Contains(e.head, []byte(zipMember)) && !e.isText() }
+
 func (appendedArchive) matches(e *entry) bool {
 	switch {
-	case bytes.Contains(e.head, []byte(zipMember)) && !e.isText():
+	case startsAZip(e):
 		return true
 	case len(e.head) < headBytes || e.size == headBytes:
 		return bytes.HasSuffix(e.head, []byte(packMagic))
@@ -61,6 +63,8 @@ func (appendedArchive) read(f *finder, e *entry) error {
 			return err
 		case len(s.places) > 0:
 			return s.read(f, e)
+		case e.startsWith("#!") && startsAZip(e):
+			return describe(zipArchive{}, errNoDirectory)
 		case ShouldHoldModules(e.name) && !namedAsModule(e.name):
 			return errMisnamed
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"hash/fnv"
 	"os"
 	"path"
 
@@ -16,8 +17,8 @@ type finder struct {
 	deliver  func(Found) error
 	stopped  error // from deliver
 	expanded int64
-	members  map[string]int
-	results  int // modules and errors so far
+	members  map[uint64]uint32 // uses of each path, by its hash: a capture can hold millions
+	results  int               // modules and errors so far
 }
 
 // unreadable is an error that says all there is to say, and that is not to be called damage.
@@ -57,17 +58,25 @@ func (f *finder) fail(e *entry, err error) {
 
 // child makes the entry for something inside parent. A repeated name gets a number.
 func (f *finder) child(parent *entry, holder format, name string) *entry {
-	if f.members == nil {
-		f.members = map[string]int{}
-	}
 	member := parent.member + "!/" + name
-	for f.members[member]++; f.members[member] > 1; f.members[member]++ {
-		member = fmt.Sprintf("%s#%d", member, f.members[member])
+	for uses := f.use(member); uses > 1; uses = f.use(member) {
+		member = fmt.Sprintf("%s#%d", member, uses)
 	}
 	return &entry{
 		name: path.Base(name), member: member, container: holder.name(),
 		depth: parent.depth + 1, incidental: parent.incidental, size: -1,
 	}
+}
+
+// use returns how often a path has now been asked for.
+func (f *finder) use(member string) uint32 {
+	if f.members == nil {
+		f.members = map[uint64]uint32{}
+	}
+	hash := fnv.New64a()
+	hash.Write([]byte(member))
+	f.members[hash.Sum64()]++
+	return f.members[hash.Sum64()]
 }
 
 // onlyChild is for a format that wraps one module. An array's name or an offset says enough of it.

@@ -67,6 +67,7 @@ func TestGodotCaches(t *testing.T) {
 	good := packtest.GodotBinary("GSBD", 4)
 	holds(t, "one bad", packtest.GodotCache(3, cut(good, 90), good), "!/variant0 error: damaged .*", want[0], want[1])
 	holds(t, "newer file", packtest.GodotCache(5, good), "error: .* cache of version 5, .*")
+	holds(t, "all new", packtest.GodotCache(5, packtest.GodotBinary("GNEW", 1)), "error: .* cache of version 5, .*")
 	holds(t, "newer variant", packtest.GodotCache(4, packtest.GodotBinary("GSBD", 6)), "!/variant0 error: .* version 6, .*")
 	holds(t, "other summary", packtest.GodotCache(4, packtest.GodotContainer("SPVC", 72)), "!/variant0 error: .*neither.*")
 	holds(t, "d3d12.cache", packtest.GodotCache(4, packtest.GodotContainer("D3DC", 64)), "skipped")
@@ -229,6 +230,10 @@ func TestAnArchiveAmongOtherBytes(t *testing.T) {
 	holds(t, "module before", packtest.Library(vertex, deflated), "!/0x5 vertex", b)
 	holds(t, "tar.gz after", slices.Concat(deflated, packtest.Gzip(packtest.Tar(spvtest.Files{"a.spv": vertex}))), b, `!/0x\w+`+a)
 	holds(t, "first cut", slices.Concat(cut(deflated, 30), stored), a, "error: damaged zip file: .*lost its directory")
+	holds(t, "cut after a script", slices.Concat(script, cut(deflated, 30)), "error: damaged zip .*lost its directory")
+	two := packtest.Zip(spvtest.Files{"a.spv": vertex, "b.spv": fragment})
+	const oneDirectoryEntry = "\x33"
+	holds(t, "wrong directory size", patched(two, len(two)-10, oneDirectoryEntry), a, b)
 	holds(t, "second cut", slices.Concat(stored, cut(deflated, 30)), a, `!/0x\w+ error: damaged zip .*`)
 	holds(t, "after an empty one", slices.Concat(packtest.Zip(nil), vertex), "!/0x16 vertex")
 	holds(t, "large.zip", filler, "error: named like an archive.*")

@@ -19,7 +19,7 @@ const (
 func (godotCache) name() string { return "godot-cache" }
 
 // matches leaves out compiled GDScript, which has the same magic number and other versions.
-func (g godotCache) matches(e *entry) bool {
+func (godotCache) matches(e *entry) bool {
 	if !e.startsWithWord(cacheMagic) {
 		return false
 	}
@@ -27,7 +27,8 @@ func (g godotCache) matches(e *entry) bool {
 	c.skip(4)
 	version := c.u32()
 	c.seek(0)
-	return version >= oldestCache && version <= newestCache || e.hasExtension(".cache") || startsWithVariant(c)
+	isScript := version >= 10 && version <= 13 || version >= 100 // of Godot 2 and 3; of Godot 4
+	return !isScript || startsWithVariant(c)
 }
 
 // startsWithVariant looks at the first variant that is not disabled.

@@ -25,6 +25,8 @@ const (
 	zipEndBytes  = 22
 )
 
+var errNoDirectory = errors.New("its first archive has lost its directory")
+
 func namedAsZip(name string) bool { return hasExtension(name, ".zip", ".apk", ".aab", ".jar", ".pk3") }
 
 func (zipArchive) name() string { return "zip" }
@@ -72,8 +74,19 @@ func readZipEnd(c *cursor) (extent zipExtent, ok bool) {
 	if first >= offset { // it is in a zip64 field
 		first = 0
 	}
+	if !hasDirectory || c.err != nil {
+		return extent, false
+	}
+	if !zipMemberAt(c, base+first) && zipMemberAt(c, first) { // some writers misstate the directory's size
+		base = 0
+	}
 	extent.base, extent.start = int64(base), int64(base+first)
-	return extent, hasDirectory && c.err == nil
+	return extent, true
+}
+
+func zipMemberAt(c *cursor, position uint64) bool {
+	c.seek(position)
+	return hasPrefix(c.peek(len(zipMember)), zipMember)
 }
 
 // lastZip finds the zip whose end record is the last before end.
@@ -126,7 +139,7 @@ func (z zipArchive) readAmongOtherBytes(f *finder, e *entry, file *io.SectionRea
 		// Its directory need not list its first member first.
 		s.places = slices.Insert(slices.Delete(s.places, first, first+1), 0, place{span{0, p.end, true}, z})
 	} else if e.startsWith(zipMember) {
-		err = errors.New("the archive at its start has lost its directory")
+		err = errNoDirectory
 	}
 	return cmp.Or(s.read(f, e), err)
 }

@@ -2,54 +2,53 @@ package analysis
 
 import "github.com/spvdb/spvdb/internal/shader/flow"
 
-// flowAnalyses build on one another, in this order.
+// flowAnalyses build on one another.
 type flowAnalyses struct {
-	control  lazy[*flow.Program]
-	memory   lazy[*flow.Memory]
-	graph    lazy[*flow.Graph]
-	verdicts lazy[*flow.Verdicts]
+	control      lazy[*flow.Program]
+	memory       lazy[*flow.Memory]
+	graph        lazy[*flow.Graph]
+	verdicts     lazy[*flow.Verdicts]
+	dependencies lazy[[]flow.Dependency]
+	waits        lazy[*flow.Waits]
+}
+
+// buildOn is an analysis that takes the result of another.
+func buildOn[A, B any](l *lazy[B], what string, first func() (A, error), next func(A) (B, error)) (B, error) {
+	return l.get(what, func() (result B, err error) {
+		earlier, err := first()
+		if err != nil {
+			return result, err
+		}
+		return next(earlier)
+	})
 }
 
 // Flow returns the module's control flow.
 func (u *Unit) Flow() (*flow.Program, error) {
-	return u.flow.control.get("the analysis of control flow", func() (*flow.Program, error) {
-		m, err := u.Reflection()
-		if err != nil {
-			return nil, err
-		}
-		return flow.Analyse(m)
-	})
+	return buildOn(&u.flow.control, "the analysis of control flow", u.Reflection, flow.Analyse)
 }
 
 // Memory returns how values pass through the module's variables.
 func (u *Unit) Memory() (*flow.Memory, error) {
-	return u.flow.memory.get("the analysis of variables", func() (*flow.Memory, error) {
-		p, err := u.Flow()
-		if err != nil {
-			return nil, err
-		}
-		return flow.FollowMemory(p)
-	})
+	return buildOn(&u.flow.memory, "the analysis of variables", u.Flow, flow.FollowMemory)
 }
 
 // Dependence returns what each of the module's values and blocks depends on.
 func (u *Unit) Dependence() (*flow.Graph, error) {
-	return u.flow.graph.get("the analysis of dependence", func() (*flow.Graph, error) {
-		m, err := u.Memory()
-		if err != nil {
-			return nil, err
-		}
-		return flow.Connect(m)
-	})
+	return buildOn(&u.flow.graph, "the analysis of dependence", u.Memory, flow.Connect)
 }
 
 // Uniformity returns where neighbouring invocations can disagree about getting somewhere.
 func (u *Unit) Uniformity() (*flow.Verdicts, error) {
-	return u.flow.verdicts.get("the analysis of uniformity", func() (*flow.Verdicts, error) {
-		g, err := u.Dependence()
-		if err != nil {
-			return nil, err
-		}
-		return g.Judge()
-	})
+	return buildOn(&u.flow.verdicts, "the analysis of uniformity", u.Dependence, (*flow.Graph).Judge)
+}
+
+// Dependencies returns what can affect each output.
+func (u *Unit) Dependencies() ([]flow.Dependency, error) {
+	return buildOn(&u.flow.dependencies, "the search for what affects outputs", u.Dependence, (*flow.Graph).Dependencies)
+}
+
+// Waits returns which sample each value is computed from.
+func (u *Unit) Waits() (*flow.Waits, error) {
+	return buildOn(&u.flow.waits, "the search for dependent reads", u.Dependence, (*flow.Graph).FindWaits)
 }

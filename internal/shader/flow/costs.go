@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/spvdb/spvdb/internal/base/maybe"
@@ -24,6 +25,12 @@ const (
 	Discards
 	workKinds
 )
+
+func (w Work) String() string {
+	return [...]string{
+		"instructions", "arithmetic", "samples", "loads", "stores", "atomics", "barriers", "branches", "loops", "discards",
+	}[w]
+}
 
 // Cost is the size of a function with every call expanded and each loop counted once. A count is
 // unknown if recursion makes it endless, or if it is past 63 bits.
@@ -50,12 +57,45 @@ func (p *Program) Costs() []Cost {
 	return costs
 }
 
+// Setting is how a function is reached from the entry points.
+type Setting struct {
+	Copies    maybe.Int // that expanding every call would make; unknown where a count of [Cost] would be
+	LoopDepth int       // of the deepest nest of loops that it is called from
+}
+
+// Settings returns the setting of each function, by [Function.Index].
+func (p *Program) Settings() []Setting {
+	settings := make([]Setting, len(p.Functions))
+	for i := range settings {
+		settings[i].Copies = maybe.Number(0)
+	}
+	for _, e := range p.EntryPoints {
+		if f := p.Function(e.Function); f != nil {
+			settings[f.Index].Copies.V++
+		}
+	}
+	for _, f := range slices.Backward(p.CalleesFirst) {
+		own := &settings[f.Index]
+		isCalled := own.Copies != maybe.Number(0)
+		if isCalled && slices.ContainsFunc(f.Callers, func(c *Call) bool { return c.Recursive }) {
+			own.Copies = maybe.Int{}
+		}
+		for _, call := range f.Calls {
+			if callee := &settings[call.Callee.Index]; !call.Recursive {
+				callee.Copies = maybe.Add(callee.Copies, own.Copies)
+				callee.LoopDepth = max(callee.LoopDepth, own.LoopDepth+call.Block.LoopDepth())
+			}
+		}
+	}
+	return settings
+}
+
 func (p *Program) ownCost(f *Function) Cost {
 	var counts [workKinds]int64
 	for i := range f.Body {
 		if in := &f.Body[i]; !p.IsDebug(in) {
 			counts[Instructions]++
-			if kind := p.workOf(in); kind != Instructions {
+			if kind := WorkOf(in); kind != Instructions {
 				counts[kind]++
 			}
 		}
@@ -71,7 +111,8 @@ func (p *Program) ownCost(f *Function) Cost {
 	return cost
 }
 
-func (p *Program) workOf(in *spv.Instruction) Work {
+// WorkOf returns the kind of work that the instruction is, and Instructions if it is no special kind.
+func WorkOf(in *spv.Instruction) Work {
 	switch in.Opcode {
 	case spv.OpLoad:
 		return Loads

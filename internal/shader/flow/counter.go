@@ -3,7 +3,6 @@ package flow
 import (
 	"math"
 	"slices"
-	"sort"
 
 	"github.com/spvdb/spvdb/internal/base/maybe"
 	"github.com/spvdb/spvdb/internal/shader/reflect"
@@ -221,7 +220,10 @@ func (m *Memory) solveTurns(test formula, c Counter, t *reflect.Type, goesOn uin
 		return ok && outcome != goesOn
 	}
 	// The test must first fail as the counter gets to the bound, or just past it.
-	passes := int(distance) + sort.Search(2, func(i int) bool { return stops(int(distance) + i) })
+	passes := int(distance)
+	if !stops(passes) {
+		passes++
+	}
 	last := start + int64(passes)*c.Step
 	return int64(passes), stops(passes) && !stops(max(passes-1, 0)) && last == int64(int32(last))
 }

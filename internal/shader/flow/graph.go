@@ -1,6 +1,10 @@
 package flow
 
-import spv "github.com/spvdb/spvdb/spvparse"
+import (
+	"sort"
+
+	spv "github.com/spvdb/spvdb/spvparse"
+)
 
 // Graph says what each value, and the reaching of each block, depends on. It has a node for each
 // scalar that the code can tell apart, and one copy of each function, whose calls join it at ports.
@@ -184,12 +188,10 @@ func (g *Graph) instructionOf(n nodeID) *spv.Instruction { return &g.Instruction
 // reaching returns the node of the reaching of an instruction in a live block.
 func (g *Graph) reaching(b *Block, position int) nodeID {
 	body := &g.bodies[b.Function.Index]
-	at := body.reaching.at(b.Index)
-	for _, resumed := range body.resumed[b] {
-		if int(g.nodes[resumed].position) >= position {
-			break
-		}
-		at = resumed
+	resumed := body.resumed[b]
+	passed := sort.Search(len(resumed), func(i int) bool { return int(g.nodes[resumed[i]].position) >= position })
+	if passed > 0 {
+		return resumed[passed-1]
 	}
-	return at
+	return body.reaching.at(b.Index)
 }

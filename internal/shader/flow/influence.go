@@ -9,127 +9,45 @@ import (
 	spv "github.com/spvdb/spvdb/spvparse"
 )
 
-// effect is something that an instruction does beyond giving a result or setting a followed variable.
-type effect struct {
-	kind     effectKind
-	variable *Variable // of an emitted output
-}
-
-type effectKind uint8
-
-const (
-	writes  effectKind = iota // through a pointer or image handle
-	emits                     // one output of a vertex
-	gates                     // decides whether the outputs count, as a discard does
-	unnamed                   // such as tracing a ray, or printing
-)
-
-// addEffect returns the effect's data node.
-func (b *builder) addEffect(e effect, data ...nodeID) nodeID {
-	n := b.ofKind(dataNode, len(b.effects))
-	n.admits = influence
-	b.effects = append(b.effects, e)
-	id := b.addNode(n)
-	b.connect(b.control, id)
-	b.connectAll(data, id)
-	return id
-}
-
-func (b *builder) addWrite(target spv.ID, data ...nodeID) nodeID {
-	aim := b.ofKind(aimNode, len(b.effects))
-	aim.admits = influence | identity
-	b.connectAll(b.list(b.value(target)), b.addNode(aim))
-	return b.addEffect(effect{kind: writes}, data...)
-}
-
-func (b *builder) emitVertex() {
-	for _, access := range b.Accesses(b.in) {
-		if access.Before != nil {
-			b.addEffect(effect{emits, access.Variable}, b.list(b.content(access.Before))...)
-		}
-	}
-}
-
-// noteEffects records what the instruction at hand does, given the node of all that it reads.
-func (b *builder) noteEffects(all nodeID) {
-	in, accesses := b.in, b.Accesses(b.in)
-	for _, access := range accesses {
-		if access.After != nil {
-			b.write(access, 0, b.keep(all))
-		}
-	}
-	returnsNothing := in.Result == 0 || b.ValueType(in.Result).Opcode == spv.OpTypeVoid
-	switch op := in.Opcode; {
-	case op == spv.OpAtomicLoad:
-	case op.Class() == spv.ClassAtomic || op == spv.OpImageWrite || op == spv.OpCooperativeMatrixStoreKHR ||
-		op == spv.OpCooperativeMatrixStoreNV || op == spv.OpTensorWriteARM:
-		b.writeThroughFirstOperand()
-	case op == spv.OpKill || op == spv.OpTerminateInvocation || op == spv.OpDemoteToHelperInvocation ||
-		op == spv.OpSetMeshOutputsEXT || op.Class() == spv.ClassPrimitive:
-		b.addEffect(effect{kind: gates}, all)
-	case len(accesses) > 0 && !slices.ContainsFunc(accesses, func(a Access) bool { return a.After == nil }):
-	case returnsNothing || op == spv.OpReportIntersectionKHR || op == spv.OpFunctionCall:
-		b.addEffect(effect{kind: unnamed}, all)
-		b.writeThroughPointers(all)
-	case op.Class() == spv.ClassExtension: // as Modf does
-		b.writeThroughPointers(all)
-	}
-}
-
-func (b *builder) writeThroughFirstOperand() {
-	target := Argument(b.in, 0)
-	if b.Place(target).Followed() {
-		return
-	}
-	data := b.addWrite(target)
-	for id := range IDs(b.in) {
-		if id != target {
-			b.connectAll(b.list(b.value(id)), data)
-		}
-	}
-}
-
-func (b *builder) writeThroughPointers(data nodeID) {
-	for id := range IDs(b.in) {
-		class := b.ValueType(id).StorageClass
-		if class.Known && class.V != spv.StorageClassInput && !b.Place(id).Followed() {
-			b.addWrite(id, data)
-		}
-	}
-}
-
 // Dependency says that an input, binding or push constant block can affect an output.
 type Dependency struct {
 	// Output is a stage output, a ray payload or a binding that the code writes. It is nil for an
 	// effect with no variable, such as a store through a buffer address, or the tracing of a ray.
 	Output *reflect.Variable
 	Input  *reflect.Variable
+	Entry  *reflect.EntryPoint
 }
 
-// Dependencies returns what can affect each output of an entry point, by value or by a branch.
-func (g *Graph) Dependencies(e *reflect.EntryPoint) ([]Dependency, error) {
-	return bounded(func() ([]Dependency, error) {
-		tree := g.CallTree(e)
-		if tree == nil {
-			return nil, nil
+// Dependencies returns what can affect each output of each entry point, by value or by a branch.
+func (g *Graph) Dependencies() ([]Dependency, error) {
+	return bounded(func() (all []Dependency, _ error) {
+		for _, e := range g.EntryPoints {
+			all = append(all, g.dependenciesOf(e)...)
 		}
-		t := influenceTracer{
-			spread: g.newSpread(influence, tree), targets: g.findTargets(tree), outputs: g.bodies[tree[0].Index].outputs,
-			atReturn: !e.Is(spv.ExecutionModelGeometry),
-		}
-		var all []Dependency
-		for _, input := range e.Variables {
-			if !isInput(input) {
-				continue
-			}
-			for _, output := range t.affectedBy(g.Place(input.ID).Variable) {
-				g.reserve(1)
-				all = append(all, Dependency{output, input})
-			}
-		}
-		slices.SortStableFunc(all, func(a, b Dependency) int { return cmp.Compare(a.OutputID(), b.OutputID()) })
 		return all, nil
 	})
+}
+
+func (g *Graph) dependenciesOf(e *reflect.EntryPoint) (all []Dependency) {
+	tree := g.CallTree(e)
+	if tree == nil {
+		return nil
+	}
+	t := influenceTracer{
+		spread: g.newSpread(influence, tree), targets: g.findTargets(tree), outputs: g.bodies[tree[0].Index].outputs,
+		atReturn: !e.Is(spv.ExecutionModelGeometry),
+	}
+	for _, input := range e.Variables {
+		if !isInput(input) {
+			continue
+		}
+		for _, output := range t.affectedBy(g.Place(input.ID).Variable) {
+			g.reserve(2)
+			all = append(all, Dependency{output, input, e})
+		}
+	}
+	slices.SortStableFunc(all, func(a, b Dependency) int { return cmp.Compare(a.OutputID(), b.OutputID()) })
+	return all
 }
 
 // OutputID returns the id of the output, or 0 for an effect with no variable.

@@ -1,8 +1,6 @@
 package flow
 
 import (
-	"slices"
-
 	spv "github.com/spvdb/spvdb/spvparse"
 )
 
@@ -47,6 +45,8 @@ type Shared struct {
 	Variable *Variable
 	Written  bool
 	Initial  *Version // nil if the variable is not followed
+
+	index int // in Summary.Shared
 }
 
 // FollowMemory puts the module's variables in static single assignment form.
@@ -141,7 +141,7 @@ func (a *accessFinder) share(v *Variable) *Shared {
 	if !known {
 		at = len(a.summary.Shared)
 		a.sharedAt[v] = at
-		a.summary.Shared = append(a.summary.Shared, Shared{Variable: v})
+		a.summary.Shared = append(a.summary.Shared, Shared{Variable: v, index: at})
 	}
 	return &a.summary.Shared[at]
 }
@@ -231,9 +231,4 @@ func (a *accessFinder) findShared(call *Call) {
 		}
 		a.add(Access{Place: place, Reads: true, Writes: shared.Written})
 	}
-}
-
-// sharedIndex returns the variable's place in the function's [Summary.Shared], or -1.
-func (m *Memory) sharedIndex(f *Function, v *Variable) int {
-	return slices.IndexFunc(m.Summary(f).Shared, func(s Shared) bool { return s.Variable == v })
 }

@@ -15,26 +15,21 @@ const (
 	Initial VersionKind = iota // what a local starts with, or what the caller left in a shared variable
 	Stored                     // an OpStore of Value at Path
 	Merged                     // one of Inputs, as paths join at the start of Block
-	Called                     // a call whose callee can write at Path, and knows the place as Inner
-	Updated                    // any other instruction that can write at Path
+	Updated                    // a call, or any other instruction that can write at Path
 )
 
 // Version is the whole content of a followed variable between one write and the next, in one function.
 type Version struct {
 	Kind     VersionKind
-	Index    int32 // among all of the module's; see [Memory.Versions]
+	Index    int32 // among all of the module's
 	Value    spv.ID
 	Variable *Variable
 	Block    *Block
-	Writer   *spv.Instruction // nil for Initial and Merged
-	Previous *Version         // what the rest of the variable still holds; nil for Initial and Merged
+	Previous *Version // what the rest of the variable still holds; nil for Initial and Merged
 	Path     []spv.ID
-	Inner    *Shared
+	Shared   *Shared    // of the Initial version of a shared variable
 	Inputs   []*Version // one for each of Block.Predecessors; nil for an edge that is never taken
 }
-
-// Versions returns how many versions there are, for a slice by [Version.Index].
-func (m *Memory) Versions() int { return m.versions }
 
 // Merges returns the versions that are made as paths join at the start of the block.
 func (m *Memory) Merges(b *Block) []*Version { return m.merged[m.blockAt[b.Position()]-1] }
@@ -84,6 +79,7 @@ func (n *namer) name(f *Function) {
 	for i := range shared {
 		if v := shared[i].Variable; v.Followed {
 			shared[i].Initial = n.begin(v, f).current
+			shared[i].Initial.Shared = &shared[i]
 		}
 	}
 	blocks := make([]*Block, 0, len(f.Order))
@@ -225,11 +221,9 @@ func (n *namer) nameAccesses(b *Block, in *spv.Instruction) {
 			continue
 		}
 		after := n.newVersion(Updated, access.Variable, b)
-		after.Writer, after.Path, after.Previous = in, access.Path, n.state[access.Variable.index].current
+		after.Path, after.Previous = access.Path, n.state[access.Variable.index].current
 		if in.Opcode == spv.OpStore {
 			after.Kind, after.Value = Stored, Argument(in, 1)
-		} else if call := n.CallAt(in); call != nil && !call.Opaque() {
-			after.Kind, after.Inner = Called, &n.Summary(call.Callee).Shared[i]
 		}
 		access.After = after
 		n.makeCurrent(after)

@@ -68,12 +68,24 @@ func (p *pass) checkDescriptorIndexes(e *reflect.EntryPoint) error {
 			decorated[decoration.Target()] = true
 		}
 	}
+	type use struct {
+		array *reflect.Variable
+		index spv.ID
+	}
+	reported := map[use]bool{}
 	for in := range liveCode(d.Tree) {
 		for _, operand := range resourceOperands(g, in) {
 			if decorated[operand] || !d.Varies(operand) {
 				continue
 			}
-			if choice, ok := varyingChoice(g, d, operand, in); ok {
+			choice, ok := varyingChoice(g, d, operand, in)
+			if !ok {
+				continue
+			}
+			// With no line to send the reader to, one finding says it for all uses of an index.
+			key := use{choice.array, g.Behind(choice.index).ID}
+			if p.places.At(in.Position()).Known() || key.index == 0 || !reported[key] {
+				reported[key] = true
 				p.reportChoice(e, in, choice, d, decorated[choice.index] || decorated[choice.pointer])
 			}
 		}

@@ -4,8 +4,8 @@ import (
 	"context"
 	"database/sql"
 
-	"github.com/spvdb/spvdb/internal/db/store"
 	"github.com/spvdb/spvdb/internal/base/sqltext"
+	"github.com/spvdb/spvdb/internal/db/store"
 )
 
 const nothingPaired = "no stages could be paired, so this query compared none: " +

@@ -84,5 +84,6 @@ var modules = rel.Define(rel.Relation{
 	rel.Bool("has_debug_info", "It holds source text, source paths, line numbers or a debug info instruction set. Names alone do not count.", func(m wholeModule) bool { return m.HasDebugInfo }),
 	rel.Bool("has_unknown", "It holds an opcode, enum value or instruction set newer than the tables.", func(m wholeModule) bool { return m.HasUnknown }),
 	rel.Text("reflection_error", "What could not be worked out. An audit does not pass such a module.", func(m wholeModule) string { return m.Incomplete() }),
-	rel.Int("code_instruction_count", "Instructions without the debug ones.", func(m wholeModule) int { return reflect.CodeInstructions(m.unit.Module) }),
+	rel.Int("code_instruction_count", "Instructions without the debug ones, or the types and constants that only those use.",
+		func(m wholeModule) int { return reflect.CodeSize(m.unit.Module) }),
 )

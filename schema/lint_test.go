@@ -9,7 +9,7 @@ import (
 
 func TestSourceLinesAndHazards(t *testing.T) {
 	db := dbtest.OfModule(t, Compute(Declare("result", "Workgroup", "u32"),
-		`%file = OpString "a.comp"; OpSource GLSL 450 %file "uint x = 1u << 40;`+"\r\n"+`result = x;"`,
+		`%file = OpString "a.comp"; OpSource GLSL 450 %file "uint x = 1u << 40;\r\nresult = x;"`,
 		"OpLine %file 1 13; %x = OpShiftLeftLogical %u32 %u32(1) %u32(40)",
 		"OpLine %file 2 0; OpStore %result %x; OpLine %file 9 0"))
 	db.Expect(`SELECT opcode, source_file, source_line, source_column, text

@@ -2,7 +2,9 @@ package main
 
 import (
 	"context"
+	"io"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -25,13 +27,15 @@ func newDiff(a *app) *cobra.Command {
 	var o diffOptions
 	cmd := &cobra.Command{
 		Use:   "diff OLD NEW",
-		Short: "Compare two builds, each a database or a directory",
-		Long: `Matches files by path, and shows what was added, removed and changed, the requirements gained and lost,
-changes to bindings, layouts and interfaces, and instruction counts.
+		Short: "Compare two builds, each a database, a directory or one file",
+		Long: `Matches files by path, follows renamed ones, and shows what was added, removed and changed, the requirements
+gained and lost, changes to bindings, layouts and interfaces, new hazards, and changes in cost and size.
 Differences exit 0 unless --fail-on names them. An unreadable file exits 1.`,
-		Example: "  spvdb diff release-1.db release-2.db\n  spvdb diff old/ new/ --format markdown --fail-on new-requirement,growth=5%",
-		Args:    cobra.ExactArgs(2),
-		RunE:    func(cmd *cobra.Command, args []string) error { return o.run(cmd.Context(), a, args) },
+		Example: `  spvdb diff release-1.db release-2.db
+  spvdb diff blur-before.spv blur.spv
+  spvdb diff old/ new/ --format markdown --fail-on new-requirement,new-hazard,growth=5%`,
+		Args: cobra.ExactArgs(2),
+		RunE: func(cmd *cobra.Command, args []string) error { return o.run(cmd.Context(), a, args) },
 	}
 	readingFlags(cmd, &o.reading)
 	formatFlag(cmd, &o.format, "text", "markdown", "json")
@@ -44,30 +48,54 @@ Differences exit 0 unless --fail-on names them. An unreadable file exits 1.`,
 			}
 		}
 		return nil
-	}}, "fail-on", "exit 1 on new-requirement, layout-change or growth=N%; repeatable")
+	}}, "fail-on", "exit 1 on new-requirement, layout-change, new-hazard or growth=N%; repeatable")
 	return cmd
 }
 
-func (o *diffOptions) open(ctx context.Context, a *app, path string) (db *store.Reader, err error) {
-	if info, err := os.Stat(path); err != nil {
-		return nil, err
-	} else if !info.IsDir() {
-		return a.open(ctx, path, false)
+// open also reports whether the path is one file of shaders: a module, or something that holds modules.
+func (o *diffOptions) open(ctx context.Context, a *app, path string) (db *store.Reader, isFile bool, err error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, false, err
+	}
+	isFile = !info.IsDir()
+	if isFile && isDatabase(path) {
+		db, err = a.open(ctx, path, false)
+		return db, false, err
 	}
 	o.reading.Events = ingest.Events{Progress: a.progress, Notice: a.note}
 	db, _, err = corpus.Open(ctx, []string{path}, o.reading)
-	return db, err
+	return db, isFile, err
+}
+
+// isDatabase goes by the name too, so that a damaged database is reported as one.
+func isDatabase(path string) bool {
+	const magic = "SQLite format 3\x00"
+	file, err := os.Open(path)
+	if err != nil {
+		return true
+	}
+	defer file.Close()
+	start := make([]byte, len(magic))
+	_, err = io.ReadFull(file, start)
+	return err == nil && string(start) == magic || filepath.Ext(path) == ".db"
 }
 
 func (o *diffOptions) run(ctx context.Context, a *app, paths []string) (err error) {
 	var builds [2]*store.Reader
+	var isFile [2]bool
 	for i, path := range paths {
-		if builds[i], err = o.open(ctx, a, path); err != nil {
+		builds[i], isFile[i], err = o.open(ctx, a, path)
+		if err != nil {
 			return err
 		}
 		defer builds[i].Close()
 	}
-	d, err := diff.Compare(ctx, builds[0], builds[1])
+	compare := diff.Compare
+	if isFile[0] && isFile[1] {
+		compare = diff.CompareFiles
+	}
+	d, err := compare(ctx, builds[0], builds[1])
 	switch {
 	case err != nil:
 		return err

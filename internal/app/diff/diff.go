@@ -9,10 +9,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/spvdb/spvdb/internal/base/parallel"
 	"github.com/spvdb/spvdb/internal/db/store"
-	"github.com/spvdb/spvdb/internal/shader/analysis"
-	"github.com/spvdb/spvdb/internal/shader/reflect"
 	"github.com/spvdb/spvdb/internal/verdict"
 )
 
@@ -20,6 +17,7 @@ import (
 type Diff struct {
 	Added        []string      `json:"added"`
 	Removed      []string      `json:"removed"`
+	Renamed      []Rename      `json:"renamed"`
 	Changed      []string      `json:"changed"`
 	DebugOnly    []string      `json:"debug_only"`
 	Unchanged    int           `json:"unchanged"`
@@ -28,6 +26,10 @@ type Diff struct {
 	Lost         []Requirement `json:"requirements_lost"`
 	Layout       []Change      `json:"layout_changes"`
 	Instructions Instructions  `json:"instructions"`
+	Costs        []CostChange  `json:"cost_changes"`
+	Hazards      []Hazard      `json:"new_hazards"`
+	// Unanalysed has the modules whose costs and hazards are not known.
+	Unanalysed []Unreadable `json:"unanalysed"`
 }
 
 // Unreadable is a file that could not be compared.
@@ -90,10 +92,15 @@ func readFiles(db *store.Reader) (files []*file, err error) {
 	return files, err
 }
 
+// builds holds the files of the old build and of the new, by path.
+type builds [2]map[string]*file
+
+var sideNames = [2]string{"old", "new"}
+
 // byPath keys both builds' files by path. Where a build has a path twice, root and label tell those apart.
-func byPath(builds [2][]*file) (keyed [2]map[string]*file) {
+func byPath(lists [2][]*file) (keyed builds) {
 	repeated := map[string]bool{}
-	for _, files := range builds {
+	for _, files := range lists {
 		seen := map[string]bool{}
 		for _, f := range files {
 			if seen[f.Path] {
@@ -102,7 +109,7 @@ func byPath(builds [2][]*file) (keyed [2]map[string]*file) {
 			seen[f.Path] = true
 		}
 	}
-	for i, files := range builds {
+	for i, files := range lists {
 		keyed[i] = map[string]*file{}
 		for _, f := range files {
 			if repeated[f.Path] {
@@ -115,23 +122,48 @@ func byPath(builds [2][]*file) (keyed [2]map[string]*file) {
 	return keyed
 }
 
-// Compare matches files by path.
+// Compare matches files by path, and follows those that were renamed.
 func Compare(ctx context.Context, before, after *store.Reader) (*Diff, error) {
-	var builds [2][]*file
+	files, err := readBuilds(before, after)
+	if err != nil {
+		return nil, err
+	}
+	return compare(ctx, before, after, files)
+}
+
+// CompareFiles is [Compare] for two named files. If each holds one module, those are matched whatever their names.
+func CompareFiles(ctx context.Context, before, after *store.Reader) (*Diff, error) {
+	files, err := readBuilds(before, after)
+	if err != nil {
+		return nil, err
+	}
+	files.pairOnlyFiles()
+	return compare(ctx, before, after, files)
+}
+
+func readBuilds(before, after *store.Reader) (keyed builds, err error) {
+	var lists [2][]*file
 	for i, db := range []*store.Reader{before, after} {
-		files, err := readFiles(db)
+		lists[i], err = readFiles(db)
 		if err != nil {
-			return nil, err
+			return keyed, err
 		}
-		builds[i] = files
 	}
-	if len(builds[0])+len(builds[1]) == 0 {
-		return nil, errors.New("nothing to compare: neither build has a SPIR-V module")
+	if len(lists[0])+len(lists[1]) == 0 {
+		return keyed, errors.New("nothing to compare: neither build has a SPIR-V module")
 	}
-	keyed := byPath(builds)
+	return byPath(lists), nil
+}
+
+func compare(ctx context.Context, before, after *store.Reader, keyed builds) (*Diff, error) {
 	d := &Diff{
-		Added: []string{}, Removed: []string{}, Changed: []string{}, DebugOnly: []string{}, Unreadable: []Unreadable{}, Layout: []Change{},
+		Added: []string{}, Removed: []string{}, Renamed: []Rename{}, Changed: []string{}, DebugOnly: []string{},
+		Unreadable: []Unreadable{}, Unanalysed: []Unreadable{}, Layout: []Change{}, Costs: []CostChange{}, Hazards: []Hazard{},
 		Instructions: Instructions{Helped: []Growth{}, Hurt: []Growth{}},
+	}
+	oldPaths := keyed.followRenames()
+	for _, path := range slices.Sorted(maps.Keys(oldPaths)) {
+		d.Renamed = append(d.Renamed, Rename{oldPaths[path], path})
 	}
 	paths := slices.AppendSeq(slices.Collect(maps.Keys(keyed[0])), maps.Keys(keyed[1]))
 	slices.Sort(paths)
@@ -146,13 +178,17 @@ func Compare(ctx context.Context, before, after *store.Reader) (*Diff, error) {
 	if err := d.compareRequirements(before, after, keyed); err != nil {
 		return nil, err
 	}
-	return d, d.compareLayouts(ctx, before, after, keyed)
+	if err := d.compareCode(ctx, before, after, keyed); err != nil {
+		return nil, err
+	}
+	slices.SortStableFunc(d.Costs, func(a, b CostChange) int { return cmp.Compare(b.growth(), a.growth()) })
+	return d, nil
 }
 
 func (d *Diff) classify(path string, before, after *file) {
 	for i, f := range []*file{before, after} {
 		if f != nil && f.failure != "" {
-			d.Unreadable = append(d.Unreadable, Unreadable{[]string{"old", "new"}[i], path, f.failure})
+			d.Unreadable = append(d.Unreadable, Unreadable{sideNames[i], path, f.failure})
 		}
 	}
 	switch {
@@ -178,47 +214,4 @@ func (d *Diff) classify(path string, before, after *file) {
 	} else if g.New > g.Old {
 		counts.Hurt = append(counts.Hurt, g)
 	}
-}
-
-type changedPair struct {
-	path    string
-	data    [2][]byte
-	changes []Change
-	err     error
-}
-
-func (d *Diff) compareLayouts(ctx context.Context, before, after *store.Reader, keyed [2]map[string]*file) error {
-	produce := func(_ context.Context, emit parallel.Emit[*changedPair]) (err error) {
-		for _, path := range d.Changed {
-			p := &changedPair{path: path}
-			for i, db := range []*store.Reader{before, after} {
-				if p.data[i], err = db.Content(keyed[i][path].module); err != nil {
-					return err
-				}
-			}
-			if err := emit(p, len(p.data[0])+len(p.data[1])); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
-	work := func(p *changedPair) {
-		var contracts [2]contract
-		for i, data := range p.data {
-			var m *analysis.Unit
-			if m, p.err = analysis.Open(data); p.err != nil {
-				return
-			}
-			var reflected *reflect.Module
-			if reflected, p.err = m.Reflection(); p.err != nil {
-				return
-			}
-			contracts[i] = contractOf(reflected)
-		}
-		p.changes = contracts[0].changesTo(contracts[1], p.path)
-	}
-	return parallel.Run(ctx, 0, produce, work, func(p *changedPair) error {
-		d.Layout = append(d.Layout, p.changes...)
-		return p.err
-	})
 }

@@ -48,3 +48,64 @@ func TestSlangBuildsGainDrawParameters(t *testing.T) {
 	require.GreaterOrEqual(t, i, 0)
 	assert.Len(t, gained[i].Paths, 29)
 }
+
+func layoutChanges(t *testing.T, before, after string) (changes []string) {
+	d := compare(t, dbtest.OfModule(t, Shader("Fragment", before)), dbtest.OfModule(t, Shader("Fragment", after, "OpNop")))
+	for _, change := range d.Layout {
+		changes = append(changes, change.What+"|"+change.Old+"|"+change.New)
+	}
+	return changes
+}
+
+func TestImageAndOutputDetails(t *testing.T) {
+	image := func(operands string, decorations ...string) string {
+		return "%image = OpTypeImage " + operands + "\n" + Use("t", "UniformConstant", "image", decorations...) + At("t", 0, 0)
+	}
+	const attachment = "%f32 SubpassData 0 0 0 2 Unknown"
+	assert.Equal(t, []string{"set 0 binding 0 format|Rgba8|R32ui", "set 0 binding 0 sampled type|f32|u32"},
+		layoutChanges(t, image("%f32 2D 0 0 0 2 Rgba8"), image("%u32 2D 0 0 0 2 R32ui")))
+	assert.Equal(t, []string{"set 0 binding 0 attachment index|0|1"},
+		layoutChanges(t, image(attachment, "InputAttachmentIndex 0"), image(attachment, "InputAttachmentIndex 1")))
+	assert.Empty(t, layoutChanges(t, image("%f32 2D 0 0 0 1 Unknown"), image("%f32 2D 2 0 0 1 Unknown")))
+	assert.Contains(t, layoutChanges(t, Declare("c", "Output", "f32", "Location 0", "Index 0"),
+		Declare("c", "Output", "f32", "Location 0", "Index 1")), "output c|location 0|location 0 index 1")
+}
+
+func TestLayoutsBehindBufferReferences(t *testing.T) {
+	list := func(weight string) string {
+		return "OpTypeForwardPointer %link PhysicalStorageBuffer\n" + Block("Node", "next link 0", weight) +
+			"%link = OpTypePointer PhysicalStorageBuffer %Node\n" + Block("Push", "head link 0") + Use("push", "PushConstant", "Push")
+	}
+	assert.Empty(t, layoutChanges(t, list("weight f32 8"), list("mass f32 8")))
+	assert.Equal(t, []string{"push constants offset 0 -> offset 8|f32|u32"},
+		layoutChanges(t, list("weight f32 8"), list("weight u32 8")))
+
+	cast := func(name, member string) string {
+		return Block(name, member) + "%_ = OpConvertUToPtr %ptr<PhysicalStorageBuffer," + name + "> %u64(0)\n"
+	}
+	assert.Empty(t, layoutChanges(t, cast("Data", "a f32 0"), cast("Renamed", "a f32 0")))
+	assert.Equal(t, []string{"buffer reference Data offset 0|f32|u32"},
+		layoutChanges(t, cast("Data", "a f32 0"), cast("Data", "a u32 0")))
+}
+
+func TestWhatOnlyDebugInstructionsUseIsNoGrowth(t *testing.T) {
+	const code = "%_ = OpIAdd %i32 %i32(1) %i32(2)"
+	described := Compute(`OpExtension "SPV_KHR_non_semantic_info"; %file = OpString "a.comp"`,
+		`%debug = OpExtInstImport "NonSemantic.Shader.DebugInfo.100"; %source = OpExtInst %void %debug DebugSource %file`,
+		"%_ = OpExtInst %void %debug DebugLine %source %u32(7) %u32(8) %i32(1) %i32(1)", code)
+	counts := compare(t, dbtest.OfModule(t, Compute(code)), dbtest.OfModule(t, described)).Instructions
+	assert.Positive(t, counts.Old)
+	assert.Equal(t, counts.Old, counts.New)
+}
+
+func TestCostsAndNewHazards(t *testing.T) {
+	shift := func(id string) string {
+		return id + " = OpShiftLeftLogical %u32 %u32(1) %u32(32); OpStore %sink " + id
+	}
+	sink := Declare("sink", "Workgroup", "u32")
+	d := compare(t, dbtest.OfModule(t, Compute(sink, shift("%a"))), dbtest.OfModule(t, Compute(sink, shift("%a"), shift("%b"))))
+	require.Len(t, d.Hazards, 1)
+	assert.Equal(t, "undefined-math", d.Hazards[0].Rule)
+	require.Len(t, d.Costs, 1)
+	assert.Contains(t, d.Costs[0].String(), "main: instructions 6 to 8, arithmetic 1 to 2, stores 1 to 2")
+}

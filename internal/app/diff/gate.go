@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strconv"
@@ -19,11 +20,15 @@ func ParseGate(text string) (Gate, error) {
 		return func(d *Diff) string { return ifAny(len(d.Gained), "new requirement") }, nil
 	case "layout-change":
 		return func(d *Diff) string { return ifAny(len(d.Layout), "layout change") }, nil
+	case "new-hazard":
+		return func(d *Diff) string {
+			return cmp.Or(ifAny(len(d.Hazards), "new hazard"), ifAny(len(d.Unanalysed), "unanalysed module"))
+		}, nil
 	}
 	number, isGrowth := strings.CutPrefix(text, "growth=")
 	allowed, err := strconv.ParseFloat(strings.TrimSuffix(number, "%"), 64)
 	if !isGrowth || err != nil || allowed < 0 || math.IsNaN(allowed) {
-		return nil, fmt.Errorf("--fail-on takes new-requirement, layout-change or growth=N%%, not %q", text)
+		return nil, fmt.Errorf("--fail-on takes new-requirement, layout-change, new-hazard or growth=N%%, not %q", text)
 	}
 	return func(d *Diff) string {
 		if counts := d.Instructions; float64(100*(counts.New-counts.Old)) > allowed*float64(counts.Old) {

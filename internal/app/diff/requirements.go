@@ -107,23 +107,23 @@ func readDemands(db *store.Reader, wanted map[int64]*demands) (*demands, error) 
 
 // compareRequirements holds a changed file against itself, and an added or removed one against
 // the whole of the other build.
-func (d *Diff) compareRequirements(before, after *store.Reader, keyed [2]map[string]*file) (err error) {
+func (d *Diff) compareRequirements(before, after *store.Reader, keyed builds) (err error) {
 	alone := [2][]string{d.Removed, d.Added}
 	var modules [2]map[int64]*demands
-	var builds [2]*demands
+	var wholes [2]*demands
 	for i, db := range []*store.Reader{before, after} {
 		modules[i] = map[int64]*demands{}
 		for _, path := range slices.Concat(d.Changed, alone[i]) {
 			modules[i][keyed[i][path].module] = &demands{}
 		}
-		if builds[i], err = readDemands(db, modules[i]); err != nil {
+		if wholes[i], err = readDemands(db, modules[i]); err != nil {
 			return err
 		}
 	}
 	only := func(side int) []Requirement {
 		paths, other := map[demand][]string{}, 1-side
 		for _, path := range slices.Sorted(slices.Values(slices.Concat(d.Changed, alone[side]))) {
-			against := builds[other]
+			against := wholes[other]
 			if twin := keyed[other][path]; twin != nil {
 				against = modules[other][twin.module]
 			}

@@ -44,6 +44,8 @@ func (m *machine) execute(in *spv.Instruction) {
 		m.emit()
 	case spv.OpDemoteToHelperInvocation, spv.OpEmitStreamVertex:
 		m.dropOutputs()
+	case spv.OpControlBarrier:
+		m.barriers++
 	case spv.OpArrayLength:
 		m.set(in, value{form: symbol, bits: mix(5, m.argument(in, 0).bits)})
 	case spv.OpImageWrite:

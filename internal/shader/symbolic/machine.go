@@ -29,9 +29,10 @@ type machine struct {
 	outputs   []*Output
 	pending   [][]pendingFault
 	reported  map[faultKey]*Fault
-	epochs    map[int32]uint64 // by the position of a buffer: how often it has been written
+	epochs    map[int32]epoch  // by the position of a variable whose content the run does not keep
 	skipped   []*flow.Function // called, and not entered
 	symbols   uint64
+	barriers  uint64
 
 	state
 	spare   [][]value
@@ -49,7 +50,7 @@ type state struct {
 }
 
 func newMachine() *machine {
-	m := &machine{reported: map[faultKey]*Fault{}, epochs: map[int32]uint64{}}
+	m := &machine{reported: map[faultKey]*Fault{}, epochs: map[int32]epoch{}}
 	m.conditions.budget = &m.budget
 	return m
 }
@@ -146,6 +147,9 @@ func (m *machine) typeOf(in *spv.Instruction) *reflect.Type {
 func (m *machine) declared(def *spv.Instruction) value {
 	switch def.Opcode {
 	case spv.OpUndef:
+		if m.typeOf(def).IsVector() && m.SourceLanguage.V == spv.SourceLanguageOpenCL_C {
+			return m.doubt() // LLVM's padding for components that nothing reads
+		}
 		return m.unsetValue(def)
 	case spv.OpVariable, spv.OpUntypedVariableKHR:
 		return value{form: address, bits: mix(1, uint64(def.Result)), origin: int32(def.Position())}

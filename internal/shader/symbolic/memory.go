@@ -49,8 +49,16 @@ func (m *machine) escape(v value) {
 	case tracked:
 		m.variables[m.pointers[v.bits].variable].escaped = true
 	case address:
-		m.epochs[v.origin]++
+		m.touch(v)
 	}
+}
+
+// epoch is the time since memory was last written, in which it gives the same. Up to the next
+// barrier that may well be what was written, which the run does not keep, so it is doubtful.
+type epoch struct{ writes, barriers uint64 }
+
+func (m *machine) touch(pointer value) {
+	m.epochs[pointer.origin] = epoch{m.epochs[pointer.origin].writes + 1, m.barriers}
 }
 
 func elementOf(t *reflect.Type) *reflect.Type {
@@ -143,10 +151,9 @@ func (m *machine) loadFrom(from value) value {
 	if from.form == tracked {
 		v = m.loadTracked(m.pointers[from.bits])
 	} else {
-		// Memory gives the same until it is written, and the run does not keep what with.
-		epoch := m.epochs[from.origin]
-		v = value{form: symbol, bits: mix(from.bits, ^epoch), flags: from.flags & doubtful}
-		if epoch > 0 {
+		now := m.epochs[from.origin]
+		v = value{form: symbol, bits: mix(from.bits, ^now.writes), flags: from.flags & doubtful}
+		if now.writes > 0 && now.barriers == m.barriers {
 			v.flags |= doubtful
 		}
 	}
@@ -241,7 +248,7 @@ func (m *machine) store(to, v value) {
 		m.escape(v)
 	}
 	if to.form != tracked {
-		m.epochs[to.origin]++
+		m.touch(to)
 		m.report(m.useStored(v))
 		return
 	}

@@ -1,0 +1,63 @@
+package reflect
+
+import (
+	"slices"
+
+	spv "github.com/spvdb/spvdb/spvparse"
+)
+
+// CodeSize counts the instructions that are not debug ones, nor there only for those.
+func CodeSize(m *spv.Module) int { return CodeInstructions(m) - debugSupport(m) }
+
+// debugSupport counts the types, constants and extensions that are there only for an extended set of
+// debug information, which spells each line number as a constant.
+func debugSupport(m *spv.Module) (n int) {
+	hasDebugSet, hasOtherNonSemantic := importedSets(m)
+	if !hasDebugSet {
+		return 0
+	}
+	const byDebug, byCode = 1, 2
+	users := make([]uint8, len(m.Instructions))
+	// Backwards, so that a declaration's users are known before it passes them on to its operands.
+	for i := range slices.Backward(m.Instructions) {
+		in := &m.Instructions[i]
+		user := uint8(byCode)
+		switch class := in.Opcode.Class(); {
+		case class == spv.ClassDebug:
+			continue
+		case isDebug(in):
+			user = byDebug
+		case in.Opcode == spv.OpExtension && !hasOtherNonSemantic && servesNonSemanticSets(in):
+			n++
+		case (class == spv.ClassTypeDeclaration || class == spv.ClassConstantCreation) && users[i] == byDebug:
+			user = byDebug
+			n++
+		}
+		for op := range in.Operands().All() {
+			if def := m.Def(op.ID()); op.Kind().IsID() && def != nil {
+				users[def.Position()] |= user
+			}
+		}
+	}
+	return n
+}
+
+func importedSets(m *spv.Module) (hasDebugSet, hasOtherNonSemantic bool) {
+	for i := 0; i < len(m.Instructions) && m.Instructions[i].Opcode != spv.OpMemoryModel; i++ {
+		if m.Instructions[i].Opcode != spv.OpExtInstImport {
+			continue
+		}
+		name := m.Instructions[i].Typed().(spv.InstExtInstImport).Name
+		if isDebugInfoSet(name) {
+			hasDebugSet = true
+		} else if spv.IsNonSemantic(name) {
+			hasOtherNonSemantic = true
+		}
+	}
+	return hasDebugSet, hasOtherNonSemantic
+}
+
+func servesNonSemanticSets(extension *spv.Instruction) bool {
+	name := extension.Typed().(spv.InstExtension).Name
+	return name == "SPV_KHR_non_semantic_info" || name == "SPV_KHR_relaxed_extended_instruction"
+}

@@ -2,6 +2,8 @@ package main
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -64,7 +66,10 @@ func (o *diffOptions) open(ctx context.Context, a *app, path string) (db *store.
 		return db, false, err
 	}
 	o.reading.Events = ingest.Events{Progress: a.progress, Notice: a.note}
-	db, _, err = corpus.Open(ctx, []string{path}, o.reading)
+	db, summary, err := corpus.Open(ctx, []string{path}, o.reading)
+	if err == nil && isFile && summary.Files == 0 {
+		return nil, false, errors.Join(fmt.Errorf("%s is no database, and holds no SPIR-V", path), db.Close())
+	}
 	return db, isFile, err
 }
 

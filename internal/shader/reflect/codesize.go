@@ -29,7 +29,8 @@ func debugSupport(m *spv.Module) (n int) {
 			user = byDebug
 		case in.Opcode == spv.OpExtension && !hasOtherNonSemantic && servesNonSemanticSets(in):
 			n++
-		case (class == spv.ClassTypeDeclaration || class == spv.ClassConstantCreation) && users[i] == byDebug:
+		case (class == spv.ClassTypeDeclaration || class == spv.ClassConstantCreation) && users[i] == byDebug,
+			users[i] == 0 && isUnsignedConstant(m, in): // a line that glslang made ready and did not use
 			user = byDebug
 			n++
 		}
@@ -40,6 +41,11 @@ func debugSupport(m *spv.Module) (n int) {
 		}
 	}
 	return n
+}
+
+func isUnsignedConstant(m *spv.Module, in *spv.Instruction) bool {
+	t, _ := m.NumberType(in.Type)
+	return in.Opcode == spv.OpConstant && t == spv.NumberType{Width: 32}
 }
 
 func importedSets(m *spv.Module) (hasDebugSet, hasOtherNonSemantic bool) {

@@ -46,20 +46,22 @@ func (c *collector) findUnused() {
 		return
 	}
 	builtIns := findIdleBuiltIns(c.Module)
-	inUse := c.usesWithout(builtIns.isIdle)
-	plan := c.planStrip(builtIns)
-	for i := range c.list {
-		n := &c.list[i]
-		if c.mayBeUnused(*n) {
-			c.explain(n, inUse, builtIns)
+	if len(builtIns.decorations) > 0 {
+		inUse := c.usesWithout(builtIns.isIdle)
+		for i := range c.list {
+			if n := &c.list[i]; isCapability(n.Kind) && builtIns.isIdle(c.origin(n)) {
+				c.explain(n, inUse.uses)
+			}
 		}
 	}
-	plan.apply(c)
+	c.planStrip(builtIns).apply(c)
 }
+
+func isCapability(kind Kind) bool { return kind == Capability || kind == Undeclared }
 
 // mayBeUnused is a quick test that spares most modules the passes of [collector.findUnused].
 func (c *collector) mayBeUnused(n Need) bool {
-	if n.Kind != Capability && n.Kind != Undeclared || !n.Position.Known {
+	if !isCapability(n.Kind) || !n.Position.Known {
 		return false
 	}
 	in := c.origin(&n)
@@ -77,20 +79,18 @@ func capabilityNamed(name string) spv.Capability {
 	return spv.CapabilityShader // which nothing takes for unused
 }
 
-// explain corrects the reason of a capability whose first use is an idle built-in, or is credited to another.
-func (c *collector) explain(n *Need, inUse *useFinder, builtIns idleBuiltIns) {
+// explain corrects the reason of a capability whose first use is an idle built-in.
+func (c *collector) explain(n *Need, realUses []CapabilityUse) {
 	capability, in := capabilityNamed(n.Subject), c.origin(n)
-	use, used := firstUse(inUse.uses, capability)
-	switch {
-	case used:
+	if use, used := firstUse(realUses, capability); used {
 		n.Reason, n.Position = use.Reason(), maybe.Number(use.Instruction.Position())
-	case in.Opcode != spv.OpCapability && !slices.Contains(c.relied, capability):
-		name := builtInOf(in).V.String()
-		n.Reason = "built-in " + name + neverUsed
-		n.Remedy = Remedy{Rewrite, "remove the declaration of " + name}
-		if !builtIns.isRemovable(in) && in.Opcode == spv.OpMemberDecorate {
-			n.Remedy.how = "declare the block without " + name
-		}
+		return
+	}
+	name := builtInOf(in).V.String()
+	n.Reason = "built-in " + name + neverUsed
+	n.Remedy = Remedy{Rewrite, "remove the declaration of " + name}
+	if in.Opcode == spv.OpMemberDecorate {
+		n.Remedy.how = "declare the block without " + name
 	}
 }
 
@@ -146,7 +146,7 @@ type idleBuiltIns struct {
 func findIdleBuiltIns(m *reflect.Module) idleBuiltIns {
 	const most = 256 // far more than a valid module has; each costs a pass over the variables
 	b := idleBuiltIns{map[*spv.Instruction]bool{}, map[spv.ID]bool{}}
-	looked := 0
+	looked, mayRemove := 0, !hasIdleOutput(m)
 	for i := 0; i < len(m.Instructions) && looked < most; i++ {
 		in := &m.Instructions[i]
 		if !builtInOf(in).Known {
@@ -157,7 +157,7 @@ func findIdleBuiltIns(m *reflect.Module) idleBuiltIns {
 			continue
 		}
 		b.decorations[in] = true
-		if in.Opcode == spv.OpDecorate && !hasIdleOutput(m) {
+		if in.Opcode == spv.OpDecorate && mayRemove {
 			b.removable[operand(in, "Target")] = true
 		}
 	}

@@ -36,14 +36,15 @@ var stageUses = map[string]string{
 	"08985": matrix(subgroupScope, 16),
 	"06322": "OpCapability CooperativeMatrixNV; %M = OpTypeCooperativeMatrixNV %f32 %u32(3) %u32(8) %u32(8); %_ = OpCooperativeMatrixLengthNV %u32 %M",
 	"10091": "OpCapability CooperativeVectorNV; %V = OpTypeVectorIdEXT %f16 %u32(8); %_ = OpVariable %ptr<Function,V> Function",
-	"09901": tensor,
+	"09901": "OpCapability TensorsARM; %_ = OpTypeTensorARM %u8",
 }
 
 func stageCase(stage, vuid string) featureCase {
 	if vuid == "06379" {
 		return featureCase{Shader(stage, "OpExecutionMode %main SubgroupUniformControlFlowKHR"), Shader(stage)}
 	}
-	return featureCase{Shader(stage, stageUses[vuid]), Shader(stage, Function("neverCalled", stageUses[vuid]))}
+	elsewhere := `OpEntryPoint Kernel %other "other"` + "\n" + Function("other", stageUses[vuid])
+	return featureCase{Shader(stage, stageUses[vuid]), Shader(stage, elsewhere)}
 }
 
 var narrow = regexp.MustCompile(`(storageBuffer|uniformAndStorageBuffer|storagePushConstant|ExplicitLayout)(8|16)`)

@@ -188,6 +188,14 @@ var limitCases = map[vulkan.Key]limitCase{
 	"TransformFeedbackPropertiesEXT::maxTransformFeedbackBufferDataSize":   {512, 513, "Vertex", func(n int) string { return captured("Offset %d")(n - 1) }},
 }
 
+func limitCaseOf(t *testing.T, l *vulkan.Limit) limitCase {
+	if c, ok := extensionLimitCases[l.Key.String()+" "+vuidNumber(l.VUID)]; ok {
+		return c
+	}
+	require.Contains(t, limitCases, l.Key)
+	return limitCases[l.Key]
+}
+
 func TestEachLimitAtItsFloorAndPastIt(t *testing.T) {
 	warnings := []string{
 		"maxUniformBufferRange", "maxColorAttachments", "maxFragmentDualSrcAttachments",
@@ -196,13 +204,8 @@ func TestEachLimitAtItsFloorAndPastIt(t *testing.T) {
 	}
 	for _, rule := range needs.Rules {
 		for _, l := range rule.Limits {
-			name := l.Key.String() + " " + vuidNumber(l.VUID)
-			t.Run(name, func(t *testing.T) {
-				c, ok := extensionLimitCases[name]
-				if !ok {
-					require.Contains(t, limitCases, l.Key)
-					c = limitCases[l.Key]
-				}
+			t.Run(l.Key.String()+" "+vuidNumber(l.VUID), func(t *testing.T) {
+				c := limitCaseOf(t, l)
 				target := profile(t, "1.1", "VK_NV_cooperative_matrix2", string(cmp.Or(l.Gate, "robustBufferAccess")))
 				of := func(n int) []string {
 					findings := slices.DeleteFunc(judge(t, Shader(c.stage, c.text(n)), target), func(f verdict.Finding) bool {

@@ -25,7 +25,11 @@ func (f Finding) Action() string {
 // Fix says how to remove the finding: a command to run, a compiler option, or advice. path is
 // the module's file as a shell would reach it, or "" if there is none.
 func (f Finding) Fix(path string) string {
-	advice := cmp.Or(f.Advice, f.Remedy.Advice(cmp.Or(f.api, vulkan.Latest)))
+	api := f.api
+	if f.Profile == "" {
+		api = vulkan.Latest
+	}
+	advice := cmp.Or(f.Advice, f.Remedy.Advice(api))
 	if f.Remedy.Action != needs.Strip || path == "" {
 		return advice
 	}

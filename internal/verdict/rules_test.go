@@ -1,13 +1,19 @@
 package verdict_test
 
 import (
+	"bytes"
+	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
+	"github.com/spvdb/spvdb/internal/app/requirements"
 	"github.com/spvdb/spvdb/internal/shader/needs"
+	"github.com/spvdb/spvdb/internal/testkit/dbtest"
 	. "github.com/spvdb/spvdb/internal/testkit/spvtest"
 	"github.com/spvdb/spvdb/internal/verdict"
 )
@@ -124,6 +130,37 @@ func TestBoundsThatDependOnOtherFacts(t *testing.T) {
 	} {
 		assert.Equal(t, c.want, about(judge(t, Compute(c.text), profile(t, "1.1", c.facts...)), c.subject), "%s on %v", c.text, c.facts)
 	}
+}
+
+func TestRecompileAdviceIsForTheTargetsVersion(t *testing.T) {
+	for _, api := range []string{"1.0", "1.2"} {
+		assert.Equal(t, "compile for Vulkan "+api, judge(t, Compute("Version 1.6"), "vulkan-"+api)[0].Fix(""))
+	}
+}
+
+func TestTheProfileOfRequirementsMeetsEveryRule(t *testing.T) {
+	files := Files{}
+	for _, rule := range needs.Rules {
+		for _, f := range rule.Features {
+			files[fmt.Sprint(len(files))] = caseOf(t, f).needs
+		}
+		for _, l := range rule.Limits {
+			c := limitCaseOf(t, l)
+			files[fmt.Sprint(len(files))] = Shader(c.stage, c.text(c.past))
+		}
+	}
+	db := dbtest.Of(t, files)
+	least, err := requirements.Of(t.Context(), db.Open(), false)
+	require.NoError(t, err)
+	var written bytes.Buffer
+	require.NoError(t, least.WriteProfile(&written))
+	require.NoError(t, os.WriteFile(db.Beside("own.json"), written.Bytes(), 0o666))
+
+	unmet := slices.DeleteFunc(run(t, db, db.Beside("own.json")), func(f verdict.Finding) bool {
+		return f.Rule != verdict.RuleFeature && f.Rule != verdict.RuleLimit
+	})
+	// No device takes a dynamic broadcast before SPIR-V 1.5, or 384 invocations beside a matrix of Workgroup scope.
+	assert.Equal(t, []string{"error feature SPIR-V 1.5", "error limit subgroupSize"}, slices.Compact(slices.Sorted(slices.Values(lines(unmet, brief)))))
 }
 
 func TestCasesFailOnTheirWeakProfileAlone(t *testing.T) {

@@ -269,8 +269,16 @@ func (c *collector) modeLimit(l *vulkan.Limit, mode spv.ExecutionMode) {
 	c.limit(l, c.modeValue(mode), c.byMode(mode))
 }
 
+// ownVariables returns those that the entry point uses. The only entry point of a module owns them all.
+func (c *collector) ownVariables() []*reflect.Variable {
+	if len(c.EntryPoints) == 1 {
+		return c.Variables
+	}
+	return c.entry.Variables
+}
+
 // typesInUse calls visit with each type of this opcode that the entry point's code names, holds
-// or points to, and the first instruction that does.
+// or points to, and the first instruction that does. The only entry point of a module uses them all.
 func (c *collector) typesInUse(opcode spv.Opcode, visit func(*reflect.Type, *spv.Instruction)) {
 	seen := map[*reflect.Type]bool{}
 	for in := range c.code {
@@ -286,6 +294,14 @@ func (c *collector) typesInUse(opcode spv.Opcode, visit func(*reflect.Type, *spv
 				seen[t] = true
 				visit(t, in)
 			}
+		}
+	}
+	if len(c.EntryPoints) > 1 {
+		return
+	}
+	for _, t := range c.Types {
+		if t.Opcode == opcode && !seen[t] {
+			visit(t, c.Def(t.ID))
 		}
 	}
 }

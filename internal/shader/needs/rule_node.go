@@ -41,7 +41,7 @@ func payloadOf(t *reflect.Type) *reflect.Type {
 func checkNodePayloads(c *collector) {
 	const extension, cause = "SPV_AMDX_shader_enqueue", "node payloads"
 	bytes, payloads, allocations := maybe.Number(0), maybe.Number(0), 0
-	for _, v := range c.entry.Variables {
+	for _, v := range c.ownVariables() {
 		if v.StorageClass == spv.StorageClassNodePayloadAMDX {
 			payload := payloadOf(v.Type)
 			e := c.byVariable(v).defaultIf(payload.SpecDependent).causedBy(cause)

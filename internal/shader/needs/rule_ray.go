@@ -20,7 +20,7 @@ var recordIndex = limit("RayTracingInvocationReorderPropertiesEXT::maxShaderBind
 	runtime+"maxShaderBindingTableRecordIndex-11888", "constant record index of a hit object", 1<<28-1)
 
 func checkHitAttributes(c *collector) {
-	for _, v := range c.entry.Variables {
+	for _, v := range c.ownVariables() {
 		if v.StorageClass == spv.StorageClassHitAttributeKHR {
 			size := scalarSizes{}.of(v.Type).size
 			c.limit(vulkan.RayHitAttributeSize, size, c.byVariable(v).defaultIf(v.Type.SpecDependent))

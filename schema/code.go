@@ -52,7 +52,8 @@ var instructions = rel.DefineParsed(rel.Relation{
 		}
 		return ""
 	}).Computed("('[' || t.operands || ']')->>1", extended...),
-	rel.JSON("operands", "What follows the result type and id: ids and numbers as numbers (text where JSON or SQLite cannot hold one), enums by name, masks as `Bias|ConstOffset`, strings as strings.",
+	rel.JSON("operands", "What follows the result type and id: ids and numbers as numbers (text where JSON or SQLite cannot hold one), enums by name, masks as `Bias|ConstOffset`, strings as strings. "+
+		"An OpExtInst has its set at 0 and its name at 1, so its own operands start at 2.",
 		func(in instruction) string { return operandsJSON(in.Arguments()) }),
 )
 

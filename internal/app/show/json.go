@@ -7,9 +7,10 @@ import (
 	"io"
 
 	"github.com/spvdb/spvdb/internal/base/render"
+	"github.com/spvdb/spvdb/internal/db/catalog"
 	"github.com/spvdb/spvdb/internal/db/relation"
 	"github.com/spvdb/spvdb/internal/shader/analysis"
-	"github.com/spvdb/spvdb/schema"
+	_ "github.com/spvdb/spvdb/schema" // defines the catalog
 )
 
 // record is a row of a relation, by column.
@@ -36,7 +37,7 @@ func eachRow(r *relation.Relation, m *analysis.Unit, visit func(columns []string
 
 // shown lists the relations that every database stores for a module.
 func shown() (relations []*relation.Relation) {
-	for _, r := range schema.Catalog().Relations {
+	for _, r := range catalog.Current().Relations {
 		if r.Storage == relation.Always && !r.Hidden() {
 			relations = append(relations, r)
 		}

@@ -1,0 +1,49 @@
+package catalog_test
+
+import (
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/spvdb/spvdb/internal/db/catalog"
+	"github.com/spvdb/spvdb/internal/testkit/dbtest"
+	"github.com/spvdb/spvdb/internal/testkit/golden"
+	"github.com/spvdb/spvdb/internal/testkit/spvtest"
+)
+
+// An older database is derived again only if the version says so. Else it keeps its old rows for good.
+func TestDerivedRowsChangeOnlyWithTheFormatVersion(t *testing.T) {
+	files := spvtest.Files{}
+	for _, folder := range []string{"shaders", "cases"} {
+		for _, path := range spvtest.Modules(t, spvtest.Repo("testdata/"+folder), 1) {
+			files[folder+"/"+filepath.Base(path)] = spvtest.Read(t, path)
+		}
+	}
+	var inputs []string
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		inputs = append(inputs, name, string(files[name]))
+	}
+	c, db := catalog.Current(), dbtest.Of(t, files)
+	pins := golden.Pins{
+		Version: fmt.Sprintf("schema.FormatVersion %d (grammar %s)", c.FormatVersion, c.GrammarVersion),
+		Inputs:  golden.Digest(inputs),
+		Digests: map[string]string{},
+	}
+	for _, r := range c.Relations {
+		var values []string
+		for _, column := range r.AllColumns() {
+			values = append(values, "quote("+column.Name+")")
+		}
+		rows := db.Rows("SELECT " + strings.Join(values, ", ") + " FROM " + r.Name)
+		slices.Sort(rows)
+		pins.Digests[r.Name] = golden.Digest(append(rows, catalog.Declarations(r.AllColumns())))
+	}
+	// A new table, index or view needs a rebuild too.
+	const stored = `SELECT name FROM sqlite_schema ORDER BY name`
+	lean := dbtest.OfFolder(t, db.Beside("shaders"), true)
+	pins.Digests["the objects in the file"] = golden.Digest(slices.Concat(db.Rows(stored), lean.Rows(stored)))
+	golden.Check(t, spvtest.Repo("testdata/formats/relations.txt"), pins)
+}

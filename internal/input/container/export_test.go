@@ -1,0 +1,9 @@
+package container
+
+// FormatNames lists the readers in the order in which they are tried.
+func FormatNames() (names []string) {
+	for _, f := range formats {
+		names = append(names, f.name())
+	}
+	return names
+}

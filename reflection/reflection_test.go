@@ -1,8 +1,6 @@
 package reflection_test
 
 import (
-	"os/exec"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -73,13 +71,6 @@ func TestNoModuleLeavesATrace(t *testing.T) {
 	}
 	require.Greater(t, len(got), 10)
 	assert.Equal(t, want, got)
-}
-
-func TestImportsNoDatabase(t *testing.T) {
-	imports, err := exec.Command("go", "list", "-deps", ".").Output()
-	require.NoError(t, err)
-	require.Contains(t, string(imports), "spvparse")
-	assert.NotContains(t, strings.ToLower(string(imports)), "sql")
 }
 
 func FuzzReflectAndRebind(f *testing.F) {

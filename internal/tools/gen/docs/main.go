@@ -39,6 +39,7 @@ var (
 		"queries":       library,
 		"auditRules":    auditRules,
 		"findings":      findings,
+		"lintRules":     lintRules,
 		"deviceRules":   deviceRules,
 		"pipelineNeeds": pipelineNeeds,
 		"pipelineRules": pipelineRules,

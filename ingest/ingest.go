@@ -14,6 +14,7 @@ import (
 	"github.com/spvdb/spvdb/internal/input/container"
 	"github.com/spvdb/spvdb/internal/input/walk"
 	"github.com/spvdb/spvdb/internal/shader/reflect"
+	"github.com/spvdb/spvdb/internal/store"
 	_ "github.com/spvdb/spvdb/schema" // defines the catalog
 )
 
@@ -33,7 +34,7 @@ type Options struct {
 	// Purpose asks for a temporary database, which gives up durability.
 	//
 	// Deprecated: Its values are internal to spvdb. Leave it unset.
-	Purpose load.Purpose
+	Purpose store.Purpose
 }
 
 // Limits bounds what one file can ask for. A zero field takes its default.
@@ -84,7 +85,7 @@ type Summary struct {
 
 func (o Options) open(ctx context.Context, database string, create bool) (*load.Writer, error) {
 	return load.Open(ctx, database, catalog.Current(), load.Options{
-		Create: create, Lean: o.Lean, Rebuild: o.Rebuild, Jobs: o.Jobs, Purpose: o.Purpose,
+		Create: create, Lean: o.Lean, Rebuild: o.Rebuild, Jobs: o.Jobs, Purpose: load.Purpose(o.Purpose),
 		Wait: cmp.Or(o.Wait, sqlite.DefaultWait), Notify: o.Events.Notice,
 	})
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spvdb/spvdb/internal/db/catalog"
 	"github.com/spvdb/spvdb/internal/db/relation"
+	"github.com/spvdb/spvdb/internal/store"
 	"github.com/spvdb/spvdb/internal/vulkan"
 	"github.com/spvdb/spvdb/spvparse"
 )
@@ -24,7 +25,7 @@ var definitions = catalog.Register(&catalog.Catalog{
 // Catalog returns the definitions of the relations.
 //
 // Deprecated: Its result is internal to spvdb. Use [Relations], [FormatVersion] and [Open].
-func Catalog() *catalog.Catalog { return definitions }
+func Catalog() *store.Catalog { return (*store.Catalog)(definitions) }
 
 // Relation describes a table that SQL can read.
 type Relation struct {

@@ -144,19 +144,22 @@ func (m *merger) copyRoot(from ledger.Root, label string) error {
 	return m.from.EachInput(from, "", func(within string, input ledger.Input) error {
 		within = path.Join(prefix, within)
 		old, exists := known[within]
+		if !exists {
+			return m.copyInput(to, prefix, within, input)
+		}
+		standing, err := m.overlapOf(old, input, prefix)
 		switch {
-		case exists && input.Digest == 0:
-			return nil
-		case exists && input.Digest == old.Digest:
+		case err != nil || standing == addsNothing:
+			return err
+		case standing == same:
 			m.summary.Unchanged++
 			return nil
-		case exists && old.Digest != 0:
-			return fmt.Errorf("%s has other content in %s than what is merged so far; tell the builds apart with labels, as in: spvdb merge NAME=%[2]s",
-				to.Display(within), m.from.Path())
-		case exists:
-			if err := m.writer.DropInput(to, within, old); err != nil {
-				return err
-			}
+		case standing == conflicts:
+			return fmt.Errorf("%s has other content in %s than what is merged so far; "+
+				"tell the builds apart with labels, as in: spvdb merge NAME=%[2]s", to.Display(within), m.from.Path())
+		}
+		if err := m.writer.DropInput(to, within, old); err != nil {
+			return err
 		}
 		return m.copyInput(to, prefix, within, input)
 	})
@@ -178,12 +181,8 @@ func (m *merger) copyInput(to ledger.Root, prefix, within string, input ledger.I
 	}
 	m.summary.Added++
 	for _, f := range files {
-		if prefix != "" {
-			f.Path = prefix + "/" + f.Path
-		}
-		if f.ModuleID != 0 {
-			f.ModuleID = m.writer.Has(m.hashes[f.ModuleID])
-		} else {
+		f = m.adopted(f, prefix)
+		if f.ModuleID == 0 {
 			m.summary.addUnreadable(m.Events, to.Display(f.Path), f.Error)
 		}
 		if err := m.writer.AddFile(to, input.ID, f); err != nil {

@@ -4,6 +4,7 @@ package content
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"io"
 	"runtime"
@@ -46,25 +47,32 @@ type scratch struct{ numbers, result []byte }
 
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
 
+// DamagedError is a fault of the database, and not of the module.
+type DamagedError struct {
+	moduleID int64
+	cause    error
+}
+
+func (e *DamagedError) Error() string {
+	return fmt.Sprintf("the stored bytes of module %d are damaged: %v", e.moduleID, e.cause)
+}
+
 func unpack(moduleID int64, packed []byte) ([]byte, error) {
 	if len(packed) == 0 {
-		return nil, fmt.Errorf("the stored bytes of module %d are missing", moduleID)
-	}
-	damaged := func(cause error) error {
-		return fmt.Errorf("the stored bytes of module %d are damaged: %w", moduleID, cause)
+		return nil, &DamagedError{moduleID, errors.New("they are missing")}
 	}
 	s := scratches.Get().(*scratch)
 	defer scratches.Put(s)
 	numbers, err := decoder().DecodeAll(packed, s.numbers[:0])
 	if err != nil {
-		return nil, damaged(err)
+		return nil, &DamagedError{moduleID, err}
 	}
 	s.numbers = numbers
 	module := s.result[:0]
 	for len(numbers) > 0 {
 		word, n := binary.Uvarint(numbers)
 		if n <= 0 {
-			return nil, damaged(io.ErrUnexpectedEOF)
+			return nil, &DamagedError{moduleID, io.ErrUnexpectedEOF}
 		}
 		module = binary.LittleEndian.AppendUint32(module, uint32(word))
 		numbers = numbers[n:]

@@ -10,7 +10,6 @@ import (
 	"github.com/spvdb/spvdb/internal/db/ledger"
 	"github.com/spvdb/spvdb/internal/db/pipelines"
 	"github.com/spvdb/spvdb/internal/input/scan"
-	"github.com/spvdb/spvdb/spvparse"
 )
 
 // rebuild migrates the base tables and derives every row again from the stored bytes, in one
@@ -67,13 +66,14 @@ func (w *Writer) deriveAll(ctx context.Context) error {
 }
 
 func (w *Writer) addDerived(module scan.Result[int64, *Prepared]) error {
-	// Newer tables can show that words which older ones kept raw are malformed. The bytes stay, so
-	// that nothing is lost.
-	if malformed, ok := errors.AsType[*spvparse.Error](module.Err); ok {
-		return ledger.Demote(w.conn, module.Key, malformed)
+	if module.Err == nil {
+		return w.addRows(module.Key, module.Value)
 	}
-	if module.Err != nil {
+	if _, damaged := errors.AsType[*content.DamagedError](module.Err); damaged {
 		return fmt.Errorf("%s: %w", w.conn.Path, module.Err)
 	}
-	return w.addRows(module.Key, module.Value)
+	// Newer tables can show that words which older ones kept raw are malformed, and a newer analysis
+	// can fail. Neither may keep the database shut. The bytes stay, so that nothing is lost.
+	w.options.Notify(fmt.Sprintf("the files of module %d are now unreadable: %v", module.Key, module.Err))
+	return ledger.Demote(w.conn, module.Key, module.Err)
 }

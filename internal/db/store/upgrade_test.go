@@ -15,7 +15,9 @@ import (
 	"github.com/spvdb/spvdb/ingest"
 	"github.com/spvdb/spvdb/internal/app/check"
 	"github.com/spvdb/spvdb/internal/db/catalog"
+	"github.com/spvdb/spvdb/internal/db/relation"
 	"github.com/spvdb/spvdb/internal/db/store"
+	"github.com/spvdb/spvdb/internal/shader/analysis"
 	"github.com/spvdb/spvdb/internal/testkit/dbtest"
 	"github.com/spvdb/spvdb/internal/testkit/spvtest"
 	"github.com/spvdb/spvdb/internal/verdict"
@@ -102,4 +104,28 @@ func TestAMigrationThatFailsChangesNothing(t *testing.T) {
 		edit(t, old.Path, `DELETE FROM _derived WHERE note = 'mine'; DROP TABLE _derived`)
 		old.Expect(`SELECT count(*) FROM files`, "6")
 	})
+}
+
+func TestAnAnalysisThatFailsInAnUpgradeSpoilsOneModule(t *testing.T) {
+	fragment := spvtest.Shader("Fragment")
+	db := dbtest.Of(t, spvtest.Files{"a.spv": spvtest.Compute(), "b.spv": fragment})
+	faulty := func(u *analysis.Unit) ([]int, error) {
+		if slices.Equal(u.Bytes, fragment) {
+			panic("a fault")
+		}
+		return []int{7}, nil
+	}
+	later := *catalog.Current()
+	later.FormatVersion++
+	added := relation.Define(relation.Relation{Name: "added"}, faulty, relation.Int("n", "", func(n int) int { return n }))
+	later.Relations = append(slices.Clone(later.Relations), added)
+	reader, err := store.OpenReader(t.Context(), db.Path, &later, store.ReadOptions{})
+	require.NoError(t, err)
+	defer reader.Close()
+	s := session{Reader: reader, t: t}
+	assert.Equal(t, []string{"a.spv|7|NULL", "b.spv|NULL|1"},
+		s.rows(`SELECT path, n, error LIKE '%a fault' FROM files LEFT JOIN added USING (module_id) ORDER BY 1`))
+	kept, err := reader.Content(2)
+	require.NoError(t, err)
+	assert.Equal(t, fragment, kept)
 }

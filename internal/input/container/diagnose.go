@@ -73,16 +73,19 @@ func nearMiss(e *entry, opened bool) error {
 	case !e.isText():
 		return fmt.Errorf("not SPIR-V: it starts with % x, not the magic number", e.head[:4])
 	}
-	if text := string(e.text()); strings.Contains(text, "OpCapability") || strings.Contains(text, "; SPIR-V") {
+	text := string(e.text())
+	if strings.Contains(text, "OpCapability") || strings.Contains(text, "; SPIR-V") {
 		return errors.New("this is SPIR-V assembly text, not a binary module; assemble it with spirv-as")
 	}
-	return errors.New("this is text, probably shader source, not a binary module; compile it with glslang -V, dxc -spirv or slangc")
+	return errors.New("this is text, probably shader source, not a binary module; " +
+		"compile it with glslang -V, dxc -spirv or slangc")
 }
 
 // Diagnose adds the likely cause to the error that parsing data gave, where the bytes tell.
 func Diagnose(data []byte, parseErr error) error {
 	const lastWord = 1<<16 | uint32(spvparse.OpFunctionEnd)
-	if _, malformed := errors.AsType[*spvparse.Error](parseErr); !malformed || len(data) < 4 || spvparse.ByteOrder(data) == nil {
+	_, malformed := errors.AsType[*spvparse.Error](parseErr)
+	if !malformed || spvparse.ByteOrder(data) == nil {
 		return parseErr
 	}
 	// A file that still has its last word was not cut off: bytes came or went in the middle.

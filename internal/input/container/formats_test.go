@@ -113,6 +113,7 @@ func TestQtShaders(t *testing.T) {
 	short := packtest.QtCompress(cut(packtest.QSBInflated(9, vertex, fragment), 40))
 	holds(t, "short", short, "!/standard vertex", `error: damaged qsb file: once inflated, .* at byte \d+ run past the end`)
 	holds(t, "cut.qsb", cut(packtest.QSB(9, vertex), 5), "!/standard vertex", "error: damaged qsb file: unexpected EOF")
+	holds(t, "glsl.spv", packtest.QSB(9), "error: not SPIR-V.*")
 	holds(t, "glsl.qsb", packtest.QSB(9), "skipped")
 	holds(t, "newer", packtest.QSB(10, vertex), "error: this is a Qt shader of version 10, .*")
 	holds(t, "older.qsb", packtest.QSB(3, vertex), "error: this is a Qt shader of version 3, .*")

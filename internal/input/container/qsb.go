@@ -52,8 +52,9 @@ func (q qtShader) read(f *finder, e *entry) error {
 	if err != nil {
 		return err
 	}
-	e.setStream(expanding{content, f}, -1)
-	return q.readInflated(f, e)
+	inflated := *e
+	inflated.setStream(expanding{content, f}, -1)
+	return q.readInflated(f, &inflated)
 }
 
 // openQtZlib undoes Qt's qCompress.

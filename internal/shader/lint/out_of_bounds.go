@@ -11,7 +11,7 @@ import (
 var outOfBounds = &Rule{
 	Name:     "out-of-bounds",
 	Severity: Error,
-	Summary:  "An index is outside its array, vector or matrix",
+	Summary:  "An index is outside its array, vector or matrix.",
 	Help: `An index below zero, or at or past the size, gives an undefined value or overwrites something else. Robust
 buffer access limits the harm only for buffers, and only to the bound range.
 

@@ -9,7 +9,7 @@ import (
 var undefinedMath = &Rule{
 	Name:     "undefined-math",
 	Severity: Error,
-	Summary:  "An operation is given operands for which its result is undefined",
+	Summary:  "An operation is given operands for which its result is undefined.",
 	Help: `These have no defined result, in any component: ` + "`smoothstep`" + ` whose edges do not rise, ` + "`clamp`" + ` whose
 minimum is above its maximum, ` + "`pow`" + ` of a negative number or of zero to a power that is not positive, a shift by the
 width of its operand or more, and an integer division or remainder by zero.

@@ -13,7 +13,7 @@ import (
 var uninitializedRead = &Rule{
 	Name:     "uninitialized-read",
 	Severity: Error,
-	Summary:  "A variable is used before anything is written to it",
+	Summary:  "A variable is used before anything is written to it.",
 	Help: `A local or private variable holds no defined value until it is written, and nothing is copied into an
 ` + "`out`" + ` parameter. Some drivers give zero, so the shader may look right on the GPU that it was written on.
 

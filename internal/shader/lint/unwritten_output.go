@@ -15,7 +15,7 @@ import (
 var unwrittenOutput = &Rule{
 	Name:     "unwritten-output",
 	Severity: Warning,
-	Summary:  "An output, or a component of one, is left unwritten",
+	Summary:  "An output, or a component of one, is left unwritten.",
 	Help: `An output that is not written when the shader returns, or when a geometry shader emits a vertex, is undefined
 for the next stage or the attachment. That is harmless only while nothing reads it, which one module does not show:
 ` + "`spvdb link`" + ` checks a stage against the next.

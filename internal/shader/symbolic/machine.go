@@ -147,7 +147,7 @@ func (m *machine) typeOf(in *spv.Instruction) *reflect.Type {
 func (m *machine) declared(def *spv.Instruction) value {
 	switch def.Opcode {
 	case spv.OpUndef:
-		if m.typeOf(def).IsVector() && m.SourceLanguage.V == spv.SourceLanguageOpenCL_C {
+		if m.typeOf(def).IsVector() && m.comesFromLLVM() {
 			return m.doubt() // LLVM's padding for components that nothing reads
 		}
 		return m.unsetValue(def)
@@ -177,6 +177,14 @@ func (m *machine) declared(def *spv.Instruction) value {
 		return floatValue(f)
 	}
 	return m.doubt()
+}
+
+func (m *machine) comesFromLLVM() bool {
+	switch m.SourceLanguage.V {
+	case spv.SourceLanguageOpenCL_C, spv.SourceLanguageOpenCL_CPP, spv.SourceLanguageCPP_for_OpenCL, spv.SourceLanguageSYCL:
+		return true
+	}
+	return false
 }
 
 func (m *machine) constantComposite(c *reflect.Constant) value {

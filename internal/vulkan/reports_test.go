@@ -98,6 +98,14 @@ func TestTheViewersOwnReport(t *testing.T) {
 	assert.NotContains(t, target.Choices[0], Key("MeshShaderPropertiesEXT::maxTaskWorkGroupSize"))
 }
 
+func TestTheViewersVersionInEverySpelling(t *testing.T) {
+	for _, version := range []string{`"apiVersion": "4206796"`, `"apiVersion": 4206796.0`, `"apiVersionText": "1.3.204"`} {
+		targets, err := loadText(t, strings.Replace(viewerText, `"apiVersion": 4206796`, version, 1), "")
+		require.NoError(t, err, version)
+		assert.Equal(t, Version(3), targets[0].API, version)
+	}
+}
+
 func TestAnEmptyFileSaysWhereTheReportWent(t *testing.T) {
 	for _, text := range []string{"", "\ufeff\r\n"} {
 		_, err := loadText(t, text, "")

@@ -26,7 +26,7 @@ type viewerMember struct {
 
 type viewerDevice struct {
 	DeviceName, DisplayName, DriverVersionText, APIVersionText string
-	APIVersion                                                 uint32
+	APIVersion                                                 json.RawMessage
 	SubgroupProperties                                         members
 }
 
@@ -78,11 +78,12 @@ func (d viewerDevice) name() string {
 }
 
 func (d viewerDevice) version() string {
-	if d.APIVersion == 0 {
+	packed, isNumber := parseScalar(d.APIVersion)
+	if !isNumber {
 		return d.APIVersionText
 	}
 	const majorShift, minorShift, minorMask = 22, 12, 0x3ff
-	return fmt.Sprintf("%d.%d", d.APIVersion>>majorShift, d.APIVersion>>minorShift&minorMask)
+	return fmt.Sprintf("%d.%d", packed>>majorShift, packed>>minorShift&minorMask)
 }
 
 var viewerVersion = regexp.MustCompile(`^core(1\d)$`)

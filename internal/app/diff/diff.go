@@ -17,7 +17,6 @@ import (
 type Diff struct {
 	Added        []string      `json:"added"`
 	Removed      []string      `json:"removed"`
-	Renamed      []Rename      `json:"renamed"`
 	Changed      []string      `json:"changed"`
 	DebugOnly    []string      `json:"debug_only"`
 	Unchanged    int           `json:"unchanged"`
@@ -26,6 +25,7 @@ type Diff struct {
 	Lost         []Requirement `json:"requirements_lost"`
 	Layout       []Change      `json:"layout_changes"`
 	Instructions Instructions  `json:"instructions"`
+	Renamed      []Rename      `json:"renamed"`
 	Costs        []CostChange  `json:"cost_changes"`
 	Hazards      []Hazard      `json:"new_hazards"`
 	// Unanalysed has the modules whose costs and hazards are not known.

@@ -141,6 +141,7 @@ func TestWeights(t *testing.T) {
 	}
 	for text, want := range map[string]string{
 		"a,1\n":                "no weight for b, c",
+		"1,a\n":                "first column",
 		"a,1\nd,2\n":           `line 2: no target is named "d"`,
 		"a,1\na,2\n":           "line 2: a has a weight already",
 		"a,-1\n":               `"-1" is not a number`,

@@ -30,6 +30,9 @@ func ReadWeights(path string, targets []string) ([]float64, error) {
 	if err := table.read(data); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
+	if table.rows == 0 {
+		return nil, fmt.Errorf("%s: no line has a target's name in its first column and a weight in its second", path)
+	}
 	var missing []string
 	for i, name := range targets {
 		if !table.given[i] {

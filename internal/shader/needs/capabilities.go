@@ -64,7 +64,8 @@ var takesEnums = sync.OnceValue(func() []bool {
 	table := make([]bool, math.MaxUint16+1)
 	for opcode := range spv.Opcodes() {
 		table[opcode] = slices.ContainsFunc(opcode.Spec().Operands, func(op spv.OperandSpec) bool {
-			return isEnum(op.Kind) || op.Kind == spv.KindLiteralExtInstInteger || op.Kind == spv.KindLiteralSpecConstantOpInteger
+			bringsMore := op.Kind == spv.KindLiteralExtInstInteger || op.Kind == spv.KindLiteralSpecConstantOpInteger
+			return isEnum(op.Kind) || bringsMore
 		})
 	}
 	return table

@@ -39,7 +39,8 @@ func defineAtomics() (byKind map[atomicKind]*vulkan.Feature, list []*vulkan.Feat
 	byKind = map[atomicKind]*vulkan.Feature{}
 	define := func(k atomicKind, vuid string) {
 		name := fmt.Sprintf("shader%s%s%d%s", k.memory, k.number, k.width, k.operation)
-		f := member(name, runtime+"None-"+vuid, "an atomic has that memory, type and operation", "shader…"+k.number+"…Atomic…")
+		family := "shader…" + k.number + "…Atomic…"
+		f := member(name, runtime+"None-"+vuid, "an atomic has that memory, type and operation", family)
 		if f != nil {
 			byKind[k], list = f, append(list, f)
 		}

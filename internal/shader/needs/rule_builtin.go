@@ -26,8 +26,8 @@ var (
 		"clip distances", 8).With(clipDistance.Key)
 	cullDistances = limit("maxCullDistances", vulkan.StageVUID+"maxCullDistances-00709",
 		"cull distances", 8).With(cullDistance.Key)
-	clipAndCullDistances = limit("maxCombinedClipAndCullDistances", vulkan.StageVUID+"maxCombinedClipAndCullDistances-00710",
-		"clip and cull distances", 8).With(cullDistance.Key)
+	clipAndCullDistances = limit("maxCombinedClipAndCullDistances",
+		vulkan.StageVUID+"maxCombinedClipAndCullDistances-00710", "clip and cull distances", 8).With(cullDistance.Key)
 	sampleMaskWords = limit("maxSampleMaskWords", vulkan.StageVUID+"maxSampleMaskWords-00711",
 		"sample mask words", 1)
 )
@@ -58,7 +58,8 @@ func checkBuiltInsOf(c *collector, selected selector) {
 			c.arrayLimit(sampleMaskWords, v)
 		case spv.BuiltInPointSize:
 			if c.isTessellationOrGeometry() {
-				c.undeclared(stagePointSize, c.byBuiltIn(v), spv.CapabilityTessellationPointSize, spv.CapabilityGeometryPointSize)
+				c.undeclared(stagePointSize, c.byBuiltIn(v),
+					spv.CapabilityTessellationPointSize, spv.CapabilityGeometryPointSize)
 			}
 		}
 	}

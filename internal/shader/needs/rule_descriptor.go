@@ -81,7 +81,9 @@ func resourceFloor(d vulkan.Device) int64 {
 	if d.API >= 4 {
 		return resourcesFrom14
 	}
-	parts := []*vulkan.Limit{uniformBuffers, storageBuffers, sampledImages, storageImages, inputAttachments, colorAttachments}
+	parts := []*vulkan.Limit{
+		uniformBuffers, storageBuffers, sampledImages, storageImages, inputAttachments, colorAttachments,
+	}
 	sum := int64(0)
 	for _, part := range parts {
 		bound, _ := d.Bound(part)
@@ -215,5 +217,6 @@ func checkBinding(c *collector, b *reflect.Binding) {
 }
 
 func (c *collector) isTessellationOrGeometry() bool {
-	return c.entry.Is(spv.ExecutionModelTessellationControl, spv.ExecutionModelTessellationEvaluation, spv.ExecutionModelGeometry)
+	return c.entry.Is(spv.ExecutionModelTessellationControl, spv.ExecutionModelTessellationEvaluation,
+		spv.ExecutionModelGeometry)
 }

@@ -28,7 +28,8 @@ const (
 
 var (
 	streamsOfLines = feature(feedbackProperties+"transformFeedbackStreamsLinesTriangles",
-		runtime+"transformFeedbackStreamsLinesTriangles-06311", "a geometry shader emits lines or triangles to several streams")
+		runtime+"transformFeedbackStreamsLinesTriangles-06311",
+		"a geometry shader emits lines or triangles to several streams")
 
 	feedbackStreams = limit(feedbackProperties+"maxTransformFeedbackStreams", runtime+"Stream-06312",
 		"vertex streams up to the highest", 1)

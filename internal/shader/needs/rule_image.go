@@ -47,7 +47,8 @@ func isCubeArray(t *reflect.Type) bool {
 func checkImageDeclarations(c *collector) {
 	for _, t := range c.Types {
 		if isCubeArray(t) {
-			c.undeclared(cubeArray, byInstruction(c.Def(t.ID)), spv.CapabilitySampledCubeArray, spv.CapabilityImageCubeArray)
+			c.undeclared(cubeArray, byInstruction(c.Def(t.ID)),
+				spv.CapabilitySampledCubeArray, spv.CapabilityImageCubeArray)
 		}
 	}
 	// Images in use come first, as they make the better reason.
@@ -78,7 +79,9 @@ func checkFormat(c *collector, b *reflect.Binding) {
 	}
 }
 
-var offsetOperands = []spv.ImageOperands{spv.ImageOperandsConstOffset, spv.ImageOperandsOffset, spv.ImageOperandsConstOffsets}
+var offsetOperands = []spv.ImageOperands{
+	spv.ImageOperandsConstOffset, spv.ImageOperandsOffset, spv.ImageOperandsConstOffsets,
+}
 
 func checkTexelOffsets(c *collector, in *spv.Instruction) {
 	for _, kind := range offsetOperands {

@@ -15,7 +15,8 @@ var instructionRule = Rule{
 	Limits:   []*vulkan.Limit{waitQueues},
 	onModule: checkForwardReferences,
 	onCode: []handler{
-		onOpcodes(checkBitWidth, spv.OpBitFieldInsert, spv.OpBitFieldSExtract, spv.OpBitFieldUExtract, spv.OpBitReverse, spv.OpBitCount),
+		onOpcodes(checkBitWidth,
+			spv.OpBitFieldInsert, spv.OpBitFieldSExtract, spv.OpBitFieldUExtract, spv.OpBitReverse, spv.OpBitCount),
 		onOpcodes(checkClock, spv.OpReadClockKHR),
 		onOpcodes(checkFusedMultiplyAdd, spv.OpFmaKHR),
 		onOpcodes(checkWaitQueues, spv.OpLoopMerge),

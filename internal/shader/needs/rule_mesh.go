@@ -46,8 +46,9 @@ var (
 	meshPointSize = feature("maintenance5", runtime+"MeshEXT-09218",
 		"a mesh shader outputs points and never writes PointSize")
 
-	taskWorkgroup        = meshWorkgroupLimits(taskLimit, "maxTask", "TaskEXT", 7291)
-	taskSharedMemory     = taskLimit("maxTaskSharedMemorySize", "maxTaskSharedMemorySize-08759", "bytes of shared memory", 32768)
+	taskWorkgroup    = meshWorkgroupLimits(taskLimit, "maxTask", "TaskEXT", 7291)
+	taskSharedMemory = taskLimit("maxTaskSharedMemorySize", "maxTaskSharedMemorySize-08759",
+		"bytes of shared memory", 32768)
 	taskPayload          = taskLimit("maxTaskPayloadSize", "maxTaskPayloadSize-08758", "bytes of payload", 16384)
 	taskPayloadAndShared = taskLimit("maxTaskPayloadAndSharedMemorySize", "maxTaskPayloadAndSharedMemorySize-08760",
 		"bytes of payload and shared memory", 32768)
@@ -58,8 +59,9 @@ var (
 	}
 	meshGroupTotal = taskLimit("maxMeshWorkGroupTotalCount", "TaskEXT-07302", "mesh workgroups launched", 1<<22)
 
-	meshWorkgroup        = meshWorkgroupLimits(meshLimit, "maxMesh", "MeshEXT", 7295)
-	meshSharedMemory     = meshLimit("maxMeshSharedMemorySize", "maxMeshSharedMemorySize-08754", "bytes of shared memory", 28672)
+	meshWorkgroup    = meshWorkgroupLimits(meshLimit, "maxMesh", "MeshEXT", 7295)
+	meshSharedMemory = meshLimit("maxMeshSharedMemorySize", "maxMeshSharedMemorySize-08754",
+		"bytes of shared memory", 28672)
 	meshPayloadAndShared = meshLimit("maxMeshPayloadAndSharedMemorySize", "maxMeshPayloadAndSharedMemorySize-08755",
 		"bytes of payload and shared memory", 28672)
 	meshVertices         = meshLimit("maxMeshOutputVertices", "MeshEXT-07115", "output vertices", 256)

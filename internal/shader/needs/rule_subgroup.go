@@ -13,7 +13,8 @@ import (
 var subgroupRule = Rule{
 	Name: "Subgroups",
 	Features: slices.Concat(subgroupStages, uniformFlowStages, []*vulkan.Feature{
-		uniformFlow, quadInAllStages, extendedTypes, rotateClustered, dynamicBroadcast, dynamicQuadBroadcast, earlyBroadcast,
+		uniformFlow, quadInAllStages, extendedTypes, rotateClustered,
+		dynamicBroadcast, dynamicQuadBroadcast, earlyBroadcast,
 	}),
 	onEntry: checkUniformFlow,
 	onCode: []handler{
@@ -67,7 +68,8 @@ func checkGroupOperation(c *collector, in *spv.Instruction) {
 	}
 	e := byInstruction(in)
 	c.inStage(subgroupStages, e)
-	if strings.Contains(in.Opcode.String(), "Quad") && !c.entry.Is(spv.ExecutionModelFragment, spv.ExecutionModelGLCompute) {
+	hasQuads := c.entry.Is(spv.ExecutionModelFragment, spv.ExecutionModelGLCompute)
+	if !hasQuads && strings.Contains(in.Opcode.String(), "Quad") {
 		c.feature(quadInAllStages, e)
 	}
 	const extended = reflect.Int8 | reflect.Int16 | reflect.Int64 | reflect.Float16

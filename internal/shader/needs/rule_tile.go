@@ -26,12 +26,14 @@ var (
 		"a module with a fragment shader declares TileShadingQCOM")
 	tileAtomics = feature("TileShadingFeaturesQCOM::tileShadingAtomicOps", runtime+"OpImage-10706",
 		"a texel pointer leads into a tile attachment")
-	tileProcessing = feature("TileShadingFeaturesQCOM::tileShadingImageProcessing", runtime+"tileShadingImageProcessing-10712",
-		"a tile attachment is given to an image processing instruction")
+	tileProcessing = feature("TileShadingFeaturesQCOM::tileShadingImageProcessing",
+		runtime+"tileShadingImageProcessing-10712", "a tile attachment is given to an image processing instruction")
 
 	tileRate = [2]*vulkan.Limit{
-		limit("TileShadingPropertiesQCOM::maxTileShadingRate[0]", runtime+"x-10702", "tile shading rate in x", 8).AsStated(),
-		limit("TileShadingPropertiesQCOM::maxTileShadingRate[1]", runtime+"y-10703", "tile shading rate in y", 8).AsStated(),
+		limit("TileShadingPropertiesQCOM::maxTileShadingRate[0]", runtime+"x-10702",
+			"tile shading rate in x", 8).AsStated(),
+		limit("TileShadingPropertiesQCOM::maxTileShadingRate[1]", runtime+"y-10703",
+			"tile shading rate in y", 8).AsStated(),
 	}
 )
 

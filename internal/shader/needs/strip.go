@@ -38,7 +38,9 @@ func (c *collector) planStrip(builtIns idleBuiltIns) (plan stripPlan) {
 	withVariables := c.usesWithout(builtIns.isHarmless)
 	remaining := withVariables
 	if len(builtIns.removable) > 0 {
-		remaining = c.usesWithout(func(in *spv.Instruction) bool { return builtIns.isHarmless(in) || builtIns.isRemovable(in) })
+		remaining = c.usesWithout(func(in *spv.Instruction) bool {
+			return builtIns.isHarmless(in) || builtIns.isRemovable(in)
+		})
 	}
 	needed := slices.Concat(c.relied, []spv.Capability{spv.CapabilityShader})
 	for _, use := range remaining.uses {
@@ -106,10 +108,9 @@ func (p stripPlan) command(version spv.Version) string {
 		steps = append(steps, optimize(passes...))
 	}
 	if !p.trimmable {
-		steps = append(steps,
-			"text=$(spirv-dis --raw-id "+File+")",
-			fmt.Sprintf(`printf '%%s\n' "$text" | grep -Ev '%s' | spirv-as --preserve-numeric-ids --target-env spv%v -o %s -`,
-				p.pattern(), version, File))
+		filter := `printf '%s\n' "$text" | grep -Ev '` + p.pattern() + `'`
+		assemble := fmt.Sprintf("spirv-as --preserve-numeric-ids --target-env spv%v -o %s -", version, File)
+		steps = append(steps, "text=$(spirv-dis --raw-id "+File+")", filter+" | "+assemble)
 	}
 	return strings.Join(steps, " && ")
 }

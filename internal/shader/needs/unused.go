@@ -131,7 +131,9 @@ func isIdleBuiltIn(m *reflect.Module, in *spv.Instruction) bool {
 			return false
 		}
 		isReached := func(member reflect.Member) bool { return member.Accessed && member.Field == &block.Fields[d.Member] }
-		return !slices.ContainsFunc(m.Variables, func(v *reflect.Variable) bool { return slices.ContainsFunc(v.Members, isReached) })
+		return !slices.ContainsFunc(m.Variables, func(v *reflect.Variable) bool {
+			return slices.ContainsFunc(v.Members, isReached)
+		})
 	}
 	return false
 }

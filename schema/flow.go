@@ -169,7 +169,8 @@ var basicBlocks = defineFlow(rel.Relation{
 	rel.Int("position", "Of its OpLabel.", basicBlock.Position),
 	rel.Int("instruction_count", "Its rows in `code`, from its label to its terminator.", basicBlock.instructionCount),
 	rel.Enum("terminator", "Such as `OpBranch` or `OpKill`.", func(b basicBlock) spv.Opcode { return b.Terminator().Opcode }),
-	rel.Bool("reachable", "A path of `edges` leads to it from its function's first block.", func(b basicBlock) bool { return b.Reachable }),
+	rel.Bool("reachable", "A path of `edges` leads to it from its function's first block.",
+		func(b basicBlock) bool { return b.Reachable }),
 	rel.ID("dominator_id", "Its immediate dominator. NULL for a function's first block, and for an unreachable one.",
 		func(b basicBlock) spv.ID { return labelOf(b.Dominator) }),
 	rel.ID("loop_id", "The innermost loop around it.", func(b basicBlock) spv.ID { return headerOf(b.Loop) }),
@@ -198,7 +199,8 @@ var edges = defineFlow(rel.Relation{
 	rel.ID("function_id", "The function that holds both.", func(e blockEdge) spv.ID { return e.from.Function.ID }),
 	rel.ID("block_id", "The block that branches.", func(e blockEdge) spv.ID { return e.from.ID }),
 	rel.ID("successor_id", "The block that it branches to.", func(e blockEdge) spv.ID { return e.to.ID }),
-	rel.Bool("is_back_edge", "It leads to the header of a loop that it is in.", func(e blockEdge) bool { return e.from.IsBackEdge(e.to) }),
+	rel.Bool("is_back_edge", "It leads to the header of a loop that it is in.",
+		func(e blockEdge) bool { return e.from.IsBackEdge(e.to) }),
 )
 
 type loop = *flow.Loop
@@ -249,8 +251,9 @@ func usesOf(m *spv.Module) []idUse {
 
 var uses = rel.DefineParsed(rel.Relation{
 	Name: "uses", Storage: rel.OnDemand, Key: []string{"position", "ordinal"}, Typical: 300, Bulky: true,
-	Doc:     "One row per id operand of any instruction, its result and result type aside.",
-	Example: "SELECT v.name, count(*) AS loads FROM variables v JOIN uses u ON u.module_id = v.module_id AND u.id = v.variable_id WHERE u.opcode = 'OpLoad' GROUP BY v.name",
+	Doc: "One row per id operand of any instruction, its result and result type aside.",
+	Example: "SELECT v.name, count(*) AS loads FROM variables v " +
+		"JOIN uses u ON u.module_id = v.module_id AND u.id = v.variable_id WHERE u.opcode = 'OpLoad' GROUP BY v.name",
 }, usesOf,
 	rel.ID("id", "The id that is used.", func(u idUse) spv.ID { return u.id }),
 	rel.Int("position", "Of the instruction that uses it.", func(u idUse) int { return u.in.Position() }),

@@ -56,8 +56,9 @@ func (c *subgroupCheck) checkSlotReads(store *spv.Instruction, array *flow.Varia
 		}
 		c.report(finding{
 			at: in, subject: array.Global.Label(), cause: store, because: "each subgroup fills its slot here",
-			message: fmt.Sprintf("the results of %d subgroups are read, which is all only if each has %d invocations", count, c.workgroup.V/count),
-			advice:  "loop to gl_NumSubgroups",
+			message: fmt.Sprintf("the results of %d subgroups are read, which is all only if each has %d invocations",
+				count, c.workgroup.V/count),
+			advice: "loop to gl_NumSubgroups",
 		})
 		return true
 	}

@@ -67,7 +67,7 @@ func (o *diffOptions) open(ctx context.Context, a *app, path string) (db *store.
 	}
 	o.reading.Events = ingest.Events{Progress: a.progress, Notice: a.note}
 	db, summary, err := corpus.Open(ctx, []string{path}, o.reading)
-	if err == nil && isFile && summary.Files == 0 {
+	if err == nil && isFile && summary.Files+summary.Unreadable == 0 {
 		return nil, false, errors.Join(fmt.Errorf("%s is no database, and holds no SPIR-V", path), db.Close())
 	}
 	return db, isFile, err

@@ -96,6 +96,7 @@ linters:
             - github.com/spvdb/spvdb/internal/input
             - github.com/spvdb/spvdb/internal/verdict
             - github.com/spvdb/spvdb/internal/db
+            - github.com/spvdb/spvdb/internal/store
             - github.com/spvdb/spvdb/schema
             - github.com/spvdb/spvdb/queries
             - github.com/spvdb/spvdb/ingest
@@ -115,6 +116,7 @@ linters:
             - github.com/spvdb/spvdb/internal/input
             - github.com/spvdb/spvdb/internal/verdict
             - github.com/spvdb/spvdb/internal/db
+            - github.com/spvdb/spvdb/internal/store
             - github.com/spvdb/spvdb/schema
             - github.com/spvdb/spvdb/queries
             - github.com/spvdb/spvdb/ingest

@@ -109,7 +109,7 @@ func TestTheViewersVersionInEverySpelling(t *testing.T) {
 func TestAnEmptyFileSaysWhereTheReportWent(t *testing.T) {
 	for _, text := range []string{"", "\ufeff\r\n"} {
 		_, err := loadText(t, text, "")
-		assert.ErrorContains(t, err, "p.json: the file is empty")
+		require.ErrorContains(t, err, "p.json: the file is empty")
 		assert.ErrorContains(t, err, "VP_VULKANINFO_")
 	}
 }

@@ -14,10 +14,10 @@ import (
 	"github.com/spvdb/spvdb/internal/verdict"
 )
 
-// pipelineCheck checks the pipelines of a corpus, and learns which modules they specialize.
-type pipelineCheck struct {
-	db  *store.Reader
-	run *verdict.Run
+// pipelineWalk analyses the stages of the pipelines that a corpus recorded.
+type pipelineWalk struct {
+	db    *store.Reader
+	visit func(pipelines.Recorded, []error)
 
 	shaders map[shaderKey]analysedShader
 	waiting map[int64][]*link.Stage // for their analysis, by module
@@ -49,7 +49,28 @@ func (c *Check) checkPipelines(ctx context.Context, db *store.Reader, run *verdi
 	if !c.Runs(verdict.PipelineRules) {
 		return nil
 	}
-	p := &pipelineCheck{db: db, run: run, shaders: map[shaderKey]analysedShader{}, waiting: map[int64][]*link.Stage{}}
+	var archive verdict.File
+	var subject *verdict.Subject
+	err := EachPipeline(ctx, db, func(recorded pipelines.Recorded, failures []error) {
+		file := verdict.File{Label: recorded.Label, Root: recorded.Root, Path: recorded.Path}
+		if file != archive {
+			archive, subject = file, run.File(file)
+		}
+		for _, failure := range failures {
+			problem := verdict.Problem{Rule: verdict.RuleUnreadable, Severity: verdict.Error}
+			subject.Add(problem, verdict.Site{Pipeline: recorded.Name, Detail: failure.Error()})
+		}
+		run.Pipeline(recorded.Pipeline, func(*link.Stage) *verdict.Subject { return subject })
+	})
+	if err != nil {
+		return err
+	}
+	return c.checkDeclared(ctx, db, run)
+}
+
+// EachPipeline visits every recorded pipeline with its stages analysed, and an error for each that could not be.
+func EachPipeline(ctx context.Context, db *store.Reader, visit func(pipelines.Recorded, []error)) error {
+	p := &pipelineWalk{db: db, visit: visit, shaders: map[shaderKey]analysedShader{}, waiting: map[int64][]*link.Stage{}}
 	// A module may have a variant in every page. Finding them first has it read only once.
 	for page, err := range db.Pipelines(pipelines.Specializing) {
 		if err != nil {
@@ -61,39 +82,34 @@ func (c *Check) checkPipelines(ctx context.Context, db *store.Reader, run *verdi
 		if err != nil {
 			return err
 		}
-		if err := p.checkPage(ctx, page); err != nil {
+		if err := p.visitPage(ctx, page); err != nil {
 			return err
 		}
 	}
-	return c.checkDeclared(ctx, db, run)
+	return nil
 }
 
-func (p *pipelineCheck) checkPage(ctx context.Context, page []pipelines.Recorded) error {
+func (p *pipelineWalk) visitPage(ctx context.Context, page []pipelines.Recorded) error {
 	p.enqueue(page)
 	if err := p.analyse(ctx); err != nil {
 		return err
 	}
-	var archive verdict.File
-	var subject *verdict.Subject
 	for _, recorded := range page {
-		if file := (verdict.File{Label: recorded.Label, Root: recorded.Root, Path: recorded.Path}); file != archive {
-			archive, subject = file, p.run.File(file)
-		}
+		var failures []error
 		for _, s := range recorded.AllStages() {
 			analysed := p.shaders[keyOf(s)]
 			s.Shader = analysed.Shader
 			if analysed.err != nil {
-				problem := verdict.Problem{Rule: verdict.RuleUnreadable, Severity: verdict.Error}
-				subject.Add(problem, verdict.Site{Pipeline: recorded.Name, Detail: fmt.Sprintf("%v: %v", s, analysed.err)})
+				failures = append(failures, fmt.Errorf("%v: %w", s, analysed.err))
 			}
 		}
-		p.run.Pipeline(recorded.Pipeline, func(*link.Stage) *verdict.Subject { return subject })
+		p.visit(recorded, failures)
 	}
 	return ctx.Err()
 }
 
 // enqueue notes the stages of a page that are new.
-func (p *pipelineCheck) enqueue(page []pipelines.Recorded) {
+func (p *pipelineWalk) enqueue(page []pipelines.Recorded) {
 	for _, recorded := range page {
 		for _, s := range recorded.AllStages() {
 			key := keyOf(s)
@@ -106,7 +122,7 @@ func (p *pipelineCheck) enqueue(page []pipelines.Recorded) {
 }
 
 // analyse reads each module once for all of its stages that are waiting.
-func (p *pipelineCheck) analyse(ctx context.Context) error {
+func (p *pipelineWalk) analyse(ctx context.Context) error {
 	wanted := p.waiting
 	p.waiting = map[int64][]*link.Stage{}
 	work := func(id int64, u *analysis.Unit) ([]analysedShader, error) {

@@ -15,7 +15,13 @@ import (
 
 // WriteText writes the requirements for reading, cut to width unless that is 0.
 func (r *Requirements) WriteText(w io.Writer, width int) error {
-	fmt.Fprintf(w, "Vulkan %s, for %d of %s\n", r.VulkanVersion, r.VersionShaders, render.Count(r.Files, "shader"))
+	fmt.Fprintf(w, "Vulkan %s, for %d of %s", r.VulkanVersion, r.VersionShaders, render.Count(r.Files, "shader"))
+	counts := []string{"shaders"}
+	if r.Pipelines > 0 {
+		fmt.Fprintf(w, " and %d of %s", r.VersionPipelines, render.Count(r.Pipelines, "pipeline"))
+		counts = append(counts, "pipelines")
+	}
+	fmt.Fprintln(w)
 	for _, section := range []struct {
 		title string
 		list  []*Requirement
@@ -23,17 +29,22 @@ func (r *Requirements) WriteText(w io.Writer, width int) error {
 		var rows [][]driver.Value
 		detail := "because of"
 		for _, q := range section.list {
-			row := []driver.Value{q.Name, int64(q.Shaders), strings.Join(q.Because, ", ")}
-			if q.Value != nil {
-				detail, row[2] = "value", *q.Value
+			row := []driver.Value{q.Name, int64(q.Shaders)}
+			if r.Pipelines > 0 {
+				row = append(row, int64(q.Pipelines))
 			}
-			rows = append(rows, row)
+			var last driver.Value = strings.Join(q.Because, ", ")
+			if q.Value != nil {
+				detail, last = "value", *q.Value
+			}
+			rows = append(rows, append(row, last))
 		}
 		if rows == nil {
 			continue
 		}
 		fmt.Fprintln(w)
-		if err := render.All(render.New("table", w, width), []string{section.title, "shaders", detail}, rows); err != nil {
+		columns := slices.Concat([]string{section.title}, counts, []string{detail})
+		if err := render.All(render.New("table", w, width), columns, rows); err != nil {
 			return err
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/spvdb/spvdb/internal/app/check"
+	"github.com/spvdb/spvdb/internal/base/render"
 	"github.com/spvdb/spvdb/internal/db/store"
 	"github.com/spvdb/spvdb/internal/shader/needs"
 	"github.com/spvdb/spvdb/internal/verdict"
@@ -18,25 +19,28 @@ import (
 
 // Requirement is one thing to ask for, or check, at device creation.
 type Requirement struct {
-	Name    string   `json:"name"`
-	Struct  string   `json:"struct,omitempty"`
-	Value   *int64   `json:"value,omitempty"` // of a limit
-	Shaders int      `json:"shaders"`
-	Because []string `json:"because,omitempty"`
+	Name      string   `json:"name"`
+	Struct    string   `json:"struct,omitempty"`
+	Value     *int64   `json:"value,omitempty"` // of a limit
+	Shaders   int      `json:"shaders"`
+	Pipelines int      `json:"pipelines,omitempty"` // recorded ones, beyond what their shaders need in any pipeline
+	Because   []string `json:"because,omitempty"`
 
 	key   vulkan.Key
 	place vulkan.Place
 	limit *vulkan.Limit
 }
 
-// Requirements is what every shader of a corpus can run with.
+// Requirements is what every shader and recorded pipeline of a corpus can run with.
 type Requirements struct {
-	VulkanVersion  string         `json:"vulkan_version"`
-	VersionShaders int            `json:"vulkan_version_shaders"` // that no lower version would do for
-	Files          int            `json:"files"`
-	Extensions     []*Requirement `json:"extensions"`
-	Features       []*Requirement `json:"features"` // and the properties that go with them
-	Limits         []*Requirement `json:"limits"`   // above what the version guarantees
+	VulkanVersion    string         `json:"vulkan_version"`
+	VersionShaders   int            `json:"vulkan_version_shaders"` // that no lower version would do for
+	Files            int            `json:"files"`
+	VersionPipelines int            `json:"vulkan_version_pipelines,omitempty"`
+	Pipelines        int            `json:"pipelines,omitempty"`
+	Extensions       []*Requirement `json:"extensions"`
+	Features         []*Requirement `json:"features"` // and the properties that go with them
+	Limits           []*Requirement `json:"limits"`   // above what the version guarantees
 	// Impossible lists what no Vulkan device offers, and the files that could not be read.
 	Impossible []*Requirement `json:"impossible"`
 
@@ -45,30 +49,53 @@ type Requirements struct {
 
 // Of works out the requirements. With fresh, the roots must not have changed since the ingest.
 func Of(ctx context.Context, db *store.Reader, fresh bool, inspector *check.Inspector) (*Requirements, error) {
-	s := solver{ways: map[wayKey]way{}, shapes: map[string]*shape{}}
-	collect := func() error { return inspector.EachFile(ctx, db, s.collect) }
+	s := solver{ways: map[wayKey]way{}, shapes: map[string]*shape{}, specialized: map[moduleUse]bool{}}
+	collect := func() error {
+		if err := check.EachPipeline(ctx, db, s.collectPipeline); err != nil {
+			return err
+		}
+		return inspector.EachFile(ctx, db, s.collect)
+	}
 	if err := check.Guarded(ctx, db, fresh, collect); err != nil {
 		return nil, err
+	}
+	if s.incomplete > 0 {
+		db.Notify("a module, layout or library is missing from " + render.Count(s.incomplete, "pipeline") +
+			", and what rests on it is left out; spvdb audit names it")
 	}
 	return s.solve(), nil
 }
 
-// shape is the needs that some files share, without what does not bear on the device.
+// shape is the needs that some files and pipelines share, without what does not bear on the device.
 type shape struct {
-	needs []needs.Need
-	files int
+	needs     []needs.Need
+	files     int
+	pipelines int
 }
 
 type solver struct {
 	shapes map[string]*shape
 	ways   map[wayKey]way
+
+	specialized map[moduleUse]bool // by some pipeline
+	incomplete  int                // pipelines with a missing reference
 }
 
-func (s *solver) collect(_ verdict.File, m check.Module) {
+var unreflected = needs.Need{Demand: needs.Demand{Kind: needs.Unreflected}}
+
+func (s *solver) collect(f verdict.File, m check.Module) {
 	list, err := needs.Decode(m.Needs)
 	if err != nil || m.Failure != "" {
-		list = []needs.Need{{Demand: needs.Demand{Kind: needs.Unreflected}}}
+		list = []needs.Need{unreflected}
 	}
+	if s.specialized[moduleUse{f.Label, m.ID}] {
+		list = verdict.WithoutDefaults(list)
+	}
+	s.shapeOf(list).files++
+}
+
+// shapeOf takes the list for its own.
+func (s *solver) shapeOf(list []needs.Need) *shape {
 	list = slices.DeleteFunc(list, func(n needs.Need) bool {
 		return n.Kind == needs.Unchecked || n.FitsFloor(0) && n.Limit().Gate == ""
 	})
@@ -79,7 +106,7 @@ func (s *solver) collect(_ verdict.File, m check.Module) {
 	if s.shapes[key] == nil {
 		s.shapes[key] = &shape{needs: list}
 	}
-	s.shapes[key].files++
+	return s.shapes[key]
 }
 
 // lowest returns the lowest version at which a shape can have all that any version offers it.
@@ -101,8 +128,11 @@ func (s *solver) solve() *Requirements {
 	found := map[vulkan.Key]*Requirement{}
 	for _, key := range slices.Sorted(maps.Keys(s.shapes)) {
 		sh := s.shapes[key]
-		if r.Files += sh.files; s.lowest(sh) == api {
+		r.Files += sh.files
+		r.Pipelines += sh.pipelines
+		if s.lowest(sh) == api {
 			r.VersionShaders += sh.files
+			r.VersionPipelines += sh.pipelines
 		}
 		counted := map[vulkan.Key]bool{}
 		for _, n := range sh.needs {
@@ -112,8 +142,11 @@ func (s *solver) solve() *Requirements {
 					q, found[asked.key] = asked, asked
 					r.file(q)
 				}
-				if q.merge(asked); !counted[q.key] {
-					counted[q.key], q.Shaders = true, q.Shaders+sh.files
+				q.merge(asked)
+				if !counted[q.key] {
+					counted[q.key] = true
+					q.Shaders += sh.files
+					q.Pipelines += sh.pipelines
 				}
 			}
 		}

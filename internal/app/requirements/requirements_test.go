@@ -15,6 +15,7 @@ import (
 	"github.com/spvdb/spvdb/internal/app/requirements"
 	"github.com/spvdb/spvdb/internal/testkit/audittest"
 	"github.com/spvdb/spvdb/internal/testkit/dbtest"
+	foz "github.com/spvdb/spvdb/internal/testkit/foztest"
 	. "github.com/spvdb/spvdb/internal/testkit/spvtest"
 )
 
@@ -56,4 +57,31 @@ func TestSamplesNeedEachFeatureOfTheirOwnProfile(t *testing.T) {
 		require.Regexp(t, stated, string(profile))
 		assert.False(t, passes(t, db, stated.ReplaceAll(profile, []byte(`"`+feature+`": false`))), feature)
 	}
+}
+
+func TestRecordedPipelinesAskForTheirOwnValuesAndLayouts(t *testing.T) {
+	const vertexBit, fragmentBit, computeBit, dynamicUniformType = 1, 16, 32, 8
+	db := dbtest.Of(t, Files{"game.foz": foz.Archive(
+		foz.Module(1, Compute("%n = OpSpecConstant %u32 100000; OpDecorate %n SpecId 0; %list = OpTypeArray %f32 %n",
+			Use("s", "Workgroup", "list"))),
+		foz.Module(2, Shader("Vertex", Use("o", "Output", "vec4<f32>", "Location 0"))),
+		foz.Module(3, Shader("Fragment", Use("i", "Input", "vec2<f32>", "Location 0"))),
+		foz.SetLayout(1, 0, foz.Binding(0, dynamicUniformType, 9, computeBit)),
+		foz.Layout(1, []int{1}, foz.Range(computeBit, 0, 200)),
+		foz.Compute(1, 1, foz.Stage(computeBit, 1, foz.Specialized(5000))),
+		foz.Graphics(2, 0, foz.Stages(foz.Stage(vertexBit, 2), foz.Stage(fragmentBit, 3))),
+	)})
+	r, profile := of(t, db)
+	limits := map[string]int64{}
+	for _, q := range r.Limits {
+		limits[q.Name] = *q.Value
+		assert.Equal(t, 1, q.Pipelines, q.Name)
+	}
+	assert.Equal(t, map[string]int64{
+		"maxComputeSharedMemorySize": 20000, "maxPushConstantsSize": 200, "maxDescriptorSetUniformBuffersDynamic": 9,
+	}, limits)
+	assert.Equal(t, []int{3, 2}, []int{r.Files, r.Pipelines})
+	assert.Contains(t, string(profile), "maintenance4")
+	assert.NotContains(t, string(profile), "maintenance7")
+	assert.True(t, passes(t, db, profile))
 }

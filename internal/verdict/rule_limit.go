@@ -35,11 +35,12 @@ func checkLimit(d device, n needs.Demand) *Problem {
 	}
 	p := &Problem{
 		Subject: limit.Key.Name(),
-		Does:    fmt.Sprintf("%s: %d", limit.Measures, actual),
+		Does:    limit.Measures + ": " + limit.Format(actual),
 		Lack:    d.allows(limit, bound, stated),
-		Actual:  maybe.Of(actual),
-		Limit:   maybe.Of(bound),
 		VUID:    limit.VUID,
+	}
+	if !limit.IsFractional { // these two are whole numbers in Vulkan's own unit
+		p.Actual, p.Limit = maybe.Of(actual), maybe.Of(bound)
 	}
 	if !exceeds {
 		p.Severity, p.Actual = Warning, maybe.Of(n.Most)
@@ -62,7 +63,7 @@ func checkLimit(d device, n needs.Demand) *Problem {
 }
 
 func (d device) allows(limit *vulkan.Limit, bound int64, stated bool) string {
-	allowed := limit.Relation.Describe(bound)
+	allowed := limit.Describe(bound)
 	if _, known := d.Number(limit.Reserve); known {
 		allowed += " after its " + limit.Reserve.Name()
 	} else if limit.Reserve != "" {

@@ -67,6 +67,8 @@ func (f Facts) addMembers(structName string, values members) error {
 		case !shaderRelevant(key) || string(text) == "null":
 		case flagMembers[name] != "":
 			err = f.addFlags(key, flagTypes[flagMembers[name]], elements(text))
+		case isFractional(key):
+			err = f.addFraction(key, text)
 		default:
 			err = f.addValue(key, text)
 		}

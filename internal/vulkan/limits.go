@@ -2,7 +2,6 @@ package vulkan
 
 import (
 	"math/bits"
-	"strconv"
 	"strings"
 )
 
@@ -26,9 +25,9 @@ const (
 )
 
 // Describe says which values suit a device's number.
-func (r Relation) Describe(bound int64) string {
-	prefix := map[Relation]string{FromOneTo: "1 to ", MultipleOf: "multiples of ", DoublingOf: "a power of two times "}[r]
-	return prefix + strconv.FormatInt(bound, 10)
+func (l *Limit) Describe(bound int64) string {
+	prefixes := map[Relation]string{FromOneTo: "1 to ", MultipleOf: "multiples of ", DoublingOf: "a power of two times "}
+	return prefixes[l.Relation] + l.Format(bound)
 }
 
 // Limit is a rule's demand that something measured suits one of a device's numbers.
@@ -42,6 +41,8 @@ type Limit struct {
 	// IsUnpromised marks a limit whose floor is far below any real device's. Being past it is only
 	// a warning, on a target that does not state it.
 	IsUnpromised bool
+	// IsFractional marks a limit that Vulkan gives as a float. Its numbers are in [Millionths].
+	IsFractional bool
 	// Gate is the feature without which the limit is 0.
 	Gate Key
 	// AfterBind is the limit that applies in its place to update-after-bind layouts.

@@ -160,3 +160,17 @@ var (
 	WorkgroupSubgroups = pipelineLimit("maxComputeWorkgroupSubgroups", StageVUID+"pNext-02756",
 		"subgroups of the required size in a workgroup", 1).Under(RequiredSubgroupSize.Key)
 )
+
+// The limits on InterpolateAtOffset, along x and y. They grow with the size of a fragment, which a pipeline sets.
+var (
+	LowestInterpolationOffset  = offsetLimits("minInterpolationOffset", "lowest", -0.5, "06344", "06346")
+	HighestInterpolationOffset = offsetLimits("maxInterpolationOffset", "highest", 0.4375, "06345", "06347")
+)
+
+func offsetLimits(key Key, end string, floor float64, vuids ...string) (limits []*Limit) {
+	for _, vuid := range vuids {
+		l := pipelineLimit(key, RuntimeVUID+"Offset-"+vuid, end+" interpolation offset", Millionths(floor))
+		limits = append(limits, l.Fractional().Warning().Under("sampleRateShading"))
+	}
+	return limits
+}

@@ -13,25 +13,31 @@ import (
 // Bits of a pipeline's flags.
 const (
 	libraryFlag        = 0x800
+	densityMapFlag     = 0x40_0000
 	descriptorHeapFlag = 0x10_0000_0000
 )
 
 // The sType of each structure that is read.
 const (
 	renderingStructure    = 1000044002
+	rateImageStructure    = 1000164000
 	subgroupSizeStructure = 1000225001
+	rateStructure         = 1000226001
 	librariesStructure    = 1000290000
 	partsStructure        = 1000320002
+	rateEnumStructure     = 1000326002
 	wideFlagsStructure    = 1000470005
 )
 
 // Values of VkDynamicState.
 const (
+	dynamicRate          = 1000226000
 	dynamicTopology      = 1000267002
 	dynamicStride        = 1000267005
 	dynamicVertexInput   = 1000352000
 	dynamicControlPoints = 1000377000
 	dynamicDiscard       = 1000377001
+	dynamicRateImage     = 1000455030
 )
 
 // The parts of a graphics pipeline that a library can hold.
@@ -58,6 +64,7 @@ type rawPipeline struct {
 		Bindings   []link.VertexBinding
 	}
 	InputAssemblyState *struct{ Topology uint32 }
+	ViewportState      struct{ PNext chain }
 	RasterizationState struct{ RasterizerDiscardEnable uint32 }
 	TessellationState  struct{ PatchControlPoints uint32 }
 	ColorBlendState    struct{ Attachments []struct{} }
@@ -115,7 +122,19 @@ func (r *Record) convertPipeline(raw *rawPipeline) (pipeline, error) {
 		raw.readState(&p, allParts)
 	}
 	p.ColorAttachments = uint32(max(len(raw.ColorBlendState.Attachments), len(rendering.ColorAttachmentFormats)))
-	return p, nil
+	p.IsExecutable = !r.Library
+	p.MayBeCoarse, err = raw.mayBeCoarse(flags.Flags)
+	return p, err
+}
+
+// mayBeCoarse reports whether the pipeline has any state that bears on the size of a fragment.
+func (raw *rawPipeline) mayBeCoarse(flags uint64) (bool, error) {
+	var rate *struct{}
+	structures := slices.Concat(raw.PNext, raw.ViewportState.PNext)
+	err := structures.read(map[int64]any{rateStructure: &rate, rateEnumStructure: &rate, rateImageStructure: &rate})
+	dynamic := raw.DynamicState.DynamicState
+	isDynamic := slices.Contains(dynamic, dynamicRate) || slices.Contains(dynamic, dynamicRateImage)
+	return rate != nil || isDynamic || flags&densityMapFlag != 0, err
 }
 
 // readState keeps the state of these parts that is not dynamic.

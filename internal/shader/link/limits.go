@@ -36,6 +36,7 @@ func checkLimits(c *checker) {
 		c.limit(s, "maxComputeSharedMemorySize", s.Shader.sharedWithIdle, "with variables that nothing uses")
 		c.measureSubgroups(s)
 	}
+	c.measureInterpolation()
 }
 
 func limitNeed(key vulkan.Key, value int64, reason string) needs.Need {

@@ -56,6 +56,10 @@ type State struct {
 	ColorAttachments   uint32       `json:",omitempty"`
 	RayRecursionDepth  uint32       `json:",omitempty"`
 	HitAttributeSize   uint32       `json:",omitempty"`
+	// IsExecutable marks a recorded graphics pipeline that is no library: its parts hold all of its state.
+	IsExecutable bool `json:",omitempty"`
+	// MayBeCoarse marks a shading rate or a density map, under which a fragment can span several pixels.
+	MayBeCoarse bool `json:",omitempty"`
 }
 
 // VertexInput describes the vertex buffers.

@@ -28,6 +28,7 @@ type Shader struct {
 	pushBlocks      []pushBlock
 	invocations     int64 // in a workgroup
 	sharedWithIdle  int64 // bytes of shared memory with the variables that nothing uses, if there are any
+	offsets         [2]offsetRange
 }
 
 type specConstant struct {
@@ -140,6 +141,9 @@ func (s *Shader) describe(m *reflect.Module, e *reflect.EntryPoint) {
 		if size := block.RangeSize(); size.V > 0 && slices.Contains(e.Variables, block.Variable) {
 			s.pushBlocks = append(s.pushBlocks, pushBlock{block.Label(), Range{Offset: block.Offset.V, Size: size.V}})
 		}
+	}
+	if e.Is(spv.ExecutionModelFragment) {
+		s.offsets = interpolationOffsets(m, e)
 	}
 	s.invocations = maybe.Mul(maybe.Mul(e.LocalSize[0], e.LocalSize[1]), e.LocalSize[2]).V
 	if idle := idleSharedMemory(m); idle.V > 0 && e.Is(spv.ExecutionModelGLCompute) {

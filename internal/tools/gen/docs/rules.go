@@ -116,7 +116,7 @@ func floorText(l *vulkan.Limit) string {
 	if l.Reserve != "" {
 		floor /= 2
 	}
-	text := l.Relation.Describe(floor)
+	text := l.Describe(floor)
 	if l.Floor(vulkan.Latest) != l.Floor(0) {
 		text += fmt.Sprintf("; %d in %v", l.Floor(vulkan.Latest), vulkan.Latest)
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/spvdb/spvdb/internal/app/check"
 	"github.com/spvdb/spvdb/internal/app/requirements"
 	"github.com/spvdb/spvdb/internal/shader/needs"
 	"github.com/spvdb/spvdb/internal/testkit/dbtest"
@@ -150,7 +151,7 @@ func TestTheProfileOfRequirementsMeetsEveryRule(t *testing.T) {
 		}
 	}
 	db := dbtest.Of(t, files)
-	least, err := requirements.Of(t.Context(), db.Open(), false)
+	least, err := requirements.Of(t.Context(), db.Open(), false, &check.Inspector{})
 	require.NoError(t, err)
 	var written bytes.Buffer
 	require.NoError(t, least.WriteProfile(&written))

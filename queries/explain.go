@@ -37,7 +37,10 @@ func explain(ctx context.Context, db Database, statement string, err error) erro
 }
 
 func tableNames(ctx context.Context, db Database) (names []string) {
-	// Without the names there is only no suggestion.
+	for _, r := range schema.Relations() { // a connection may lack those that its SQL does not name
+		names = append(names, r.Name)
+	}
+	// Without the user's names there is only no suggestion.
 	_ = db.Query(ctx, `SELECT name FROM pragma_table_list WHERE name NOT GLOB '_*' AND name NOT GLOB 'sqlite_*' ORDER BY name`, nil, func(rows *sql.Rows) error {
 		for name := ""; rows.Next() && rows.Scan(&name) == nil; {
 			names = append(names, name)

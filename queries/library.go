@@ -70,5 +70,8 @@ func Named(name string) (Query, error) {
 }
 
 func (q Query) isFromLibrary() bool {
+	if q.Name == "" { // spares reading the library
+		return false
+	}
 	return slices.ContainsFunc(Library(), func(named Query) bool { return named.Name == q.Name && named.SQL == q.SQL })
 }

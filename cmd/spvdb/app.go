@@ -20,7 +20,8 @@ import (
 type app struct {
 	stdin, stdout, stderr *os.File
 	database              string
-	started               bool // the command line was understood
+	started               bool   // the command line was understood
+	onlySQL               string // all that the command will ask, if that is known
 	bar                   *progressbar.ProgressBar
 }
 
@@ -77,7 +78,8 @@ func (a *app) activity() *activity.Line {
 }
 
 func (a *app) open(ctx context.Context, path string, writable bool) (*store.Reader, error) {
-	return store.OpenReader(ctx, path, catalog.Current(), store.ReadOptions{Writable: writable, Notify: a.note})
+	options := store.ReadOptions{Writable: writable, OnlyFor: a.onlySQL, Notify: a.note}
+	return store.OpenReader(ctx, path, catalog.Current(), options)
 }
 
 // read runs use on one state of the database, with a warning if an ingest is unfinished in it.

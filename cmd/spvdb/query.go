@@ -106,6 +106,7 @@ func (o *queryOptions) run(ctx context.Context, a *app, arg string) error {
 	if o.write {
 		return a.write(ctx, answer)
 	}
+	a.onlySQL = q.SQL
 	// The driver cannot be interrupted between two rows, and a reader has nothing to clean up.
 	done := make(chan error, 1)
 	go func() { done <- a.read(ctx, answer) }()

@@ -4,6 +4,7 @@ import (
 	"database/sql/driver"
 	"fmt"
 	"math"
+	"sync"
 
 	"github.com/spvdb/spvdb/internal/base/maybe"
 	"github.com/spvdb/spvdb/internal/base/safetext"
@@ -89,19 +90,23 @@ func (c Cell) Real() float64 { return math.Float64frombits(uint64(c.bits)) }
 func (c Cell) Text() string { return c.text }
 
 // smallInts spares an allocation for most integers that are handed to the driver.
-var smallInts = func() (boxed [1 << 12]driver.Value) {
+var smallInts = sync.OnceValue(func() *[boxedInts]driver.Value {
+	var boxed [boxedInts]driver.Value
 	for i := range boxed {
 		boxed[i] = int64(i)
 	}
-	return boxed
-}()
+	return &boxed
+})
+
+// Go itself boxes the integers below freeInts without an allocation.
+const freeInts, boxedInts = 1 << 8, 1 << 12
 
 // Value returns the cell for the SQL driver.
 func (c Cell) Value() driver.Value {
 	switch c.kind {
 	case IntegerKind:
-		if uint64(c.bits) < uint64(len(smallInts)) {
-			return smallInts[c.bits]
+		if c.bits >= freeInts && c.bits < boxedInts {
+			return smallInts()[c.bits]
 		}
 		return c.bits
 	case RealKind:

@@ -21,6 +21,7 @@ type namespace struct {
 	arranged     schemaVersions
 	displaced    catalog.Displacements
 	supplied     []string
+	onlyFor      string // as in ReadOptions, in lower case
 	advised      map[string]bool
 	mayHaveDates bool // the user has tables, whose columns may be declared as dates
 }
@@ -65,6 +66,7 @@ func (r *Reader) arrange() error {
 type temporary struct {
 	Type, Name string
 	twin       bool
+	decodes    string // the relation, for a virtual table
 	create     string
 }
 
@@ -88,7 +90,20 @@ func (n *namespace) remake(conn *sqlite.Conn, layout *catalog.Layout) error {
 	}
 	stored = slices.DeleteFunc(stored, func(o catalog.Object) bool { return o.Derived || o.Type != "table" && o.Type != "view" })
 	n.mayHaveDates = slices.ContainsFunc(slices.Concat(stored, passing), mayHaveDates)
-	return create(conn, slices.Concat(n.relations(layout, namesOf(stored, passing)), twins(stored, namesOf(passing))))
+	objects := slices.Concat(n.relations(layout, namesOf(stored, passing)), twins(stored, namesOf(passing)))
+	if !slices.ContainsFunc(stored, func(o catalog.Object) bool { return o.Type == "view" }) { // which may read anything
+		objects = slices.DeleteFunc(objects, n.isUnread)
+	}
+	return create(conn, objects)
+}
+
+// isUnread reports whether the SQL cannot reach a decoded relation, by its name or by looking at the schema.
+func (n *namespace) isUnread(o temporary) bool {
+	if n.onlyFor == "" || o.decodes == "" {
+		return false
+	}
+	mentions := func(word string) bool { return strings.Contains(n.onlyFor, word) }
+	return !mentions(o.decodes) && !mentions("pragma") && !mentions("sqlite_")
 }
 
 func mayHaveDates(o catalog.Object) bool {
@@ -115,7 +130,7 @@ func (n *namespace) relations(layout *catalog.Layout, taken catalog.Names) (obje
 		switch {
 		case virtual.Serves(r, layout.Lean):
 			name = taken.Free(r.Name)
-			objects = append(objects, temporary{Type: "table", Name: name, create: virtual.CreateStatement(r, name)})
+			objects = append(objects, temporary{Type: "table", Name: name, decodes: r.Name, create: virtual.CreateStatement(r, name)})
 		case name != r.Name && !taken.Has(r.Name): // the user has since given the name up
 			objects = append(objects, alias(r.Name, "main."+name))
 			name = r.Name

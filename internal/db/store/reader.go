@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/spvdb/spvdb/internal/db/catalog"
 	"github.com/spvdb/spvdb/internal/db/content"
@@ -23,6 +24,9 @@ import (
 type ReadOptions struct {
 	Writable  bool
 	Temporary bool // it was written as a temporary database
+	// OnlyFor, unless empty, is all the SQL that will read a decoded relation. Making a table for
+	// each of the others would take longer than a point query does.
+	OnlyFor string
 	// Notify is told of an upgrade before it starts, and of a relation whose name the user has taken.
 	Notify func(string)
 }
@@ -46,7 +50,7 @@ func OpenReader(ctx context.Context, path string, c *catalog.Catalog, options Re
 	if options.Notify == nil {
 		options.Notify = func(string) {}
 	}
-	r := &Reader{catalog: c, options: options}
+	r := &Reader{catalog: c, options: options, names: namespace{onlyFor: strings.ToLower(options.OnlyFor)}}
 	if err := r.open(ctx, path); err != nil {
 		return nil, errors.Join(err, r.Close())
 	}

@@ -10,5 +10,5 @@ trap 'rm -f spvdb.test mix.pprof' EXIT
 go test -c -trimpath -pgo=off -o spvdb.test
 # Without asyncpreemptoff, a busy machine's samples go to the runtime and not to the work.
 GODEBUG=asyncpreemptoff=1 ./spvdb.test -test.run '^$' -test.bench Mix -test.benchtime 1x -test.cpuprofile mix.pprof
-# Naming the program keeps the path of this checkout out of the profile.
-go tool pprof -symbolize=none -proto -output default.pgo spvdb.test mix.pprof
+# Naming the program keeps the checkout's path out of the profile, and merging drops the system's libraries.
+go tool pprof -symbolize=none -proto -output default.pgo spvdb.test mix.pprof mix.pprof

@@ -50,7 +50,7 @@ Differences exit 0 unless --fail-on names them. An unreadable file exits 1.`,
 			}
 		}
 		return nil
-	}}, "fail-on", "exit 1 on new-requirement, layout-change, new-hazard or growth=N%; repeatable")
+	}}, "fail-on", "exit 1 on new-requirement, higher-limit, layout-change, new-hazard or growth=N%; repeatable")
 	return cmd
 }
 

@@ -17,7 +17,9 @@ type Gate func(*Diff) string
 func ParseGate(text string) (Gate, error) {
 	switch text {
 	case "new-requirement":
-		return func(d *Diff) string { return ifAny(len(d.Gained), "new requirement") }, nil
+		return func(d *Diff) string { return ifAny(len(d.Gained)-d.higherLimits(), "new requirement") }, nil
+	case "higher-limit":
+		return func(d *Diff) string { return ifAny(d.higherLimits(), "higher limit") }, nil
 	case "layout-change":
 		return func(d *Diff) string { return ifAny(len(d.Layout), "layout change") }, nil
 	case "new-hazard":
@@ -28,7 +30,7 @@ func ParseGate(text string) (Gate, error) {
 	number, isGrowth := strings.CutPrefix(text, "growth=")
 	allowed, err := strconv.ParseFloat(strings.TrimSuffix(number, "%"), 64)
 	if !isGrowth || err != nil || allowed < 0 || math.IsNaN(allowed) {
-		return nil, fmt.Errorf("--fail-on takes new-requirement, layout-change, new-hazard or growth=N%%, not %q", text)
+		return nil, fmt.Errorf("--fail-on takes new-requirement, higher-limit, layout-change, new-hazard or growth=N%%, not %q", text)
 	}
 	return func(d *Diff) string {
 		if counts := d.Instructions; float64(100*(counts.New-counts.Old)) > allowed*float64(counts.Old) {
@@ -36,6 +38,15 @@ func ParseGate(text string) (Gate, error) {
 		}
 		return ""
 	}, nil
+}
+
+func (d *Diff) higherLimits() (count int) {
+	for _, gained := range d.Gained {
+		if gained.Kind == limitKind {
+			count++
+		}
+	}
+	return count
 }
 
 func ifAny(n int, noun string) string {

@@ -80,13 +80,15 @@ func (d *demands) beyond(other *demands) (extra []demand) {
 		}
 	}
 	for l, value := range d.limits {
-		one := demand{"limit", l.Key.String()}
+		one := demand{limitKind, l.Key.String()}
 		if !other.covers(l, value) && !slices.Contains(extra, one) {
 			extra = append(extra, one)
 		}
 	}
 	return extra
 }
+
+const limitKind = "limit"
 
 // readDemands returns the demands of the wanted modules, and of the whole build.
 func readDemands(db *store.Reader, wanted map[int64]*demands) (*demands, error) {

@@ -144,6 +144,8 @@ linters:
         - fmt.Fprintf
         - fmt.Fprintln
     staticcheck:
+      # The defaults, less the wish to drop the name of an embedded field where it says what is meant.
+      checks: [all, -ST1000, -ST1003, -ST1016, -ST1020, -ST1021, -ST1022, -QF1008]
       dot-import-whitelist: [github.com/spvdb/spvdb/internal/testkit/spvtest]
   exclusions:
     rules:

@@ -166,7 +166,7 @@ func (r *recorder) addRow(result scanned) error {
 func (r *recorder) contentOf(result scanned) (ledger.File, error) {
 	it := result.Key
 	if failure := cmp.Or(it.Err, result.Err); failure != nil {
-		return ledger.File{Error: failure.Error()}, nil
+		return ledger.File{Error: failure.Error()}, nil //nolint:nilerr // the row holds the error
 	}
 	if it.SameAs != "" {
 		return r.rows[it.SameAs], nil

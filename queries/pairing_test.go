@@ -18,7 +18,7 @@ func TestAnInputIsUnfedUnlessEveryComponentThatIsReadIsWritten(t *testing.T) {
 	onlyX := Shader("Vertex", declared, "%p = OpAccessChain %ptr<Output,f32> %v %u32(0); OpStore %p %f32(1)")
 	reading := func(component int) []byte {
 		return Shader("Fragment", Declare("v", "Input", "vec4<f32>", "Location 0"),
-			fmt.Sprint("%x = OpLoad %vec4<f32> %v; %_ = OpCompositeExtract %f32 %x ", component))
+			"%x = OpLoad %vec4<f32> %v; %_ = OpCompositeExtract %f32 %x "+fmt.Sprint(component))
 	}
 	block := Block("B", "a f32", "b f32")
 	dbtest.Of(t, Files{

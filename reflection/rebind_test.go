@@ -78,7 +78,7 @@ func TestNumbersThatCannotChange(t *testing.T) {
 		},
 	} {
 		_, err := reflection.Rebind(module, func(m *reflection.Module) { edit(m.EntryPoints[0]) })
-		assert.ErrorContains(t, err, want)
+		require.ErrorContains(t, err, want)
 	}
 	rebound, err := reflection.Rebind(module, shift)
 	require.NoError(t, err)

@@ -127,7 +127,7 @@ func (f Finding) Cause() string {
 	if f.Change == "" {
 		return ""
 	}
-	return f.File.String() + "#" + f.Change
+	return f.String() + "#" + f.Change
 }
 
 func joinNonEmpty(separator, first, second string) string {

@@ -89,7 +89,7 @@ func (t *tableCheck) checkOne(p verdict.DeclaredPipeline) (bool, error) {
 		}
 		if found.err != nil {
 			t.run.Unlinkable(p, stage, found.err)
-			return false, nil
+			return false, nil //nolint:nilerr // it has become a finding
 		}
 		analysed = append(analysed, found.stages)
 	}

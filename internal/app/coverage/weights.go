@@ -99,13 +99,14 @@ func (t *weightTable) add(row []string) error {
 	name := strings.TrimSpace(row[0])
 	target := slices.IndexFunc(t.targets, func(target string) bool { return verdict.IsSameTarget(target, name) })
 	weight, err := t.parse(row[1])
+	hasWeight := err == nil
 	switch {
-	case t.rows == 0 && target < 0 && err != nil: // a title, or the header
+	case t.rows == 0 && target < 0 && !hasWeight: // a title, or the header
 		t.columns = max(t.columns, len(row)-1)
-		return nil
+		return nil //nolint:nilerr // a heading has no weight
 	case target < 0:
 		return fmt.Errorf("no target is named %q%s", name, suggest.Hint(name, t.targets))
-	case err != nil:
+	case !hasWeight:
 		return err
 	case len(row) > t.columns && strings.Join(row[t.columns:], "") != "":
 		return errors.New("it has more cells than the header names; write a weight with a decimal point, and no comma")

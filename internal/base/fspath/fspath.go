@@ -19,8 +19,7 @@ func Real(path string) string {
 		// Not filepath.Join, which would cancel ".." against a link before following it.
 		return Real(dir + string(filepath.Separator) + path)
 	}
-	const separators = "/" + string(filepath.Separator)
-	parent, last := filepath.Split(strings.TrimRight(path, separators))
+	parent, last := filepath.Split(strings.TrimRight(filepath.FromSlash(path), string(filepath.Separator)))
 	if parent == "" || last == "" {
 		return filepath.Clean(path)
 	}

@@ -246,11 +246,11 @@ func codeSizeBefore(before []byte) (uint64, bool) {
 		}
 		size := binary.LittleEndian.Uint64(before[len(before)-distance:])
 		count := binary.LittleEndian.Uint64(before[len(before)-8:])
-		switch {
-		case count == 0:
-		case count == size:
+		switch count {
+		case 0:
+		case size:
 			return size, true
-		case count == size/4:
+		case size / 4:
 			return 4 * count, true
 		}
 	}

@@ -151,7 +151,7 @@ func TestBrokenControlFlowIsAnError(t *testing.T) {
 		"OpSelectionMerge %true None; OpBranch %b; %b = OpLabel": "which is not one of its blocks",
 	} {
 		_, err := analyse(t, spvtest.Compute(code))
-		assert.ErrorContains(t, err, "the control flow of function main is broken", code)
+		require.ErrorContains(t, err, "the control flow of function main is broken", code)
 		assert.ErrorContains(t, err, want, code)
 	}
 }

@@ -80,7 +80,7 @@ func TestTextIsReadByType(t *testing.T) {
 		u := open(t, spvtest.Compute("%c = OpSpecConstant %"+c.typ+" 1; OpDecorate %c SpecId 3"))
 		if c.want == "" {
 			_, err := settings(t, "c="+c.text).Apply(u)
-			assert.ErrorContains(t, err, "c (specialization constant 3) is of type "+c.typ, c)
+			require.ErrorContains(t, err, "c (specialization constant 3) is of type "+c.typ, c)
 			continue
 		}
 		_, m := applied(t, u, "3="+c.text)
@@ -97,11 +97,11 @@ func TestMistakes(t *testing.T) {
 		"width=5: 0=4 gives width":                 {"0=4", "width=5"},
 	} {
 		_, err := settings(t, texts...).Apply(open(t, tiled))
-		assert.ErrorContains(t, err, want)
-		assert.ErrorAs(t, err, new(*specialize.ValueError))
+		require.ErrorContains(t, err, want)
+		require.ErrorAs(t, err, new(*specialize.ValueError))
 	}
-	assert.ErrorContains(t, settings(t, "1=1").Add("01=2"), "twice")
-	assert.ErrorContains(t, settings(t).Add("64"), "ID=VALUE")
+	require.ErrorContains(t, settings(t, "1=1").Add("01=2"), "twice")
+	require.ErrorContains(t, settings(t).Add("64"), "ID=VALUE")
 
 	_, err := open(t, tiled).Specialize(reflect.Specialization{0: {1, 0}})
 	assert.ErrorContains(t, err, "of 4 bytes, and is given 2")

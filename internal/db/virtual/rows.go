@@ -79,11 +79,11 @@ type decodedRows struct {
 	searches       int
 	lastConditions []condition
 	lastMatches    []int32
-	indexes        map[int]map[relation.Cell][]int32 // by column, and then by keyOf
+	indexes        map[int]*index // by column
 }
 
 // searchesBeforeIndex is how often every row is tested before an index is likely to pay.
-const searchesBeforeIndex = 3
+const searchesBeforeIndex = 2
 
 // matching returns the rows that pass the conditions, of which there is at least one.
 func (d *decodedRows) matching(conditions []condition) ([]int32, error) {
@@ -138,7 +138,7 @@ func (d *decodedRows) narrow(c condition, rows []int32) []int32 {
 
 // narrowByIndex returns the rows that pass: any of them for the first condition, else those among rows.
 func (d *decodedRows) narrowByIndex(c condition, rows []int32, first bool) []int32 {
-	passing := d.index(c.column)[c.value]
+	passing := d.index(c.column).rowsWith(c.value)
 	if first {
 		return passing
 	}
@@ -154,20 +154,36 @@ func (d *decodedRows) narrowByIndex(c condition, rows []int32, first bool) []int
 	return matches
 }
 
-func (d *decodedRows) index(column int) map[relation.Cell][]int32 {
-	if index, built := d.indexes[column]; built {
-		return index
+// index is the rows of one column by their value, which is all that a condition can ask for.
+type index struct {
+	integers map[int64][]int32
+	texts    map[string][]int32 // as keyOf spells them
+}
+
+func (x *index) rowsWith(key relation.Cell) []int32 {
+	if key.Kind() == relation.IntegerKind {
+		return x.integers[key.Int()]
 	}
-	index := map[relation.Cell][]int32{}
+	return x.texts[key.Text()]
+}
+
+func (d *decodedRows) index(column int) *index {
+	if x := d.indexes[column]; x != nil {
+		return x
+	}
+	x := &index{map[int64][]int32{}, map[string][]int32{}}
 	for row := range d.Len {
-		if cell := d.presented(row, column); cell.Kind() != relation.NullKind {
-			key := keyOf(cell)
-			index[key] = append(index[key], int32(row))
+		switch cell := d.presented(row, column); cell.Kind() {
+		case relation.IntegerKind:
+			x.integers[cell.Int()] = append(x.integers[cell.Int()], int32(row))
+		case relation.TextKind:
+			key := keyOf(cell).Text()
+			x.texts[key] = append(x.texts[key], int32(row))
 		}
 	}
 	if d.indexes == nil {
-		d.indexes = map[int]map[relation.Cell][]int32{}
+		d.indexes = map[int]*index{}
 	}
-	d.indexes[column] = index
-	return index
+	d.indexes[column] = x
+	return x
 }

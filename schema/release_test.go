@@ -10,11 +10,12 @@ import (
 	"github.com/spvdb/spvdb/internal/db/relation"
 	"github.com/spvdb/spvdb/internal/input/scan"
 	"github.com/spvdb/spvdb/internal/shader/analysis"
+	"github.com/spvdb/spvdb/internal/testkit/dbtest"
 	"github.com/spvdb/spvdb/internal/testkit/spvtest"
 )
 
 func TestReleasedMemoryLeavesNoTraceInTheNextModule(t *testing.T) {
-	paths := spvtest.Modules(t, spvtest.Repo("testdata"), 1)
+	paths := spvtest.Modules(t, dbtest.EveryKind(t).Write(t, t.TempDir()), 1)
 	source := func(emit func(scan.Item[string]) error) (err error) {
 		for i := 0; i < len(paths) && err == nil; i++ {
 			err = emit(scan.Bytes(paths[i], spvtest.Read(t, paths[i])))

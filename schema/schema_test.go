@@ -1,6 +1,7 @@
 package schema_test
 
 import (
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -24,9 +25,7 @@ func everyKind(t *testing.T) string {
 			"%_ = OpFAdd %f32 %f32(3.1415) %f32(0x7fc00000); %_ = OpIAdd %u64 %u64(18446744073709551615) %u64(1)"),
 		"many ids.spv": spvtest.Compute(strings.Repeat("%_ = OpUndef %f32\n", 5000)),
 	}
-	for _, path := range spvtest.Modules(t, "../testdata", 1) {
-		files[strings.TrimPrefix(filepath.ToSlash(path), "../testdata/")] = spvtest.Read(t, path)
-	}
+	maps.Copy(files, dbtest.EveryKind(t))
 	return files.Write(t, t.TempDir())
 }
 

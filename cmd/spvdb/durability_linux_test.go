@@ -100,9 +100,16 @@ func mount(t *testing.T, dir string, flags uintptr, kibibytes int) {
 	}
 }
 
+func kibibytesOf(t *testing.T, dir string) int {
+	return len(spvtest.Read(t, dbtest.OfFolder(t, dir, false).Path)) >> 10
+}
+
 func TestAFullDiskLosesNothing(t *testing.T) {
 	dir := build(0, 400).Write(t, t.TempDir())
 	want := dbtest.OfFolder(t, dir, false).Dump()
+	// The disk fills before a database has its tables, and at points between that and the whole.
+	least, whole := kibibytesOf(t, build(0, 1).Write(t, t.TempDir())), kibibytesOf(t, dir)
+	sizes := []int{64, least + (whole-least)/4, least + (whole-least)/2, whole - 16}
 	for name, ingestWithin := range map[string]func(t *testing.T, db dbtest.DB, kibibytes int) (int, string){
 		"file size limit": func(_ *testing.T, db dbtest.DB, kibibytes int) (int, string) {
 			out, err := exec.Command("sh", "-c", `ulimit -f $0 && exec spvdb ingest --db "$1" "$2"`, fmt.Sprint(2*kibibytes), db.Path, dir).CombinedOutput()
@@ -116,7 +123,7 @@ func TestAFullDiskLosesNothing(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			var unfinished []bool
-			for _, kibibytes := range []int{64, 900, 1200} {
+			for _, kibibytes := range sizes {
 				db := dbtest.New(t)
 				status, out := ingestWithin(t, db, kibibytes)
 				require.Equal(t, exitFailed, status, out)

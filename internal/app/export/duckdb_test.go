@@ -23,7 +23,7 @@ func duck(t *testing.T, dir, query string) []string {
 
 func TestDuckDBGetsTheSameAnswers(t *testing.T) {
 	spvtest.Peer(t, "duckdb")
-	db, dir := dbtest.OfFolder(t, spvtest.Repo("testdata"), false), t.TempDir()
+	db, dir := dbtest.Of(t, dbtest.EveryKind(t)), t.TempDir()
 	exportTo(t, db, dir, export.All)
 	var ours, theirs []string
 	for _, r := range schema.Relations() {
@@ -36,7 +36,8 @@ func TestDuckDBGetsTheSameAnswers(t *testing.T) {
 		theirs = append(theirs, "SELECT "+columns+" FROM "+r.Name)
 		ours = append(ours, "SELECT "+strings.Replace(columns, `"module_id"`, "(SELECT sha256 FROM modules m WHERE m.module_id = t.module_id)", 1)+" FROM "+r.Name+" t")
 	}
-	dbtest.Same(t, db.Rows(strings.Join(ours, ";")), duck(t, dir, strings.Join(theirs, ";")))
+	lines := strings.Join(db.Rows(strings.Join(ours, ";")), "\n") // embedded source has several in one row
+	dbtest.Same(t, strings.Split(lines, "\n"), duck(t, dir, strings.Join(theirs, ";")))
 	for _, query := range []string{
 		`SELECT path FROM files JOIN capabilities USING (module_id) WHERE capability = 'Float64' ORDER BY 1`,
 		`SELECT opcode, sum(n) FROM opcode_counts GROUP BY 1 ORDER BY 2, lower(opcode)`,

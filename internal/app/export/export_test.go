@@ -157,7 +157,7 @@ func TestBulkyRelationsAreExportedOnRequest(t *testing.T) {
 			missing = append(missing, r.Name)
 		}
 	}
-	assert.Subset(t, []string{"code", "uses", "source_lines"}, missing)
+	assert.ElementsMatch(t, []string{"code", "uses", "source_lines", "stage_groups"}, missing)
 }
 
 func BenchmarkExport(b *testing.B) {

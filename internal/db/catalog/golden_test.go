@@ -3,10 +3,11 @@ package catalog_test
 import (
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/stretchr/testify/require"
 
 	"github.com/spvdb/spvdb/internal/db/catalog"
 	"github.com/spvdb/spvdb/internal/testkit/dbtest"
@@ -16,12 +17,7 @@ import (
 
 // An older database is derived again only if the version says so. Else it keeps its old rows for good.
 func TestDerivedRowsChangeOnlyWithTheFormatVersion(t *testing.T) {
-	files := spvtest.Files{}
-	for _, folder := range []string{"shaders", "cases"} {
-		for _, path := range spvtest.Modules(t, spvtest.Repo("testdata/"+folder), 1) {
-			files[folder+"/"+filepath.Base(path)] = spvtest.Read(t, path)
-		}
-	}
+	files := dbtest.EveryKind(t)
 	var inputs []string
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		inputs = append(inputs, name, string(files[name]))
@@ -38,6 +34,7 @@ func TestDerivedRowsChangeOnlyWithTheFormatVersion(t *testing.T) {
 			values = append(values, "quote("+column.Name+")")
 		}
 		rows := db.Rows("SELECT " + strings.Join(values, ", ") + " FROM " + r.Name)
+		require.NotEmpty(t, rows, "%s has no row to pin", r.Name)
 		slices.Sort(rows)
 		pins.Digests[r.Name] = golden.Digest(append(rows, catalog.Declarations(r.AllColumns())))
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/spvdb/spvdb/internal/shader/analysis"
 	"github.com/spvdb/spvdb/internal/shader/needs"
 	"github.com/spvdb/spvdb/internal/shader/reflect"
+	"github.com/spvdb/spvdb/internal/testkit/dbtest"
 	"github.com/spvdb/spvdb/internal/testkit/spvtest"
 	_ "github.com/spvdb/spvdb/schema" // defines the catalog
 	spv "github.com/spvdb/spvdb/spvparse"
@@ -35,7 +36,10 @@ func exercise(t *testing.T, data []byte) bool {
 	for _, r := range catalog.Current().Relations {
 		if r.PerModule() {
 			rows, err := r.Rows(m)
-			require.NoError(t, err)
+			if err != nil {
+				require.ErrorContains(t, err, "control flow") // and so no panic that was caught
+				continue
+			}
 			for cell := range rows.Len * len(r.Columns) {
 				rows.Cell(cell/len(r.Columns), cell%len(r.Columns))
 			}
@@ -56,7 +60,7 @@ func FuzzParseReflectDisassemble(f *testing.F) {
 // Changing bytes at random mostly breaks parsing. Changing operands gets further.
 func TestDamagedOperandsNeverPanic(t *testing.T) {
 	random, accepted := rand.New(rand.NewPCG(1, 2)), 0
-	for _, path := range spvtest.Modules(t, spvtest.Repo("testdata"), 1) {
+	for _, path := range spvtest.Modules(t, dbtest.EveryKind(t).Write(t, t.TempDir()), 1) {
 		m := parse(t, spvtest.Read(t, path))
 		for range 100 {
 			words := slices.Clone(m.Words())

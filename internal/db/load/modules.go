@@ -48,7 +48,7 @@ func (w *Writer) Has(hash analysis.Hash) int64 {
 type Prepared struct {
 	content []byte
 	rows    sqlite.Block
-	cells   []int // how many of rows' cells each relation has
+	ends    []sqlite.Mark // of each relation's part of rows
 	lookups lookups
 	keep    func(moduleID int64) // from the inspector
 }
@@ -69,7 +69,7 @@ func (w *Writer) Prepare(u *analysis.Unit) (*Prepared, error) {
 }
 
 func (w *Writer) derive(u *analysis.Unit) (*Prepared, error) {
-	p := &Prepared{cells: make([]int, len(w.relations))}
+	p := &Prepared{ends: make([]sqlite.Mark, len(w.relations))}
 	work := packers.Get().(*packer)
 	work.rows.Reset()
 	for i, r := range w.relations {
@@ -77,9 +77,8 @@ func (w *Writer) derive(u *analysis.Unit) (*Prepared, error) {
 		if err != nil {
 			return nil, err
 		}
-		before := work.rows.Len()
 		work.pack(r, rows)
-		p.cells[i] = work.rows.Len() - before
+		p.ends[i] = work.rows.End()
 	}
 	const mostToCopy = 1 << 18 // cells; a larger module keeps the buffers
 	p.rows = work.rows
@@ -120,10 +119,12 @@ func (w *Writer) KeepBytes(moduleID int64, data []byte) error {
 }
 
 func (w *Writer) addRows(moduleID int64, p *Prepared) error {
+	var start sqlite.Mark
 	for i, table := range w.tables {
-		if err := table.AddRows(moduleID, p.rows.Take(p.cells[i])); err != nil {
+		if err := table.AddRows(moduleID, p.rows.Between(start, p.ends[i])); err != nil {
 			return err
 		}
+		start = p.ends[i]
 	}
 	return w.addLookups(p.lookups)
 }

@@ -2,14 +2,12 @@ package load
 
 import (
 	"cmp"
-	"encoding/json"
 	"slices"
 	"sync"
 
 	"github.com/spvdb/spvdb/internal/db/catalog"
 	"github.com/spvdb/spvdb/internal/db/relation"
 	"github.com/spvdb/spvdb/internal/db/sqlite"
-	"github.com/spvdb/spvdb/spvparse"
 )
 
 // packer turns rows into their stored form. It is pooled for its buffers.
@@ -20,11 +18,12 @@ type packer struct {
 
 var packers = sync.Pool{New: func() any { return &packer{} }}
 
-// pack appends a module's rows of one relation, without module_id.
+// pack appends a module's rows of one relation. Their module_id is NULL until the writer knows it.
 func (p *packer) pack(r *relation.Relation, rows relation.Rows) {
 	p.sort(r, rows)
-	p.rows.Grow(rows.Len * len(r.Columns))
+	p.rows.Grow(rows.Len * (1 + len(r.Columns)))
 	for _, row := range p.order {
+		p.rows.AppendNull()
 		for i := range r.Columns {
 			column := &r.Columns[i]
 			if column.SQL != "" {
@@ -89,37 +88,4 @@ func (p *packer) sort(r *relation.Relation, rows relation.Rows) {
 		}
 		return a.index - b.index
 	})
-}
-
-// lookups is what a module needs in the lookup tables beyond what they start with.
-type lookups struct {
-	opcodes []spvparse.Opcode
-	ids     []spvparse.ID
-}
-
-func lookupsOf(m *spvparse.Module) (l lookups) {
-	for i := range m.Instructions {
-		in := &m.Instructions[i]
-		if in.Result > catalog.CommonIDs {
-			l.ids = append(l.ids, in.Result)
-		} else if in.Opcode.Spec() == nil {
-			l.opcodes = append(l.opcodes, in.Opcode)
-		}
-	}
-	slices.Sort(l.opcodes)
-	l.opcodes = slices.Compact(l.opcodes)
-	return l
-}
-
-func (w *Writer) addLookups(l lookups) error {
-	for _, op := range l.opcodes {
-		if err := w.conn.Exec(`INSERT OR IGNORE INTO _opcodes VALUES (?, ?)`, int64(op), op.String()); err != nil {
-			return err
-		}
-	}
-	if len(l.ids) == 0 {
-		return nil
-	}
-	ids, _ := json.Marshal(l.ids) // numbers always encode
-	return w.conn.Exec(`INSERT OR IGNORE INTO _ids SELECT value FROM json_each(?)`, string(ids))
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/spvdb/spvdb/internal/db/pipelines"
 	"github.com/spvdb/spvdb/internal/db/relation"
 	"github.com/spvdb/spvdb/internal/db/sqlite"
+	"github.com/spvdb/spvdb/spvparse"
 )
 
 // Options says how to open a database for writing.
@@ -45,6 +46,7 @@ type Writer struct {
 	tables     []*sqlite.Inserter   // one for each of relations
 	contents   *sqlite.Inserter
 	modules    moduleIndex
+	addedIDs   map[spvparse.ID]bool // to the lookup table; large modules mostly use the same ones
 	lastCommit time.Time
 }
 
@@ -163,6 +165,7 @@ func (w *Writer) tune(ctx context.Context) (err error) {
 func (w *Writer) prepareInserters() (err error) {
 	w.inserters.Close()
 	w.relations, w.tables = nil, nil
+	w.addedIDs = map[spvparse.ID]bool{}
 	if w.contents, err = w.inserters.New(w.conn, content.Table, 2); err != nil {
 		return err
 	}

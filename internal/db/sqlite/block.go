@@ -73,6 +73,22 @@ func (b *Block) AppendText(text string) {
 	b.bytes = append(b.bytes, text...)
 }
 
+func (b *Block) appendBlock(more Block) {
+	b.cells = append(b.cells, more.cells...)
+	b.bytes = append(b.bytes, more.bytes...)
+}
+
+// End returns where the block ends now.
+func (b *Block) End() Mark { return Mark{len(b.cells), len(b.bytes)} }
+
+// Mark is a place between two cells of a block.
+type Mark struct{ cells, bytes int }
+
+// Between returns the cells from one mark to a later one, without reading them.
+func (b *Block) Between(from, to Mark) Block {
+	return Block{b.cells[from.cells:to.cells], b.bytes[from.bytes:to.bytes]}
+}
+
 // Take removes the first n cells and returns them.
 func (b *Block) Take(n int) Block {
 	length := int64(0)

@@ -82,13 +82,15 @@ func (in *Inserter) Add(values ...driver.Value) error {
 	return in.insertIfFull()
 }
 
-// AddRows queues rows that lack only their first column.
+// AddRows queues rows, with first in place of each one's first cell.
 func (in *Inserter) AddRows(first int64, rows Block) error {
 	for rows.Len() > 0 {
-		row := rows.Take(in.width - 1)
-		in.pending.cells = append(in.pending.cells, cell{first, integerCell})
-		in.pending.cells = append(in.pending.cells, row.cells...)
-		in.pending.bytes = append(in.pending.bytes, row.bytes...)
+		queued := in.pending.Len()
+		room := in.width*rowsPerInsert - queued
+		in.pending.appendBlock(rows.Take(min(room, rows.Len())))
+		for i := queued; i < in.pending.Len(); i += in.width {
+			in.pending.cells[i] = cell{first, integerCell}
+		}
 		if err := in.insertIfFull(); err != nil {
 			return err
 		}
@@ -136,6 +138,11 @@ func (in *Inserter) bindAndStep(s statement, rows Block) error {
 		return err
 	}
 	defer libc.Xfree(in.tls, memory)
+	// Each bind takes the connection's mutex, which costs far less for one who holds it already.
+	db := sqlite3.Xsqlite3_db_handle(in.tls, s.handle)
+	mutex := sqlite3.Xsqlite3_db_mutex(in.tls, db)
+	sqlite3.Xsqlite3_mutex_enter(in.tls, mutex)
+	defer sqlite3.Xsqlite3_mutex_leave(in.tls, mutex)
 	const keptByCaller = 0 // SQLITE_STATIC: all text is bound again before the next step
 	handle, at, code := s.handle, memory, int32(sqlite3.SQLITE_OK)
 	for i := 0; i < len(rows.cells) && code == sqlite3.SQLITE_OK; i++ {
@@ -166,7 +173,7 @@ func (in *Inserter) bindAndStep(s statement, rows Block) error {
 	if code == sqlite3.SQLITE_OK {
 		return nil
 	}
-	message := sqlite3.Xsqlite3_errmsg(in.tls, sqlite3.Xsqlite3_db_handle(in.tls, handle))
+	message := sqlite3.Xsqlite3_errmsg(in.tls, db)
 	return &insertError{int(code), libc.GoString(message)}
 }
 

@@ -8,14 +8,15 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spvdb/spvdb/internal/base/pattern"
 	"github.com/spvdb/spvdb/internal/base/suggest"
 	"github.com/spvdb/spvdb/internal/db/sqlite"
 	"github.com/spvdb/spvdb/schema"
 )
 
 var (
-	missingName   = regexp.MustCompile(`no such (table|column): "?(?:\w+\.)?([^\s"]+)`)
-	ambiguousName = regexp.MustCompile(`ambiguous column name: (\w+)`)
+	missingName   = pattern.Lazy(`no such (table|column): "?(?:\w+\.)?([^\s"]+)`)
+	ambiguousName = pattern.Lazy(`ambiguous column name: (\w+)`)
 )
 
 // explain words a SQL error for the person who wrote the statement.
@@ -24,13 +25,13 @@ func explain(ctx context.Context, db Database, statement string, err error) erro
 	if !fromSQLite {
 		return err
 	}
-	missing := missingName.FindStringSubmatch(message)
+	missing := missingName().FindStringSubmatch(message)
 	switch {
 	case missing != nil && missing[1] == "table":
 		message += suggest.Hint(missing[2], tableNames(ctx, db)) + " (spvdb schema lists the relations)"
 	case missing != nil:
 		message += columnHint(statement, missing[2])
-	case ambiguousName.MatchString(message):
+	case ambiguousName().MatchString(message):
 		message += "; put its table's name in front, or join with USING"
 	}
 	return errors.New(message)

@@ -4,11 +4,11 @@ import (
 	"embed"
 	"fmt"
 	"io/fs"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/spvdb/spvdb/internal/base/pattern"
 	"github.com/spvdb/spvdb/internal/base/suggest"
 )
 
@@ -23,7 +23,7 @@ type Query struct {
 	SQL         string      `json:"sql"`
 }
 
-var parameterLine = regexp.MustCompile(`(?m)^-- :(\w+) (text|number|capability|opcode)(?: = (\S+))? -- (.*?)\r?$`)
+var parameterLine = pattern.Lazy(`(?m)^-- :(\w+) (text|number|capability|opcode)(?: = (\S+))? -- (.*?)\r?$`)
 
 // Parse reads the header that library queries have, so that an adapted copy keeps its defaults.
 // The first comment line is the description, and each parameter has a line:
@@ -34,7 +34,7 @@ func Parse(name, text string) Query {
 	if first, _, _ := strings.Cut(text, "\n"); strings.HasPrefix(first, "-- ") {
 		q.Description = strings.TrimSpace(first[len("-- "):])
 	}
-	for _, line := range parameterLine.FindAllStringSubmatch(text, -1) {
+	for _, line := range parameterLine().FindAllStringSubmatch(text, -1) {
 		p := Parameter{Name: line[1], Type: line[2], Required: line[3] == "", Description: line[4]}
 		if !p.Required && line[3] != "NULL" {
 			p.Default = &line[3]

@@ -4,11 +4,11 @@ import (
 	"database/sql/driver"
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
 
+	"github.com/spvdb/spvdb/internal/base/pattern"
 	"github.com/spvdb/spvdb/internal/base/setting"
 	"github.com/spvdb/spvdb/internal/vulkan/spelling"
 )
@@ -53,7 +53,7 @@ func (p Parameter) value(arguments map[string]string) (driver.Value, error) {
 	}
 }
 
-var decimal = regexp.MustCompile(`^-?(0|[1-9]\d*)?(\.\d+)?([eE][-+]?\d{1,3})?$`)
+var decimal = pattern.Lazy(`^-?(0|[1-9]\d*)?(\.\d+)?([eE][-+]?\d{1,3})?$`)
 
 // typed binds what looks like a number as one, since the text '1' does not equal 1 in a column of
 // mixed values. Single quotes keep it text, and so does being too large for an integer.
@@ -61,7 +61,7 @@ func typed(text string) driver.Value {
 	if len(text) >= 2 && text[0] == '\'' && text[len(text)-1] == '\'' {
 		return text[1 : len(text)-1]
 	}
-	if !decimal.MatchString(text) {
+	if !decimal().MatchString(text) {
 		return text
 	}
 	if n, err := strconv.ParseInt(text, 10, 64); err == nil {

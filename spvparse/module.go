@@ -28,6 +28,7 @@ type Module struct {
 
 	words []uint32
 	spans []span
+	plain *plainTable
 	// Both hold a defining instruction's position plus one. Ids too large for the slice, whose
 	// length follows the input's and not the header's bound, go in the map. An id that has only
 	// been used so far has usedOnly.
@@ -102,7 +103,7 @@ type Instruction struct {
 	Result    ID // 0 when it has none
 	position  int32
 	offset    int32
-	firstSpan int32 // in the module's spans; when negative, its complement is in plainSpans
+	firstSpan int32 // in the module's spans; when negative, its complement is in the plain table's
 	module    *Module
 }
 
@@ -124,7 +125,7 @@ func wordCount(firstWord uint32) int { return int(firstWord >> 16) }
 // A pair counts as two operands, and an enumerant's parameters follow it.
 func (in *Instruction) Operands() Operands {
 	if in.firstSpan < 0 {
-		return Operands{in, plainSpans[^in.firstSpan:][:in.spanCount]}
+		return Operands{in, in.module.plain.spans[^in.firstSpan:][:in.spanCount]}
 	}
 	return Operands{in, in.module.spans[in.firstSpan:][:in.spanCount]}
 }

@@ -56,10 +56,11 @@ func Parse(data []byte) (*Module, error) {
 // before is no longer valid, strings aside. After an error, m is fit only to be parsed into again.
 func (m *Module) Reparse(data []byte) error {
 	*m = Module{Instructions: m.Instructions, words: m.words, spans: m.spans, denseDefs: m.denseDefs}
+	m.plain = sharedPlainTable()
 	if err := m.readHeader(data); err != nil {
 		return err
 	}
-	count, spans, err := countInstructions(m.words)
+	count, spans, err := countInstructions(m.words, m.plain)
 	if err != nil {
 		return err
 	}
@@ -135,7 +136,7 @@ func (m *Module) readHeader(data []byte) *Error {
 func (v Version) wellFormed() bool { return v&0xff0000ff == 0 && v>>16 != 0 }
 
 // countInstructions also estimates how many spans of their own the instructions need.
-func countInstructions(words []uint32) (count, spans int, err *Error) {
+func countInstructions(words []uint32, plain *plainTable) (count, spans int, err *Error) {
 	const usualOperands = 8 // a longer instruction is mostly text
 	for offset := headerWords; offset < len(words); count++ {
 		n, op := wordCount(words[offset]), Opcode(words[offset])
@@ -144,7 +145,7 @@ func countInstructions(words []uint32) (count, spans int, err *Error) {
 			return 0, 0, errorAt(offset, "instruction %d has a word count of 0", count)
 		case n > remaining:
 			return 0, 0, errorAt(offset, "cut off: instruction %d (%v) needs %d words and %d remain", count, op, n, remaining)
-		case plainFormFor(op, n-1) == nil:
+		case plain.formFor(op, n-1) == nil:
 			spans += min(n-1, usualOperands)
 		}
 		offset += n

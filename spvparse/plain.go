@@ -1,6 +1,9 @@
 package spvparse
 
-import "math/bits"
+import (
+	"math/bits"
+	"sync"
+)
 
 // Most instructions are plain: each operand is one word whose kind its place alone decides. All
 // those of one opcode share their spans, so decoding one writes nothing for its operands.
@@ -10,24 +13,27 @@ const maxPlainOperands = 16
 
 // plainForm describes the instructions of an opcode that have from least to most operands.
 type plainForm struct {
-	firstSpan   int32 // in plainSpans
+	firstSpan   int32 // in the table's spans
 	least, most uint8 // most is 0 for an opcode that has no plain form
 	ids, enums  uint16
 	hasType     bool
 	hasResult   bool
 }
 
-var plainForms, plainSpans = findPlainForms()
-
-func findPlainForms() (forms []plainForm, spans []span) {
-	forms = make([]plainForm, len(opcodeSpecs))
-	for op := range Opcodes() {
-		form, own := plainFormOf(op.Spec().Operands, spans)
-		form.firstSpan = int32(len(spans))
-		forms[op], spans = form, own
-	}
-	return forms, spans
+type plainTable struct {
+	forms []plainForm // by opcode
+	spans []span
 }
+
+var sharedPlainTable = sync.OnceValue(func() *plainTable {
+	t := &plainTable{forms: make([]plainForm, len(opcodeSpecs))}
+	for op := range Opcodes() {
+		form, spans := plainFormOf(op.Spec().Operands, t.spans)
+		form.firstSpan = int32(len(t.spans))
+		t.forms[op], t.spans = form, spans
+	}
+	return t
+})
 
 // plainFormOf appends the spans of the leading plain operands.
 func plainFormOf(specs []OperandSpec, spans []span) (plainForm, []span) {
@@ -72,12 +78,12 @@ func (f *plainForm) add(kind Kind) {
 	f.most++
 }
 
-// plainFormFor returns the form of an instruction with this many operand words, or nil.
-func plainFormFor(op Opcode, operands int) *plainForm {
-	if int(op) >= len(plainForms) {
+// formFor returns the form of an instruction with this many operand words, or nil.
+func (t *plainTable) formFor(op Opcode, operands int) *plainForm {
+	if int(op) >= len(t.forms) {
 		return nil
 	}
-	form := &plainForms[op]
+	form := &t.forms[op]
 	if form.most == 0 || operands < int(form.least) || operands > int(form.most) {
 		return nil
 	}
@@ -87,7 +93,7 @@ func plainFormFor(op Opcode, operands int) *plainForm {
 // decodePlain reports whether it decoded the instruction. It leaves a faulty one for the
 // general decoder to explain.
 func (m *Module) decodePlain(in *Instruction, operands []uint32) bool {
-	form := plainFormFor(in.Opcode, len(operands))
+	form := m.plain.formFor(in.Opcode, len(operands))
 	if form == nil {
 		return false
 	}
@@ -119,7 +125,7 @@ func (m *Module) decodePlain(in *Instruction, operands []uint32) bool {
 	in.Type, in.firstSpan, in.spanCount = typeID, ^form.firstSpan, uint16(len(operands))
 	for rest := form.enums & uint16(1<<len(operands)-1); rest != 0; rest &= rest - 1 {
 		i := bits.TrailingZeros16(rest)
-		for _, e := range plainSpans[int(form.firstSpan)+i].kind.Enumerants(operands[i]) {
+		for _, e := range m.plain.spans[int(form.firstSpan)+i].kind.Enumerants(operands[i]) {
 			m.HasUnknown = m.HasUnknown || e == nil
 		}
 	}

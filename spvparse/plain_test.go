@@ -17,11 +17,11 @@ func TestPlainInstructionsDecodeAsAnyOther(t *testing.T) {
 			for range count {
 				words = append(words, random.Uint32N(24))
 			}
-			quick := &Instruction{Opcode: op, module: &Module{words: words}}
+			quick := &Instruction{Opcode: op, module: &Module{plain: sharedPlainTable(), words: words}}
 			if !quick.module.decodePlain(quick, words[1:]) {
 				continue
 			}
-			general := &Instruction{Opcode: op, module: &Module{words: words}}
+			general := &Instruction{Opcode: op, module: &Module{plain: sharedPlainTable(), words: words}}
 			d := decoder{module: general.module}
 			require.Nil(t, d.decode(general), "%v", op)
 			require.Equal(t, general.Operands().Len(), quick.Operands().Len(), "%v", op)

@@ -4,9 +4,10 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/spvdb/spvdb/internal/base/pattern"
 )
 
 // viewerReport is what the Vulkan Hardware Capability Viewer saves. Its core11, core12 and later
@@ -86,11 +87,11 @@ func (d viewerDevice) version() string {
 	return fmt.Sprintf("%d.%d", packed>>majorShift, packed>>minorShift&minorMask)
 }
 
-var viewerVersion = regexp.MustCompile(`^core(1\d)$`)
+var viewerVersion = pattern.Lazy(`^core(1\d)$`)
 
 func (b block) addViewerVersions(sections members) error {
 	for name, text := range sections {
-		match := viewerVersion.FindStringSubmatch(name)
+		match := viewerVersion().FindStringSubmatch(name)
 		if match == nil {
 			continue
 		}

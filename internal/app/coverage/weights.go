@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/spvdb/spvdb/internal/base/pattern"
 	"github.com/spvdb/spvdb/internal/base/render"
 	"github.com/spvdb/spvdb/internal/base/suggest"
 	"github.com/spvdb/spvdb/internal/base/textfile"
@@ -122,14 +122,14 @@ func (t *weightTable) add(row []string) error {
 	return nil
 }
 
-var thousands = regexp.MustCompile(`^[1-9]\d{0,2}[.,]\d{3}$`)
+var thousands = pattern.Lazy(`^[1-9]\d{0,2}[.,]\d{3}$`)
 
 func (t *weightTable) parse(cell string) (float64, error) {
 	cell = strings.TrimSpace(cell)
 	if !t.decimalComma {
 		return parseAmount(cell)
 	}
-	if thousands.MatchString(cell) {
+	if thousands().MatchString(cell) {
 		return 0, fmt.Errorf("%s could be read in two ways; write no mark for thousands, or another decimal", cell)
 	}
 	return parseAmount(strings.Replace(cell, ",", ".", 1))

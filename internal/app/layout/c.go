@@ -4,8 +4,9 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
+
+	"github.com/spvdb/spvdb/internal/base/pattern"
 )
 
 // C is C11, and C++11 as well.
@@ -20,11 +21,11 @@ var cWords = wordSet(`alignas alignof and and_eq asm auto bitand bitor bool brea
 	template this thread_local throw true try typedef typeid typename typeof typeof_unqual union unsigned using virtual
 	void volatile while xor xor_eq assert offsetof unreachable NULL NDEBUG errno linux unix i386`)
 
-var cHeaderNames = regexp.MustCompile(
+var cHeaderNames = pattern.Lazy(
 	`^((u?int|char|wchar|wint|size|ptrdiff|nullptr|max_align)\w*_t|(U?INT|SIZE|PTRDIFF|WCHAR|WINT|SIG_ATOMIC)\w*_(MIN|MAX|WIDTH|C))$`)
 
 func isReservedInC(name string, isType bool) bool {
-	return cWords[name] || cHeaderNames.MatchString(name) || isType && (name == "main" || name == "std")
+	return cWords[name] || cHeaderNames().MatchString(name) || isType && (name == "main" || name == "std")
 }
 
 func writeC(w io.Writer, records []*record) error {

@@ -2,9 +2,10 @@ package layout
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 	"unicode"
+
+	"github.com/spvdb/spvdb/internal/base/pattern"
 )
 
 // namespace hands out identifiers that are safe and distinct.
@@ -18,14 +19,14 @@ func newNamespace(isReserved func(string) bool) namespace {
 }
 
 var (
-	separators = regexp.MustCompile(`[^A-Za-z0-9]+`)
+	separators = pattern.Lazy(`[^A-Za-z0-9]+`)
 	// C++ keeps for itself all that has two underscores in a row, or starts with one and a capital.
-	badStart = regexp.MustCompile(`^([0-9]|_[A-Z]|_$)`)
+	badStart = pattern.Lazy(`^([0-9]|_[A-Z]|_$)`)
 )
 
 func (n namespace) claim(wanted string) string {
-	base := separators.ReplaceAllString(wanted, "_")
-	if badStart.MatchString(base) {
+	base := separators().ReplaceAllString(wanted, "_")
+	if badStart().MatchString(base) {
 		base = "x" + base
 	}
 	if n.isReserved(base) {

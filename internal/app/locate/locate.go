@@ -8,10 +8,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/spvdb/spvdb/internal/base/pattern"
 	"github.com/spvdb/spvdb/internal/base/render"
 	"github.com/spvdb/spvdb/internal/db/store"
 	"github.com/spvdb/spvdb/internal/input/container"
@@ -46,7 +46,7 @@ type row struct {
 const selectRows = `SELECT coalesce(label || ':', '') || root || '/' || path AS name, path, coalesce(error, '') AS error,
 	coalesce(module_id, 0) AS moduleid, coalesce(sha256, '') AS sha256 FROM files LEFT JOIN modules USING (module_id) WHERE `
 
-var hashPrefix = regexp.MustCompile(`^[0-9a-fA-F]{4,64}$`)
+var hashPrefix = pattern.Lazy(`^[0-9a-fA-F]{4,64}$`)
 
 // Find tries x as a path in the database, a file on disk, a hash prefix, and the end of a path.
 func (f Finder) Find(ctx context.Context, x string) (Module, error) {
@@ -63,7 +63,7 @@ func (f Finder) Find(ctx context.Context, x string) (Module, error) {
 		return onDisk, diskErr
 	case f.DB == nil:
 		return m, fmt.Errorf("%s is not a file, and there is %w", x, f.NoDB)
-	case hashPrefix.MatchString(x):
+	case hashPrefix().MatchString(x):
 		if m, found, err = f.inDatabase(ctx, x, `module_id IN (SELECT module_id FROM modules WHERE sha256 >= ?1 AND sha256 < ?1 || 'g')`, x); found || err != nil {
 			return m, err
 		}

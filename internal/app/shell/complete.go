@@ -1,20 +1,20 @@
 package shell
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/spvdb/spvdb/internal/base/pattern"
 	"github.com/spvdb/spvdb/queries"
 	"github.com/spvdb/spvdb/schema"
 )
 
-var lastWord = regexp.MustCompile(`^@[\w-]*$|^\.\w*$|\w*$`)
+var lastWord = pattern.Lazy(`^@[\w-]*$|^\.\w*$|\w*$`)
 
 // Complete offers relations, columns, library queries and commands for the word before the cursor.
 func Complete(line string, cursor int) (head string, completions []string, tail string) {
 	head, tail = string([]rune(line)[:cursor]), string([]rune(line)[cursor:])
-	word := lastWord.FindString(head)
+	word := lastWord().FindString(head)
 	head = strings.TrimSuffix(head, word)
 	candidates := []string{".format", ".help", ".queries", ".quit", ".schema"}
 	for _, q := range queries.Library() {

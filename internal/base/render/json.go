@@ -7,13 +7,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"regexp"
 
+	"github.com/spvdb/spvdb/internal/base/pattern"
 	"github.com/spvdb/spvdb/internal/base/safetext"
 )
 
 // unescapedControls are those that encoding/json leaves as they are, and a terminal may obey.
-var unescapedControls = regexp.MustCompile(`[\x7f-\x{9f}\x{202a}-\x{202e}\x{2066}-\x{2069}]`)
+var unescapedControls = pattern.Lazy(`[\x7f-\x{9f}\x{202a}-\x{202e}\x{2066}-\x{2069}]`)
 
 // Marshal returns v as JSON that is safe on a terminal, on one line unless indent is given.
 func Marshal[T any](v T, indent string) ([]byte, error) {
@@ -24,7 +24,7 @@ func Marshal[T any](v T, indent string) ([]byte, error) {
 	err := encoder.Encode(v)
 	encoded := bytes.TrimSpace(text.Bytes())
 	if bytes.ContainsFunc(encoded, func(r rune) bool { return r >= 0x7f }) {
-		encoded = unescapedControls.ReplaceAllFunc(encoded, func(c []byte) []byte { return fmt.Appendf(nil, `\u%04x`, bytes.Runes(c)[0]) })
+		encoded = unescapedControls().ReplaceAllFunc(encoded, func(c []byte) []byte { return fmt.Appendf(nil, `\u%04x`, bytes.Runes(c)[0]) })
 	}
 	return encoded, err
 }

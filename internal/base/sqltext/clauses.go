@@ -21,7 +21,7 @@ func (w word) name() string { return strings.ToLower(strings.Trim(w.text, "\"`[]
 
 func wordsOf(statement string) (words []word) {
 	depth := 0
-	for _, span := range token.FindAllStringIndex(statement, -1) {
+	for _, span := range token().FindAllStringIndex(statement, -1) {
 		text := statement[span[0]:span[1]]
 		if strings.HasPrefix(text, "--") || strings.HasPrefix(text, "/*") {
 			continue

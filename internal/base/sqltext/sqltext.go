@@ -2,9 +2,10 @@
 package sqltext
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/spvdb/spvdb/internal/base/pattern"
 )
 
 // Statement is one statement of a script.
@@ -16,7 +17,7 @@ type Statement struct {
 	Terminated bool // by a semicolon
 }
 
-var token = regexp.MustCompile(`(?s)--[^\n]*|/\*.*?(?:\*/|$)|'(?:[^']|'')*'?|"[^"]*"?|` + "`[^`]*`?" + `|\[[^\]]*\]?|[:@$?]?[\w\x{80}-\x{10FFFF}$]+|\S`)
+var token = pattern.Lazy(`(?s)--[^\n]*|/\*.*?(?:\*/|$)|'(?:[^']|'')*'?|"[^"]*"?|` + "`[^`]*`?" + `|\[[^\]]*\]?|[:@$?]?[\w\x{80}-\x{10FFFF}$]+|\S`)
 
 // Split returns the statements of a script, leaving out those that hold only comments.
 func Split(script string) (statements []Statement) {
@@ -30,7 +31,7 @@ func Split(script string) (statements []Statement) {
 		}
 		current, words = Statement{}, nil
 	}
-	for _, span := range token.FindAllStringIndex(script, -1) {
+	for _, span := range token().FindAllStringIndex(script, -1) {
 		text := script[span[0]:span[1]]
 		switch {
 		case strings.HasPrefix(text, "--") || strings.HasPrefix(text, "/*"):
@@ -59,13 +60,13 @@ func insideTrigger(words []string) bool {
 
 // InComment reports whether the script ends inside a /* comment.
 func InComment(script string) bool {
-	tokens := token.FindAllString(script, -1)
+	tokens := token().FindAllString(script, -1)
 	return len(tokens) > 0 && strings.HasPrefix(tokens[len(tokens)-1], "/*") && !strings.HasSuffix(tokens[len(tokens)-1], "*/")
 }
 
 // OneLine joins a script's lines, dropping the comments that would then swallow the rest.
 func OneLine(script string) string {
-	script = token.ReplaceAllStringFunc(script, func(text string) string {
+	script = token().ReplaceAllStringFunc(script, func(text string) string {
 		if strings.HasPrefix(text, "--") {
 			return ""
 		}

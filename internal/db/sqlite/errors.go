@@ -3,10 +3,11 @@ package sqlite
 import (
 	"errors"
 	"fmt"
-	"regexp"
 
 	modernc "modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
+
+	"github.com/spvdb/spvdb/internal/base/pattern"
 )
 
 type codedError interface {
@@ -39,7 +40,7 @@ func IsMistake(err error) bool {
 	return primaryCode(err) == sqlite3.SQLITE_ERROR || primaryCode(err) == sqlite3.SQLITE_CONSTRAINT
 }
 
-var driverWording = regexp.MustCompile(`^(SQL logic error: |constraint failed: )|\s\(\d+\)$`)
+var driverWording = pattern.Lazy(`^(SQL logic error: |constraint failed: )|\s\(\d+\)$`)
 
 // Message returns SQLite's own words, if err is the driver's error and nothing more.
 func Message(err error) (string, bool) {
@@ -47,7 +48,7 @@ func Message(err error) (string, bool) {
 	if !ok || cause.Error() != err.Error() {
 		return "", false
 	}
-	return driverWording.ReplaceAllString(err.Error(), ""), true
+	return driverWording().ReplaceAllString(err.Error(), ""), true
 }
 
 // explainedError is a SQLite error in the user's terms.

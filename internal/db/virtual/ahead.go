@@ -10,10 +10,13 @@ import (
 // A cursor earns credit for each module that it decodes in order of id, and loses some for each
 // that it passes over. With enough, the modules that follow are decoded ahead of it on other
 // cores. So a scan gains, and a join that visits most modules, while a point query starts nothing.
+// A join needs more, since all that was decoded ahead is wasted when it leaps on.
 const (
-	creditToStart = 16
-	mostCredit    = 256
+	creditForScan = 16
+	mostCredit    = 512
 )
+
+var creditForJoin int64 = 256 // tests lower it
 
 // reader decodes the modules that one cursor asks for.
 type reader struct {
@@ -41,10 +44,12 @@ func (r *reader) next(low, high int64, q request) (*decoded, error) {
 		}
 		return r.source.decode(low, high)
 	}
+	needed := int64(creditForScan)
 	if !isScan {
+		needed = creditForJoin
 		r.charge(low - r.last - 1)
 	}
-	if r.ahead == nil && r.credit >= creditToStart {
+	if r.ahead == nil && r.credit >= needed {
 		r.start(low, q, isScan)
 	}
 	r.credit = min(r.credit+1, mostCredit)

@@ -10,8 +10,9 @@ import (
 	"hash/crc32"
 	"io"
 	"math"
-	"regexp"
 	"strconv"
+
+	"github.com/spvdb/spvdb/internal/base/pattern"
 )
 
 // RecordTag says what an entry of a Fossilize archive describes.
@@ -58,10 +59,10 @@ const (
 )
 
 var (
-	fozOwnKey = regexp.MustCompile(`^0{22}[[:xdigit:]]{18}$`)
+	fozOwnKey = pattern.Lazy(`^0{22}[[:xdigit:]]{18}$`)
 	// A digest fills the digits that Fossilize leaves zero. One stray digit there is damage.
-	fozDigestKey = regexp.MustCompile(`^(0*[1-9a-fA-F]){4}`)
-	hexDigits    = regexp.MustCompile(`^[[:xdigit:]]+$`)
+	fozDigestKey = pattern.Lazy(`^(0*[1-9a-fA-F]){4}`)
+	hexDigits    = pattern.Lazy(`^[[:xdigit:]]+$`)
 )
 
 func (fossilize) name() string { return "fossilize" }
@@ -70,7 +71,7 @@ func (fossilize) matches(e *entry) bool { return e.startsWith(fozMagic) && len(e
 
 func (fossilize) read(f *finder, e *entry) error {
 	version, entries := e.head[len(fozMagic)], e.head[len(fozMagic)+1:]
-	if len(entries) >= fozKeyBytes && hexDigits.Match(entries[:fozKeyBytes]) && fozDigestKey.Match(entries[:22]) {
+	if len(entries) >= fozKeyBytes && hexDigits().Match(entries[:fozKeyBytes]) && fozDigestKey().Match(entries[:22]) {
 		return nil
 	}
 	if version != 5 && version != 6 {
@@ -99,7 +100,7 @@ type fozHeader struct {
 }
 
 func parseFozHeader(data []byte) (h fozHeader, ok bool) {
-	if data[0] != '0' || !fozOwnKey.Match(data[:fozKeyBytes]) {
+	if data[0] != '0' || !fozOwnKey().Match(data[:fozKeyBytes]) {
 		return h, false
 	}
 	tag, _ := strconv.ParseUint(string(data[:24]), 16, 8) // the pattern has checked it

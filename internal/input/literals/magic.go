@@ -2,7 +2,8 @@ package literals
 
 import (
 	"bytes"
-	"regexp"
+
+	"github.com/spvdb/spvdb/internal/base/pattern"
 )
 
 // How text may spell SPIR-V's magic number.
@@ -17,7 +18,7 @@ var (
 		[]byte(`"` + hexMagic), []byte(`"` + base64Magic),
 	}
 	thirdBytes   = [][]byte{[]byte("x23"), []byte("X23"), []byte("35")}
-	spelledBytes = regexp.MustCompile(`(?i)(x0?3|\b3)[^,]*,[^,]*(x0?2|\b2)[^,]*,[^,]*(x23|\b35)[^,]*,[^,]*(x0?7|\b7)`)
+	spelledBytes = pattern.Lazy(`(?i)(x0?3|\b3)[^,]*,[^,]*(x0?2|\b2)[^,]*,[^,]*(x23|\b35)[^,]*,[^,]*(x0?7|\b7)`)
 )
 
 // SpellsMagic reports whether text of an unknown language seems to hold the start of a module.
@@ -38,7 +39,7 @@ func SpellsMagic(text []byte) bool {
 			at += next
 			near := text[max(0, at-reach):min(len(text), at+reach)]
 			whole := !isDigitAt(text, at+len(third)) && (!isDigit(third[0]) || !isDigitAt(text, at-1))
-			if whole && spelledBytes.Match(near) {
+			if whole && spelledBytes().Match(near) {
 				return true
 			}
 		}

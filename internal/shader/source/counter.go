@@ -1,9 +1,10 @@
 package source
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
+
+	"github.com/spvdb/spvdb/internal/base/pattern"
 )
 
 // numbering names the lines that follow: the one at index i is line i+offset of file.
@@ -33,9 +34,9 @@ type counter struct {
 const maxNumberings = 16
 
 var (
-	directivePattern = regexp.MustCompile(`^\s*#\s*([a-z]*)\s*(.*?)\s*$`)
-	linePattern      = regexp.MustCompile(`^(0|[1-9]\d{0,8})(?:\s+(?:"(.*)"|\d+)[\s\d]*)?$`)
-	oldVersion       = regexp.MustCompile(`^1[1-5]0\b`)
+	directivePattern = pattern.Lazy(`^\s*#\s*([a-z]*)\s*(.*?)\s*$`)
+	linePattern      = pattern.Lazy(`^(0|[1-9]\d{0,8})(?:\s+(?:"(.*)"|\d+)[\s\d]*)?$`)
+	oldVersion       = pattern.Lazy(`^1[1-5]0\b`)
 )
 
 func newCounter(file string) *counter {
@@ -43,14 +44,14 @@ func newCounter(file string) *counter {
 }
 
 func (c *counter) directive(index int, code string) {
-	match := directivePattern.FindStringSubmatch(code)
+	match := directivePattern().FindStringSubmatch(code)
 	if match == nil {
 		return
 	}
 	name, arguments := match[1], match[2]
 	switch name {
 	case "version":
-		c.numbersItself = oldVersion.MatchString(arguments)
+		c.numbersItself = oldVersion().MatchString(arguments)
 	case "line":
 		c.renumber(index, arguments)
 	case "": // as a preprocessor writes it: # 12 "file"
@@ -65,7 +66,7 @@ func (c *counter) directive(index int, code string) {
 }
 
 func (c *counter) renumber(index int, arguments string) {
-	match := linePattern.FindStringSubmatch(arguments)
+	match := linePattern().FindStringSubmatch(arguments)
 	if match == nil { // a macro or an expression
 		c.lost = true
 		return

@@ -1,9 +1,9 @@
 package source
 
 import (
-	"regexp"
 	"strings"
 
+	"github.com/spvdb/spvdb/internal/base/pattern"
 	spv "github.com/spvdb/spvdb/spvparse"
 )
 
@@ -94,7 +94,7 @@ func (m *Map) readRecorded() {
 	}
 }
 
-var tokenPattern = regexp.MustCompile(`\w+|\S`)
+var tokenPattern = pattern.Lazy(`\w+|\S`)
 
 // readWritten takes a name as declared when a word or a closing brace, comma or colon comes before
 // it, and the end of a declarator after it. That holds in GLSL, HLSL and Slang alike.
@@ -109,7 +109,7 @@ func (d *declarations) readWritten(text []line) {
 		if !text[i].makesCode() {
 			continue
 		}
-		for _, token := range tokenPattern.FindAllString(text[i].code, -1) {
+		for _, token := range tokenPattern().FindAllString(text[i].code, -1) {
 			inDeclarator := isWord(last) && (isWord(before) || strings.ContainsAny(before, "},:>"))
 			if inDeclarator && parentheses == 0 && strings.ContainsAny(token, ";[,:=") {
 				d.note(last, holders, lastLine)

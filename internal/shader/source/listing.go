@@ -1,9 +1,9 @@
 package source
 
 import (
-	"regexp"
 	"strings"
 
+	"github.com/spvdb/spvdb/internal/base/pattern"
 	"github.com/spvdb/spvdb/internal/shader/reflect"
 )
 
@@ -81,10 +81,10 @@ func (l *listing) claim(p Place, claimant *line) {
 }
 
 // preamble is what glslang puts before the text that it compiled, for SPIR-V 1.0.
-var preamble = regexp.MustCompile(`^(// OpModuleProcessed .*\n)+#line 1\n`)
+var preamble = pattern.Lazy(`^(// OpModuleProcessed .*\n)+#line 1\n`)
 
 func splitLines(text string) []line {
-	text = text[len(preamble.FindString(text)):]
+	text = text[len(preamble().FindString(text)):]
 	text = strings.TrimPrefix(text, "\ufeff")
 	lines := make([]line, 0, strings.Count(text, "\n")+1)
 	inComment := false

@@ -106,6 +106,9 @@ func (r *Run) Module(f File, moduleID int64) *Subject {
 
 // judgeFor holds a file to the rules of each name that it has.
 func (r *Run) judgeFor(names []name) *judge {
+	if j := r.judges[""]; j != nil && len(names) == 0 {
+		return j
+	}
 	sets := []ruleSet{r.given}
 	var key strings.Builder
 	for _, n := range names {
@@ -138,12 +141,13 @@ func (s *Subject) Needs(list []needs.Need, pipeline string) {
 	if s.inPipelines {
 		list = WithoutDefaults(list)
 	}
-	for _, n := range list {
+	for i := range list {
+		n := &list[i]
 		problems := s.judge.problems(n.Demand)
 		if len(problems) == 0 {
 			continue
 		}
-		site := siteOfNeed(n, pipeline)
+		site := siteOfNeed(*n, pipeline)
 		for _, p := range problems {
 			key := raisedKey{p.kind, n.Entry}
 			if _, repeated := raised[key]; !repeated {

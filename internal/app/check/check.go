@@ -123,13 +123,14 @@ func (c *Check) start(db *store.Reader) (*verdict.Run, error) {
 }
 
 func (c *Check) checkModules(ctx context.Context, db *store.Reader, run *verdict.Run) error {
+	var decoder needs.Decoder
 	return c.inspector.EachFile(ctx, db, func(f verdict.File, m Module) {
 		if m.ID == 0 {
 			run.File(f).Unreadable(c.reword(m.Failure))
 			return
 		}
 		subject := run.Module(f, m.ID)
-		list, err := needs.Decode(m.Needs)
+		list, err := decoder.Decode(m.Needs)
 		if err != nil {
 			subject.Unreadable(c.reword(err.Error()))
 		}

@@ -141,13 +141,22 @@ func CompareFiles(ctx context.Context, before, after *store.Reader) (*Diff, erro
 	return compare(ctx, before, after, files)
 }
 
+// inBoth reads the two builds at once. If both fail, the error is the old one's.
+func inBoth(before, after *store.Reader, read func(side int, db *store.Reader) error) error {
+	newErr := make(chan error)
+	go func() { newErr <- read(1, after) }()
+	oldErr := read(0, before)
+	return cmp.Or(oldErr, <-newErr)
+}
+
 func readBuilds(before, after *store.Reader) (keyed builds, err error) {
 	var lists [2][]*file
-	for i, db := range []*store.Reader{before, after} {
-		lists[i], err = readFiles(db)
-		if err != nil {
-			return keyed, err
-		}
+	err = inBoth(before, after, func(side int, db *store.Reader) (err error) {
+		lists[side], err = readFiles(db)
+		return err
+	})
+	if err != nil {
+		return keyed, err
 	}
 	if len(lists[0])+len(lists[1]) == 0 {
 		return keyed, errors.New("nothing to compare: neither build has a SPIR-V module")

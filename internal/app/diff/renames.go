@@ -28,7 +28,14 @@ func pathEnd(path string, names int) string {
 func (b builds) followRenames() map[string]string {
 	oldPaths := map[string]string{}
 	for _, keyOf := range likenesses {
-		gone, arrived := b.loneFiles(0, keyOf), b.loneFiles(1, keyOf)
+		gone := b.loneFiles(0, keyOf)
+		if gone == nil {
+			break
+		}
+		arrived := b.loneFiles(1, keyOf)
+		if arrived == nil {
+			break
+		}
 		for key, from := range gone {
 			to, found := arrived[key]
 			if found && alikeInSize(b[0][from], b[1][to]) {
@@ -59,6 +66,7 @@ func (b builds) move(from, to string) {
 }
 
 // loneFiles returns, by key, the paths that only one build has and whose key is theirs alone in it.
+// It returns nil if the other build has every path, whatever the key.
 func (b builds) loneFiles(side int, keyOf func(*file) string) map[string]string {
 	lone := map[string]string{}
 	for path, f := range b[side] {

@@ -95,12 +95,14 @@ func readDemands(db *store.Reader, wanted map[int64]*demands) (*demands, error) 
 	build := &demands{}
 	var id int64
 	var stored sql.RawBytes
+	var decoder needs.Decoder
 	return build, db.Each(`SELECT module_id, needs FROM _needs`, func(rows *sql.Rows) error {
 		if err := rows.Scan(&id, &stored); err != nil {
 			return err
 		}
-		list, err := needs.Decode(stored)
-		if build.add(list); wanted[id] != nil {
+		list, err := decoder.Decode(stored)
+		build.add(list)
+		if wanted[id] != nil {
 			wanted[id].add(list)
 		}
 		return err
@@ -109,18 +111,20 @@ func readDemands(db *store.Reader, wanted map[int64]*demands) (*demands, error) 
 
 // compareRequirements holds a changed file against itself, and an added or removed one against
 // the whole of the other build.
-func (d *Diff) compareRequirements(before, after *store.Reader, keyed builds) (err error) {
+func (d *Diff) compareRequirements(before, after *store.Reader, keyed builds) error {
 	alone := [2][]string{d.Removed, d.Added}
 	var modules [2]map[int64]*demands
 	var wholes [2]*demands
-	for i, db := range []*store.Reader{before, after} {
+	err := inBoth(before, after, func(i int, db *store.Reader) (err error) {
 		modules[i] = map[int64]*demands{}
 		for _, path := range slices.Concat(d.Changed, alone[i]) {
 			modules[i][keyed[i][path].module] = &demands{}
 		}
-		if wholes[i], err = readDemands(db, modules[i]); err != nil {
-			return err
-		}
+		wholes[i], err = readDemands(db, modules[i])
+		return err
+	})
+	if err != nil {
+		return err
 	}
 	only := func(side int) []Requirement {
 		paths, other := map[demand][]string{}, 1-side

@@ -2,7 +2,7 @@ package report
 
 import (
 	"bufio"
-	"database/sql"
+	"context"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -10,8 +10,9 @@ import (
 	"strings"
 
 	"github.com/spvdb/spvdb/internal/app/auditreport"
-	"github.com/spvdb/spvdb/internal/app/stats"
+	"github.com/spvdb/spvdb/internal/base/parallel"
 	"github.com/spvdb/spvdb/internal/base/safetext"
+	"github.com/spvdb/spvdb/internal/db/store"
 	"github.com/spvdb/spvdb/internal/verdict"
 )
 
@@ -134,12 +135,6 @@ func joined(first, second string) string {
 	return first + ": " + second
 }
 
-const shadersQuery = `SELECT coalesce(label, ''), root, path, coalesce(generator, ''), coalesce(spirv_version, ''),
-	iif(module_id IS NULL, '', ` + stats.SizeBand + `), coalesce(module_size, 0), coalesce(instruction_count, 0),
-	coalesce((SELECT group_concat(DISTINCT ` + stats.StageName + `) FROM entry_points e WHERE e.module_id = f.module_id), ''),
-	coalesce((SELECT group_concat(capability) FROM capabilities c WHERE c.module_id = f.module_id AND capability <> 'Shader'), '')
-	FROM files f LEFT JOIN modules USING (module_id) ORDER BY 1, 2, 3`
-
 // dataWriter streams the rows as JSON. encoding/json escapes "<", so no name can end the element.
 type dataWriter struct {
 	tables
@@ -149,7 +144,7 @@ type dataWriter struct {
 	fixes     map[string]int
 }
 
-func writeData(out *bufio.Writer, p *page) error {
+func newDataWriter(out *bufio.Writer, p *page) *dataWriter {
 	w := &dataWriter{out: out, fixes: map[string]int{}}
 	w.wordIndex, w.lacksIndex = map[string]word{}, map[string]int{}
 	w.Lacks = [][]lackData{}
@@ -160,8 +155,13 @@ func writeData(out *bufio.Writer, p *page) error {
 			w.fixes[file] = i + 1
 		}
 	}
-	fmt.Fprint(out, `<script type="application/json" id="data">{"shaders":[`)
-	if err := p.DB.Each(shadersQuery, w.writeShader); err != nil {
+	return w
+}
+
+func (w *dataWriter) write(ctx context.Context, db *store.Reader) error {
+	fmt.Fprint(w.out, `<script type="application/json" id="data">{"shaders":[`)
+	read := func(_ context.Context, emit parallel.Emit[*shader]) error { return eachShader(db, emit) }
+	if err := parallel.Run(ctx, 1, read, func(*shader) {}, w.writeShader); err != nil {
 		return err
 	}
 	// What is left is about a policy, an archive's pipelines, or no file at all.
@@ -170,23 +170,22 @@ func writeData(out *bufio.Writer, p *page) error {
 			return err
 		}
 	}
-	fmt.Fprint(out, `],"tables":`)
-	err := json.NewEncoder(out).Encode(w.tables)
-	fmt.Fprint(out, "}</script>\n")
+	fmt.Fprint(w.out, `],"tables":`)
+	err := json.NewEncoder(w.out).Encode(w.tables)
+	fmt.Fprint(w.out, "}</script>\n")
 	return err
 }
 
-func (w *dataWriter) writeShader(rows *sql.Rows) error {
-	var f verdict.File
-	var row shaderData
-	var compiler, version, sizeBand, stages, capabilities string
-	err := rows.Scan(&f.Label, &f.Root, &f.Path, &compiler, &version, &sizeBand, &row.Bytes, &row.Instructions, &stages, &capabilities)
-	if err != nil {
-		return err
-	}
-	row.Compiler, row.Version, row.SizeBand = w.word(compiler), w.word(version), w.word(sizeBand)
-	row.Stages, row.Capabilities = w.word(stages), w.word(capabilities)
-	return w.writeRow(f, row)
+func (w *dataWriter) writeShader(s *shader) error {
+	return w.writeRow(s.File, shaderData{
+		Compiler:     w.word(s.compiler),
+		Version:      w.word(s.version),
+		SizeBand:     w.word(s.sizeBand),
+		Stages:       w.word(s.stages),
+		Capabilities: w.word(s.capabilities),
+		Bytes:        s.bytes,
+		Instructions: s.instructions,
+	})
 }
 
 func (w *dataWriter) writeRow(f verdict.File, row shaderData) error {

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/spvdb/spvdb/internal/app/auditreport"
 	"github.com/spvdb/spvdb/internal/app/coverage"
@@ -66,41 +67,48 @@ type page struct {
 	Policy     string
 }
 
+const bufferBytes = 64 << 10
+
 // Write writes the page.
 func Write(ctx context.Context, w io.Writer, r Report) error {
 	p, err := newPage(ctx, r)
 	if err != nil {
 		return err
 	}
+	var overview errgroup.Group
+	overview.Go(func() (err error) {
+		p.Stats, err = stats.Of(ctx, r.DB)
+		return err
+	})
+	out := bufio.NewWriterSize(w, bufferBytes)
+	data := newDataWriter(out, p)
+	if err := overview.Wait(); err != nil {
+		return err
+	}
+	const fewRoots = 3
+	p.Title = cmp.Or(p.Title, "Shader report: "+render.Few(p.Stats.Roots, fewRoots))
 	layout, err := template.New("page").Funcs(templateFuncs).Parse(pageText)
 	if err != nil {
 		return err
 	}
-	out := bufio.NewWriter(w)
 	if err := layout.Execute(out, p); err != nil {
 		return err
 	}
-	if err := writeData(out, p); err != nil {
+	if err := data.write(ctx, r.DB); err != nil {
 		return err
 	}
 	fmt.Fprintf(out, "<script>%s</script>\n</body>\n</html>\n", script)
 	return out.Flush()
 }
 
+// newPage leaves out the statistics, which are slow to count.
 func newPage(ctx context.Context, r Report) (*page, error) {
-	overview, err := stats.Of(ctx, r.DB)
-	if err != nil {
-		return nil, err
-	}
 	pipelines, err := pipelinesOf(ctx, r.DB, r.Audit)
 	if err != nil {
 		return nil, err
 	}
-	const fewRoots = 3
-	r.Title = cmp.Or(r.Title, "Shader report: "+render.Few(overview.Roots, fewRoots))
 	p := &page{
 		Report:    r,
-		Stats:     overview,
 		Verdict:   auditreport.Verdict(r.Audit),
 		Targets:   targetsOf(r.Audit),
 		Coverage:  coverage.Of(r.Audit),

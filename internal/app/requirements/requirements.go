@@ -74,8 +74,9 @@ type shape struct {
 }
 
 type solver struct {
-	shapes map[string]*shape
-	ways   map[wayKey]way
+	shapes  map[string]*shape
+	ways    map[wayKey]way
+	decoder needs.Decoder
 
 	specialized map[moduleUse]bool // by some pipeline
 	incomplete  int                // pipelines with a missing reference
@@ -84,7 +85,7 @@ type solver struct {
 var unreflected = needs.Need{Demand: needs.Demand{Kind: needs.Unreflected}}
 
 func (s *solver) collect(f verdict.File, m check.Module) {
-	list, err := needs.Decode(m.Needs)
+	list, err := s.decoder.Decode(m.Needs)
 	if err != nil || m.Failure != "" {
 		list = []needs.Need{unreflected}
 	}
@@ -94,7 +95,7 @@ func (s *solver) collect(f verdict.File, m check.Module) {
 	s.shapeOf(list).files++
 }
 
-// shapeOf takes the list for its own.
+// shapeOf spoils the list.
 func (s *solver) shapeOf(list []needs.Need) *shape {
 	list = slices.DeleteFunc(list, func(n needs.Need) bool {
 		return n.Kind == needs.Unchecked || n.FitsFloor(0) && n.Limit().Gate == ""
@@ -104,7 +105,7 @@ func (s *solver) shapeOf(list []needs.Need) *shape {
 	}
 	key := string(needs.Encode(list))
 	if s.shapes[key] == nil {
-		s.shapes[key] = &shape{needs: list}
+		s.shapes[key] = &shape{needs: slices.Clone(list)}
 	}
 	return s.shapes[key]
 }

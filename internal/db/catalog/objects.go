@@ -17,10 +17,17 @@ type Object struct {
 }
 
 // Objects lists what the file holds.
-func Objects(conn *sqlite.Conn) ([]Object, error) {
+func Objects(conn *sqlite.Conn) ([]Object, error) { return objectsWhere(conn, "true") }
+
+// UnderivedTables lists the base tables, and the user's tables and views.
+func UnderivedTables(conn *sqlite.Conn) ([]Object, error) {
+	return objectsWhere(conn, "s.type IN ('table', 'view') AND d.name IS NULL")
+}
+
+func objectsWhere(conn *sqlite.Conn, condition string) ([]Object, error) {
 	return sqlite.List[Object](conn, `SELECT s.type, s.name, s.sql, s.tbl_name AS parent, d.name IS NOT NULL AS derived
 		FROM main.sqlite_schema s LEFT JOIN main._derived d ON d.name = s.name AND d.sql = s.sql
-		WHERE s.sql IS NOT NULL ORDER BY s.rowid`)
+		WHERE s.sql IS NOT NULL AND `+condition+` ORDER BY s.rowid`)
 }
 
 // DropDerived drops what spvdb derived, and nothing else. It returns the user's indexes and

@@ -106,11 +106,13 @@ func underArgs(root Root, dir string) []driver.Value {
 	return []driver.Value{root.ID, blob(dir), blob(dir + "/"), blob(dir + string('/'+1))}
 }
 
+const selectInputs = `SELECT path, input_id, stamp, digest, skipped FROM _inputs WHERE ` + under
+
 // EachInput visits the inputs at or below dir.
 func (l *Ledger) EachInput(root Root, dir string, visit func(path string, input Input) error) error {
 	var path string
 	var input Input
-	return l.conn.Each(`SELECT path, input_id, stamp, digest, skipped FROM _inputs WHERE `+under, func(rows *sql.Rows) error {
+	return l.conn.Each(selectInputs, func(rows *sql.Rows) error {
 		if err := rows.Scan(&path, &input.ID, &input.Stamp, &input.Digest, &input.Skipped); err != nil {
 			return err
 		}
@@ -124,10 +126,17 @@ type Known map[string]Input
 // Known reads the inputs at or below dir.
 func (l *Ledger) Known(root Root, dir string) (Known, error) {
 	known := Known{}
-	err := l.EachInput(root, dir, func(path string, input Input) error {
-		known[path] = input
-		return nil
-	})
+	// In one go, since a check's other reader would otherwise take the connection between each two rows.
+	err := l.conn.Values(selectInputs, func(row []driver.Value) bool {
+		var input Input
+		path, _ := row[0].([]byte)
+		input.ID, _ = row[1].(int64)
+		input.Stamp, _ = row[2].(int64)
+		input.Digest, _ = row[3].(int64)
+		input.Skipped, _ = row[4].(int64)
+		known[string(path)] = input
+		return true
+	}, underArgs(root, dir)...)
 	return known, err
 }
 

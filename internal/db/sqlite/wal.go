@@ -17,8 +17,7 @@ type Log struct {
 	done   chan error
 }
 
-// Each new start makes the writer wait for the disk, so the log is let grow: to 512 MB, in pages of 8 KB.
-const logPages = 1 << 16
+const logPages = 16384
 
 // StartLog makes the connection write through a log.
 func (c *Conn) StartLog(ctx context.Context) (*Log, error) {

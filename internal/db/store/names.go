@@ -80,7 +80,7 @@ func (n *namespace) remake(conn *sqlite.Conn, layout *catalog.Layout) error {
 	if err := dropMade(conn, "true"); err != nil {
 		return err
 	}
-	stored, err := catalog.Objects(conn)
+	stored, err := catalog.UnderivedTables(conn)
 	if err != nil {
 		return err
 	}
@@ -88,7 +88,6 @@ func (n *namespace) remake(conn *sqlite.Conn, layout *catalog.Layout) error {
 	if err != nil {
 		return err
 	}
-	stored = slices.DeleteFunc(stored, func(o catalog.Object) bool { return o.Derived || o.Type != "table" && o.Type != "view" })
 	n.mayHaveDates = slices.ContainsFunc(slices.Concat(stored, passing), mayHaveDates)
 	objects := slices.Concat(n.relations(layout, namesOf(stored, passing)), twins(stored, namesOf(passing)))
 	if !slices.ContainsFunc(stored, func(o catalog.Object) bool { return o.Type == "view" }) { // which may read anything

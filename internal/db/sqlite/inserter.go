@@ -138,11 +138,6 @@ func (in *Inserter) bindAndStep(s statement, rows Block) error {
 		return err
 	}
 	defer libc.Xfree(in.tls, memory)
-	// Each bind takes the connection's mutex, which costs far less for one who holds it already.
-	db := sqlite3.Xsqlite3_db_handle(in.tls, s.handle)
-	mutex := sqlite3.Xsqlite3_db_mutex(in.tls, db)
-	sqlite3.Xsqlite3_mutex_enter(in.tls, mutex)
-	defer sqlite3.Xsqlite3_mutex_leave(in.tls, mutex)
 	const keptByCaller = 0 // SQLITE_STATIC: all text is bound again before the next step
 	handle, at, code := s.handle, memory, int32(sqlite3.SQLITE_OK)
 	for i := 0; i < len(rows.cells) && code == sqlite3.SQLITE_OK; i++ {
@@ -173,7 +168,7 @@ func (in *Inserter) bindAndStep(s statement, rows Block) error {
 	if code == sqlite3.SQLITE_OK {
 		return nil
 	}
-	message := sqlite3.Xsqlite3_errmsg(in.tls, db)
+	message := sqlite3.Xsqlite3_errmsg(in.tls, sqlite3.Xsqlite3_db_handle(in.tls, handle))
 	return &insertError{int(code), libc.GoString(message)}
 }
 

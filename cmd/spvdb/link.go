@@ -11,14 +11,12 @@ import (
 	"github.com/spvdb/spvdb/internal/app/auditreport"
 	"github.com/spvdb/spvdb/internal/app/locate"
 	"github.com/spvdb/spvdb/internal/shader/reflect"
-	"github.com/spvdb/spvdb/internal/shader/specialize"
 	"github.com/spvdb/spvdb/internal/verdict"
 )
 
 type linkOptions struct {
 	gate
-	limits   reflect.Limits
-	settings *specialize.Settings
+	limits reflect.Limits
 }
 
 func newLink(a *app) *cobra.Command {
@@ -35,7 +33,7 @@ push constant ranges. Every entry point of a module is a stage, unless X#ENTRY p
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error { return o.link(cmd.Context(), a, args) },
 	}
-	o.settings = specFlag(cmd)
+	o.Spec = specFlag(cmd)
 	o.addFlags(cmd)
 	o.addBaselineFlag(cmd)
 	formatFlag(cmd, &o.output.Format, auditreport.Formats...)
@@ -59,7 +57,7 @@ func (o *linkOptions) link(ctx context.Context, a *app, args []string) error {
 	if err != nil {
 		return err
 	}
-	result, pipeline, err := c.Link(modules, o.settings, c.Baseline)
+	result, pipeline, err := c.Link(modules, o.Spec, c.Baseline)
 	if err != nil {
 		return err
 	}

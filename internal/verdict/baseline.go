@@ -34,10 +34,10 @@ type Accepted struct {
 
 // String describes the line to a person.
 func (a Accepted) String() string {
-	text := joinNonEmpty(": ", joinNonEmpty(":", a.Label, a.Path), joinNonEmpty(" ", a.Rule, a.Subject))
-	text = joinNonEmpty(" on ", text, a.Profile)
-	text = joinNonEmpty(" in pipeline ", text, a.Pipeline)
-	return joinNonEmpty(": ", text, a.Identity)
+	text := render.Join(": ", render.Join(":", a.Label, a.Path), render.Join(" ", a.Rule, a.Subject))
+	text = render.Join(" on ", text, a.Profile)
+	text = render.Join(" in pipeline ", text, a.Pipeline)
+	return render.Join(": ", text, a.Identity)
 }
 
 // Accept returns the line that accepts a finding. relative gives a file's path from the baseline.

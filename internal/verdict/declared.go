@@ -206,7 +206,7 @@ func (t *PipelineTable) nameOf(key instance) string {
 	case t.Name == "" && key.name == "":
 		return PipelineName(t.Stages)
 	}
-	return joinNonEmpty(" ", t.Name, key.name)
+	return render.Join(" ", t.Name, key.name)
 }
 
 // PipelineName names a pipeline by the stems of its files.

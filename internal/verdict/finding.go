@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/spvdb/spvdb/internal/base/maybe"
+	"github.com/spvdb/spvdb/internal/base/render"
 	"github.com/spvdb/spvdb/internal/shader/needs"
 	"github.com/spvdb/spvdb/internal/vulkan"
 )
@@ -105,20 +106,20 @@ func (f Finding) Reason() string {
 	if f.Does != "" && detail != "" && !strings.HasSuffix(f.Does, ":") {
 		detail = "(" + detail + ")"
 	}
-	return joinNonEmpty(", ", joinNonEmpty(" ", f.Does, detail), f.Caveat)
+	return render.Join(", ", render.Join(" ", f.Does, detail), f.Caveat)
 }
 
 // Message returns the whole finding as a sentence.
 func (f Finding) Message() string {
 	text := f.Reason()
 	if f.Origin != nil {
-		text = joinNonEmpty("; ", text, f.Origin.Text)
+		text = render.Join("; ", text, f.Origin.Text)
 	}
-	text = joinNonEmpty("; ", text, f.Lack)
+	text = render.Join("; ", text, f.Lack)
 	if f.Subject == text {
 		return text
 	}
-	return joinNonEmpty(": ", f.Subject, text)
+	return render.Join(": ", f.Subject, text)
 }
 
 // Cause returns a name that is shared by the findings that one change removes, and by no others.
@@ -128,11 +129,4 @@ func (f Finding) Cause() string {
 		return ""
 	}
 	return f.String() + "#" + f.Change
-}
-
-func joinNonEmpty(separator, first, second string) string {
-	if first == "" || second == "" {
-		return first + second
-	}
-	return first + separator + second
 }

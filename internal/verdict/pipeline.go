@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spvdb/spvdb/internal/base/render"
 	"github.com/spvdb/spvdb/internal/shader/link"
 	"github.com/spvdb/spvdb/internal/shader/needs"
 )
@@ -39,7 +40,7 @@ func (r *Run) Pipeline(p *link.Pipeline, subjectOf func(*link.Stage) *Subject) {
 	}
 	for _, n := range report.Needs {
 		if n.Stage != nil {
-			n.Reason = joinNonEmpty(", in ", n.Reason, n.Stage.String())
+			n.Reason = render.Join(", in ", n.Reason, n.Stage.String())
 			n.Cause = changeInPipeline(p, n.Stage, n.Cause)
 		}
 		subjectOf(n.Stage).Needs([]needs.Need{n.Need}, p.Name)
@@ -74,12 +75,12 @@ func (s *Subject) pipelineFinding(p *link.Pipeline, f *link.Finding) {
 	site.Identity = f.VUID[strings.LastIndexByte(f.VUID, '-')+1:]
 	if f.Stage != nil {
 		site.Entry = f.Stage.Entry
-		site.Identity = joinNonEmpty(" ", f.Stage.Bit.Words(), site.Identity)
+		site.Identity = render.Join(" ", f.Stage.Bit.Words(), site.Identity)
 	}
 	if f.Rule == RuleLimit {
 		site.Detail = f.Unless[0].Reason
 		if f.Stage != nil {
-			site.Detail = joinNonEmpty(", in ", site.Detail, f.Stage.String())
+			site.Detail = render.Join(", in ", site.Detail, f.Stage.String())
 		}
 	}
 	if f.Rule != link.MissingReference {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/spvdb/spvdb/internal/base/render"
 	"github.com/spvdb/spvdb/internal/shader/needs"
 )
 
@@ -40,7 +41,7 @@ func (r *Result) Plan() (plan []Work) {
 func changesOf(findings []Finding) (changes []*Change) {
 	byName := map[string]*Change{}
 	for _, f := range findings {
-		name := cmp.Or(f.Change, joinNonEmpty(" ", f.Rule, f.Subject))
+		name := cmp.Or(f.Change, render.Join(" ", f.Rule, f.Subject))
 		change := byName[name]
 		if change == nil {
 			change = &Change{Name: name, Severity: f.Severity}

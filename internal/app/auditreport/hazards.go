@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/spvdb/spvdb/internal/base/render"
 	"github.com/spvdb/spvdb/internal/verdict"
 )
 
@@ -66,14 +67,6 @@ func (p printer) source(place verdict.Place) {
 	const longest = 200 // generated shaders can be one line
 	text := strings.TrimSpace(strings.ReplaceAll(place.SourceText, "\t", " "))
 	if text != "" {
-		p.line(fmt.Sprintf("%6d | ", place.SourceLine), cut(text, longest))
+		p.line(fmt.Sprintf("%6d | ", place.SourceLine), render.Shorten(text, longest))
 	}
-}
-
-func cut(text string, longest int) string {
-	runes := []rune(text)
-	if len(runes) <= longest {
-		return text
-	}
-	return string(runes[:longest]) + "…"
 }

@@ -81,7 +81,7 @@ func markdownPlan(page *comment.Page, r *verdict.Result) {
 	table := page.Table("change", "File", "Work", "Removes", "How")
 	for _, work := range r.Plan() {
 		for _, change := range work.Changes {
-			file := comment.Code(fileName(work.File))
+			file := comment.Code(FileName(work.File))
 			table.Row(file, change.Action.String(), comment.Code(changeTitle(change)), comment.Code(howTo(change, fixOf)))
 		}
 	}

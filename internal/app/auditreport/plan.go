@@ -15,7 +15,7 @@ func (p printer) plan(r *verdict.Result) {
 	for _, stage := range stagesOf(r.Plan()) {
 		p.line(stageTitle(stage))
 		for _, work := range stage {
-			p.line("  ", fileName(work.File))
+			p.line("  ", FileName(work.File))
 			for _, change := range work.Changes {
 				p.line("    ", change.Action.String(), ": ", changeTitle(change))
 				if how := howTo(change, fixOf); how != "" {
@@ -27,7 +27,8 @@ func (p printer) plan(r *verdict.Result) {
 	}
 }
 
-func fileName(f *verdict.File) string {
+// FileName names the file of a finding, which may have none.
+func FileName(f *verdict.File) string {
 	if f.Path == "" {
 		return "(no file)"
 	}

@@ -83,7 +83,12 @@ var findingColumns = []findingColumn{
 
 // FindingsRelation describes the findings as SQL sees them. The audit's JSON has the same fields.
 func FindingsRelation() *relation.Relation {
-	r := &relation.Relation{Name: "findings", Storage: relation.Static, Indexes: []relation.Index{{Columns: []string{"module_id"}}}}
+	r := &relation.Relation{
+		Name: "findings", Storage: relation.Static,
+		Doc:     "One row per finding that `spvdb audit` reports with the same flags.",
+		Example: "SELECT rule, subject, count(DISTINCT path) AS files FROM findings GROUP BY 1, 2",
+		Indexes: []relation.Index{{Columns: []string{"module_id"}}},
+	}
 	for _, column := range findingColumns {
 		r.Columns = append(r.Columns, column.Column)
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/spvdb/spvdb/internal/app/check"
 	"github.com/spvdb/spvdb/internal/base/render"
 	"github.com/spvdb/spvdb/internal/base/suggest"
 	"github.com/spvdb/spvdb/internal/vulkan"
@@ -28,12 +29,23 @@ func Relations(w io.Writer, width int) error {
 // FindRelation returns the relation with this name.
 func FindRelation(name string) (schema.Relation, error) {
 	var names []string
-	for _, r := range schema.Relations() {
-		if names = append(names, r.Name); strings.EqualFold(r.Name, name) {
+	for _, r := range append(schema.Relations(), findings()) {
+		if strings.EqualFold(r.Name, name) {
 			return r, nil
 		}
+		names = append(names, r.Name)
 	}
 	return schema.Relation{}, fmt.Errorf("no relation %q%s (spvdb schema lists them)", name, suggest.Hint(name, names))
+}
+
+// findings is not in the list of relations, since no database has it.
+func findings() schema.Relation {
+	r := check.FindingsRelation()
+	described := schema.Relation{Name: r.Name, Description: r.Doc, Example: r.Example, Storage: "only with --profile, --policy or --lint"}
+	for _, c := range r.Columns {
+		described.Columns = append(described.Columns, schema.Column{Name: c.Name, Type: string(c.Type), Description: c.Doc})
+	}
+	return described
 }
 
 // Relation describes one relation.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spvdb/spvdb/internal/app/auditreport"
 	"github.com/spvdb/spvdb/internal/base/parallel"
+	"github.com/spvdb/spvdb/internal/base/render"
 	"github.com/spvdb/spvdb/internal/base/safetext"
 	"github.com/spvdb/spvdb/internal/db/store"
 	"github.com/spvdb/spvdb/internal/verdict"
@@ -105,7 +106,7 @@ func (t *tables) findingsByFile(p *page) map[verdict.File][]findingData {
 				count++
 			}
 			data := t.findingOf(f)
-			data.Problem, data.Lacks, data.Fix = i, t.lacksOf(rest[:count]), t.word(joined(f.Action(), fixOf(f)))
+			data.Problem, data.Lacks, data.Fix = i, t.lacksOf(rest[:count]), t.word(render.Join(": ", f.Action(), fixOf(f)))
 			byFile[*f.File] = append(byFile[*f.File], data)
 			rest = rest[count:]
 		}
@@ -115,25 +116,18 @@ func (t *tables) findingsByFile(p *page) map[verdict.File][]findingData {
 
 func (t *tables) findingOf(f verdict.Finding) findingData {
 	data := findingData{
-		Reason: t.word(joined(f.Subject, f.Reason())),
+		Reason: t.word(render.Join(": ", f.Subject, f.Reason())),
 		Where:  t.word(auditreport.Within(f)),
 		Code:   t.word(codeOf(f.SourceText)),
 	}
 	if f.Origin != nil {
-		data.Origin = t.word(joined(auditreport.SourceOf(f.Origin.Place), f.Origin.Text))
+		data.Origin = t.word(render.Join(": ", auditreport.SourceOf(f.Origin.Place), f.Origin.Text))
 		data.OriginCode = t.word(codeOf(f.Origin.SourceText))
 	}
 	return data
 }
 
 func codeOf(line string) string { return strings.Join(strings.Fields(line), " ") }
-
-func joined(first, second string) string {
-	if first == "" || second == "" {
-		return first + second
-	}
-	return first + ": " + second
-}
 
 // dataWriter streams the rows as JSON. encoding/json escapes "<", so no name can end the element.
 type dataWriter struct {

@@ -161,4 +161,4 @@ func longestOf(bars []stats.Bar) (files int) {
 	return files
 }
 
-func nameOf(f *verdict.File) string { return safetext.Line(cmp.Or(f.String(), "(no file)")) }
+func nameOf(f *verdict.File) string { return safetext.Line(auditreport.FileName(f)) }

@@ -84,10 +84,7 @@ func (t *Table) String() string {
 
 // Text returns Markdown that shows text as it is, cut if it is long.
 func Text(text string) string {
-	if runes := []rune(safetext.Valid(text)); len(runes) > mostRunes {
-		text = string(runes[:mostRunes]) + "…"
-	}
-	return safetext.Markdown(text)
+	return safetext.Markdown(render.Shorten(safetext.Valid(text), mostRunes))
 }
 
 // Code is [Text] for what came from a shader or a file name. Within it, nothing becomes a link or

@@ -19,3 +19,20 @@ func Few(items []string, most int) string {
 	}
 	return strings.Join(items[:most], ", ") + " and " + humanize.Comma(int64(len(items)-most)) + " more"
 }
+
+// Shorten cuts text that has more than most characters, and marks the cut.
+func Shorten(text string, most int) string {
+	runes := []rune(text)
+	if len(runes) <= most {
+		return text
+	}
+	return string(runes[:most]) + "…"
+}
+
+// Join puts the separator between two texts only if neither is empty.
+func Join(separator, first, second string) string {
+	if first == "" || second == "" {
+		return first + second
+	}
+	return first + separator + second
+}

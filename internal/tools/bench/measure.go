@@ -22,7 +22,7 @@ const (
 	mostMemory = 512 * megabyte
 )
 
-// A row is the median of as many runs as start within repeatFor.
+// A row is the median of its runs, which go on until they have taken repeatFor together.
 const (
 	repeatFor = 5 * time.Second
 	mostRuns  = 25
@@ -102,13 +102,17 @@ func (b *bench) measure(r row) {
 	for _, p := range programs {
 		p.require(r.databases...)
 	}
+	syscall.Sync() // or this row's commits would wait for what the last row wrote
 	runs := make([][]cost, len(programs))
-	for start := time.Now(); b.err == nil && time.Since(start) < repeatFor && len(runs[0]) < mostRuns; {
+	var spent time.Duration
+	for b.err == nil && spent < repeatFor && len(runs[0]) < mostRuns {
 		if r.before != nil {
 			r.before()
 		}
 		for i, p := range programs {
-			runs[i] = append(runs[i], r.run(p))
+			run := r.run(p)
+			runs[i] = append(runs[i], run)
+			spent += run.time
 		}
 	}
 	if b.err == nil {

@@ -14,7 +14,6 @@ import (
 	"os"
 	"os/signal"
 	"regexp"
-	"syscall"
 	"time"
 )
 
@@ -109,7 +108,6 @@ func (b *bench) printScaling() {
 	for i := range b.copies {
 		b.copyCorpus(fmt.Sprint("scaled/", i), uint16(i))
 	}
-	syscall.Sync() // or the ingest's commits would wait for the copies to reach the disk
 	time.Sleep(settle)
 	scaled := b.ours.ingestAfresh("scaled.db", b.warm("scaled"))
 	single := b.ours.ingestAfresh(lean, b.warm(corpusFolder))

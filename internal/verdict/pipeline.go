@@ -5,12 +5,16 @@ import (
 	"strings"
 
 	"github.com/spvdb/spvdb/internal/base/render"
+	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/shader/link"
 	"github.com/spvdb/spvdb/internal/shader/needs"
 )
 
 func pipelineRules() (rules []*Rule) {
 	for _, rule := range link.Rules {
+		if rule.Family != finding.PipelineRules {
+			continue
+		}
 		rules = append(rules, &Rule{
 			Name:     rule.Name,
 			Family:   PipelineRules,
@@ -96,7 +100,7 @@ func (s *Subject) pipelineFinding(p *link.Pipeline, f *link.Finding) {
 type pipelineProblem struct {
 	judge               *judge
 	rule, subject, vuid string
-	severity            link.Severity
+	severity            finding.Severity
 	// The first need that would excuse it, which the others follow from.
 	needed string
 	value  int64

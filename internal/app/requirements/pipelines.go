@@ -2,6 +2,7 @@ package requirements
 
 import (
 	"github.com/spvdb/spvdb/internal/db/pipelines"
+	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/shader/link"
 	"github.com/spvdb/spvdb/internal/shader/needs"
 	"github.com/spvdb/spvdb/internal/vulkan"
@@ -39,7 +40,7 @@ func (s *solver) collectPipeline(p pipelines.Recorded, failures []error) {
 
 // asksOfDevice reports whether a finding is an error on some devices, and one that a better device is rid of.
 func asksOfDevice(f link.Finding) bool {
-	if f.Severity != link.Error || len(f.Unless) == 0 {
+	if f.Severity != finding.Error || len(f.Unless) == 0 {
 		return false
 	}
 	// Only a device with maintenance7 has these limits, and they are no reason to ask for it.

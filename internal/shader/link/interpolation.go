@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/shader/reflect"
 	"github.com/spvdb/spvdb/internal/vulkan"
 	spv "github.com/spvdb/spvdb/spvparse"
@@ -69,7 +70,7 @@ func (c *checker) measureInterpolation() {
 		for axis, name := range [...]string{"x", "y"} {
 			warn := func(l *vulkan.Limit, offset int64) {
 				f := c.limit(s, l.Key, offset, name+" of InterpolateAtOffset, for fragments of one pixel")
-				f.Severity, f.VUID = Warning, l.VUID
+				f.Severity, f.VUID = finding.Warning, l.VUID
 			}
 			warn(vulkan.LowestInterpolationOffset[axis], s.Shader.offsets[axis].lowest)
 			warn(vulkan.HighestInterpolationOffset[axis], s.Shader.offsets[axis].highest)

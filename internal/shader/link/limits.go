@@ -4,14 +4,12 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/shader/needs"
 	"github.com/spvdb/spvdb/internal/vulkan"
 )
 
-// limitRule adds to the audit's rule of this name, so it is not among [Rules].
-var limitRule = &Rule{Name: limitRuleName, Severity: Error, check: checkLimits}
-
-const limitRuleName = "limit"
+var limitRule = &Rule{Rule: finding.Limit, check: checkLimits}
 
 func checkLimits(c *checker) {
 	switch {
@@ -45,7 +43,7 @@ func limitNeed(key vulkan.Key, value int64, reason string) needs.Need {
 
 // overLimit returns a finding for the targets on which value is past every one of these limits.
 func overLimit(value int64, reason string, keys ...vulkan.Key) Finding {
-	f := Finding{Rule: limitRuleName, Severity: Error, VUID: vulkan.LimitByKey(keys[0]).VUID}
+	f := Finding{Rule: finding.Limit.Name, Severity: finding.Error, VUID: vulkan.LimitByKey(keys[0]).VUID}
 	for _, key := range keys {
 		f.Unless = append(f.Unless, limitNeed(key, value, reason))
 	}

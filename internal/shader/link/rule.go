@@ -3,29 +3,18 @@ package link
 import (
 	"fmt"
 
+	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/shader/needs"
 	"github.com/spvdb/spvdb/internal/vulkan"
 )
 
-// Severity says whether a finding stops the pipeline from being created.
-type Severity string
-
-// The severities.
-const (
-	Error   Severity = "error"
-	Warning Severity = "warning"
-)
-
 // Rule is one kind of fault in a pipeline.
 type Rule struct {
-	Name     string
-	Severity Severity // of its findings, unless one says otherwise
-	Summary  string   // when it is raised
-	Help     string   // what to do about it
-	check    func(*checker)
+	finding.Rule
+	check func(*checker)
 }
 
-// Rules lists the rules that only pipelines have, in the order in which they run.
+// Rules lists the rules of pipelines, in the order in which they run.
 var Rules = []*Rule{
 	missingReferenceRule,
 	entryPointRule,
@@ -34,12 +23,13 @@ var Rules = []*Rule{
 	vertexInputRule,
 	layoutRule,
 	pushConstantRangeRule,
+	limitRule,
 }
 
 // Finding is one fault of a pipeline.
 type Finding struct {
 	Rule     string
-	Severity Severity
+	Severity finding.Severity
 	Stage    *Stage // the one at fault, or nil for the pipeline's own state
 	Subject  string
 	Reason   string
@@ -70,8 +60,6 @@ func Check(p *Pipeline) Report {
 	for _, c.rule = range Rules {
 		c.rule.check(c)
 	}
-	c.rule = limitRule
-	c.rule.check(c)
 	return c.Report
 }
 
@@ -100,7 +88,7 @@ func (c *checker) fault(s *Stage, vuid, subject, format string, args ...any) *Fi
 
 // doubt reports what the specification frowns on, and the validation layer lets through.
 func (c *checker) doubt(s *Stage, subject, format string, args ...any) {
-	c.fault(s, "", subject, format, args...).Severity = Warning
+	c.fault(s, "", subject, format, args...).Severity = finding.Warning
 }
 
 func (f *Finding) unlessOffered(feature vulkan.Key) {

@@ -1,16 +1,22 @@
 package link
 
-import "github.com/spvdb/spvdb/internal/base/render"
+import (
+	"github.com/spvdb/spvdb/internal/base/render"
+	"github.com/spvdb/spvdb/internal/shader/finding"
+)
 
 // EntryPoint is the rule about stages that their modules do not have.
 const EntryPoint = "entry-point"
 
 var entryPointRule = &Rule{
-	Name:     EntryPoint,
-	Severity: Error,
-	Summary:  "A stage names an entry point that its module does not have for that stage",
-	Help:     "Give the stage the name that `spvdb show` lists, or compile the module with the name that is asked for.",
-	check:    checkEntryPoints,
+	Rule: finding.Rule{
+		Name:     EntryPoint,
+		Family:   finding.PipelineRules,
+		Severity: finding.Error,
+		Summary:  "A stage names an entry point that its module does not have for that stage",
+		Help:     "Give the stage the name that `spvdb show` lists, or compile the module with the name that is asked for.",
+	},
+	check: checkEntryPoints,
 }
 
 func checkEntryPoints(c *checker) {

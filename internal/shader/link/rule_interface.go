@@ -5,15 +5,19 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/vulkan"
 )
 
 var interfaceRule = &Rule{
-	Name:     "interface",
-	Severity: Error,
-	Summary: "An input has no output in the stage before, or one of another type; the two `gl_PerVertex` blocks differ; " +
-		"or points are drawn with no `PointSize`. A longer output vector needs `maintenance4`",
-	Help:  "Declare the varying alike in both stages.",
+	Rule: finding.Rule{
+		Name:     "interface",
+		Family:   finding.PipelineRules,
+		Severity: finding.Error,
+		Summary: "An input has no output in the stage before, or one of another type; the two `gl_PerVertex` blocks differ; " +
+			"or points are drawn with no `PointSize`. A longer output vector needs `maintenance4`",
+		Help: "Declare the varying alike in both stages.",
+	},
 	check: checkInterfaces,
 }
 
@@ -93,7 +97,7 @@ func (b boundary) mismatch(in, out *varying, vuid, format string, args ...any) *
 		b.to, in, b.from, fmt.Sprintf(format, args...))
 	// The validation layer does not look into nested structs.
 	if vuid == "" || in.depth > 1 || out != nil && out.depth > 1 {
-		f.Severity = Warning
+		f.Severity = finding.Warning
 	}
 	return f
 }

@@ -3,14 +3,19 @@ package link
 import (
 	"fmt"
 	"slices"
+
+	"github.com/spvdb/spvdb/internal/shader/finding"
 )
 
 var layoutRule = &Rule{
-	Name:     "layout",
-	Severity: Error,
-	Summary: "A descriptor that a stage uses is not in the layout for that stage, or has another type or a smaller count " +
-		"there. With no recorded layout: two stages use one binding as types that no descriptor serves together",
-	Help:  "Make the layout hold what `spvdb link` prints for these stages, or move the binding.",
+	Rule: finding.Rule{
+		Name:     "layout",
+		Family:   finding.PipelineRules,
+		Severity: finding.Error,
+		Summary: "A descriptor that a stage uses is not in the layout for that stage, or has another type or a smaller count " +
+			"there. With no recorded layout: two stages use one binding as types that no descriptor serves together",
+		Help: "Make the layout hold what `spvdb link` prints for these stages, or move the binding.",
+	},
 	check: checkLayout,
 }
 

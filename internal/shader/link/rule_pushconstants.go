@@ -3,14 +3,19 @@ package link
 import (
 	"fmt"
 	"slices"
+
+	"github.com/spvdb/spvdb/internal/shader/finding"
 )
 
 var pushConstantRangeRule = &Rule{
-	Name:     "push-constant-range",
-	Severity: Error,
-	Summary: "A push constant block that a stage uses is not inside that stage's range, " +
-		"or a range is empty, unaligned or one of two for a stage",
-	Help:  "Give each stage one range that covers its block from the first member to the last.",
+	Rule: finding.Rule{
+		Name:     "push-constant-range",
+		Family:   finding.PipelineRules,
+		Severity: finding.Error,
+		Summary: "A push constant block that a stage uses is not inside that stage's range, " +
+			"or a range is empty, unaligned or one of two for a stage",
+		Help: "Give each stage one range that covers its block from the first member to the last.",
+	},
 	check: checkPushConstants,
 }
 

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/shader/reflect"
 )
 
@@ -68,11 +69,14 @@ func (s Specialization) valuesFor(constants []specConstant) reflect.Specializati
 }
 
 var specializationRule = &Rule{
-	Name:     "specialization",
-	Severity: Error,
-	Summary: "A specialization entry lies outside its data, repeats an id or has the wrong size, " +
-		"or the values leave an array or a workgroup empty",
-	Help:  "Give each constant one entry, of its own size; a Boolean takes four bytes.",
+	Rule: finding.Rule{
+		Name:     "specialization",
+		Family:   finding.PipelineRules,
+		Severity: finding.Error,
+		Summary: "A specialization entry lies outside its data, repeats an id or has the wrong size, " +
+			"or the values leave an array or a workgroup empty",
+		Help: "Give each constant one entry, of its own size; a Boolean takes four bytes.",
+	},
 	check: checkSpecializations,
 }
 

@@ -4,15 +4,19 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/vulkan"
 )
 
 var vertexInputRule = &Rule{
-	Name:     "vertex-input",
-	Severity: Error,
-	Summary: "A vertex input's attribute has another numeric type or width, or the attributes contradict each other. " +
-		"An input with no attribute needs `maintenance9` or `vertexAttributeRobustness`",
-	Help:  "Give each input an attribute of its numeric type, or change the input.",
+	Rule: finding.Rule{
+		Name:     "vertex-input",
+		Family:   finding.PipelineRules,
+		Severity: finding.Error,
+		Summary: "A vertex input's attribute has another numeric type or width, or the attributes contradict each other. " +
+			"An input with no attribute needs `maintenance9` or `vertexAttributeRobustness`",
+		Help: "Give each input an attribute of its numeric type, or change the input.",
+	},
 	check: checkVertexInput,
 }
 

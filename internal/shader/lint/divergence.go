@@ -118,7 +118,7 @@ func partingOf(g *flow.Graph, branch, in *spv.Instruction) parting {
 }
 
 // explainSplit fills in the cause of a finding whose instruction only some invocations get to.
-func explainSplit(f *finding, g *flow.Graph, d *flow.Divergence) parting {
+func explainSplit(f *diagnostic, g *flow.Graph, d *flow.Divergence) parting {
 	cause := d.WhySplit(f.at)
 	origin := describeOrigin(cause.Origin)
 	f.cause = cmp.Or(cause.Branch, cause.Origin.Instruction)

@@ -2,19 +2,23 @@ package lint
 
 import (
 	"github.com/spvdb/spvdb/internal/base/maybe"
+	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/shader/flow"
 	"github.com/spvdb/spvdb/internal/shader/reflect"
 	spv "github.com/spvdb/spvdb/spvparse"
 )
 
 var divergentBarrier = &Rule{
-	Name:     "divergent-barrier",
-	Severity: Error,
-	Summary:  "A workgroup barrier that only part of the workgroup may reach.",
-	Help: "Every invocation of a workgroup must reach the same workgroup barrier, on the same turn of any loop. " +
-		"One that has returned is not excused. Some GPUs let the others go on, and some hang.\n\n" +
-		"Conditions on the workgroup's id, on push constants and on loads from a uniform address are fine. " +
-		"A condition that is only uniform in each subgroup is not.",
+	Rule: finding.Rule{
+		Name:     "divergent-barrier",
+		Family:   finding.LintRules,
+		Severity: finding.Error,
+		Summary:  "A workgroup barrier that only part of the workgroup may reach.",
+		Help: "Every invocation of a workgroup must reach the same workgroup barrier, on the same turn of any loop. " +
+			"One that has returned is not excused. Some GPUs let the others go on, and some hang.\n\n" +
+			"Conditions on the workgroup's id, on push constants and on loads from a uniform address are fine. " +
+			"A condition that is only uniform in each subgroup is not.",
+	},
 	Example: Example{
 		Stage: "comp",
 		Bad: `#version 450
@@ -67,7 +71,7 @@ func (p *pass) checkBarriers(e *reflect.EntryPoint) error {
 		if !p.isWorkgroupBarrier(in) || !d.Splits(in) {
 			continue
 		}
-		f := finding{entry: e, at: in, message: "part of the workgroup may not reach this barrier"}
+		f := diagnostic{entry: e, at: in, message: "part of the workgroup may not reach this barrier"}
 		switch explainSplit(&f, g, d) {
 		case byBranch:
 			f.advice = "move the barrier out of the branch, or branch on a value that the whole workgroup shares"

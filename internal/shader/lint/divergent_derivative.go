@@ -3,20 +3,24 @@ package lint
 import (
 	"strings"
 
+	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/shader/flow"
 	"github.com/spvdb/spvdb/internal/shader/reflect"
 	spv "github.com/spvdb/spvdb/spvparse"
 )
 
 var divergentDerivative = &Rule{
-	Name:     "divergent-derivative",
-	Severity: Warning,
-	Summary:  "A derivative, or a sample that needs one, where only part of a quad may be running.",
-	Help: "Derivatives, and samples that pick their own level of detail, compare the four invocations of a quad. " +
-		"They are undefined unless all four are there: not under a branch or in a loop that depends on a per-pixel value, " +
-		"and not after a `return` or a terminating `discard` that does. The usual symptom is sparkling along edges, on some GPUs only.\n\n" +
-		"Conditions on uniforms, push constants and flat inputs are fine, and so is `OpDemoteToHelperInvocation`. " +
-		"The rule gives warnings, because a texture with one level and one filter hides the fault.",
+	Rule: finding.Rule{
+		Name:     "divergent-derivative",
+		Family:   finding.LintRules,
+		Severity: finding.Warning,
+		Summary:  "A derivative, or a sample that needs one, where only part of a quad may be running.",
+		Help: "Derivatives, and samples that pick their own level of detail, compare the four invocations of a quad. " +
+			"They are undefined unless all four are there: not under a branch or in a loop that depends on a per-pixel value, " +
+			"and not after a `return` or a terminating `discard` that does. The usual symptom is sparkling along edges, on some GPUs only.\n\n" +
+			"Conditions on uniforms, push constants and flat inputs are fine, and so is `OpDemoteToHelperInvocation`. " +
+			"The rule gives warnings, because a texture with one level and one filter hides the fault.",
+	},
 	Example: Example{
 		Stage: "frag",
 		Bad: `#version 450
@@ -75,7 +79,7 @@ func (p *pass) checkDerivatives(e *reflect.EntryPoint) error {
 		if !needsQuad(in) || !d.Splits(in) {
 			continue
 		}
-		f := finding{entry: e, at: in}
+		f := diagnostic{entry: e, at: in}
 		what, instead := "a derivative is taken", "take it"
 		if in.Opcode.Class() == spv.ClassImage {
 			texture := "a texture"

@@ -27,8 +27,8 @@ func (p *pass) faults(kinds ...symbolic.Kind) ([]*symbolic.Fault, error) {
 }
 
 // constantFinding starts the finding of a fault in a constant operand, and says how the constant gets there.
-func (p *pass) constantFinding(f *symbolic.Fault) finding {
-	found := finding{entry: f.Entry, at: f.At}
+func (p *pass) constantFinding(f *symbolic.Fault) diagnostic {
+	found := diagnostic{entry: f.Entry, at: f.At}
 	switch {
 	case f.Condition != nil:
 		found.cause, found.because, found.unsure = f.Condition, "it has that value on one side of this test", true

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/spvdb/spvdb/internal/base/maybe"
+	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/shader/reflect"
 	"github.com/spvdb/spvdb/internal/shader/source"
 	spv "github.com/spvdb/spvdb/spvparse"
@@ -17,7 +18,7 @@ import (
 // Hazard is one finding of a rule, for one entry point. Its strings hold text from the shader, unescaped.
 type Hazard struct {
 	Rule     *Rule
-	Severity Severity            // the rule's, or Warning where this finding is less sure
+	Severity finding.Severity    // the rule's, or Warning where this finding is less sure
 	Entry    *reflect.EntryPoint // nil in a function that is only exported
 	Site
 	Subject string // what it is about, such as a variable's name; may be empty
@@ -70,7 +71,7 @@ func (p *pass) settle(hazards []Hazard) []Hazard {
 			key.position = h.Position
 		}
 		if first, repeated := seen[key]; repeated {
-			if h.Severity == Error && kept[first].Severity != Error {
+			if h.Severity == finding.Error && kept[first].Severity != finding.Error {
 				h.Identity = kept[first].Identity
 				kept[first] = h
 			}

@@ -3,20 +3,24 @@ package lint
 import (
 	"slices"
 
+	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/shader/flow"
 	"github.com/spvdb/spvdb/internal/shader/reflect"
 	spv "github.com/spvdb/spvdb/spvparse"
 )
 
 var missingNonUniform = &Rule{
-	Name:     "missing-nonuniform",
-	Severity: Error,
-	Summary:  "A descriptor chosen by an index that varies, without the NonUniform decoration.",
-	Help: "When the invocations of a subgroup can pick different descriptors from an array, the pointer or image that " +
-		"the access uses must be decorated `NonUniform`. Without it some GPUs use one invocation's descriptor for all. " +
-		"A decoration on the index alone does not count, and GLSL loses the qualifier in a copy to a plain variable.\n\n" +
-		"Flat inputs and the instance index vary, as a subgroup can mix primitives and instances. Push constants, " +
-		"the draw index, the workgroup's id and subgroup broadcasts do not.",
+	Rule: finding.Rule{
+		Name:     "missing-nonuniform",
+		Family:   finding.LintRules,
+		Severity: finding.Error,
+		Summary:  "A descriptor chosen by an index that varies, without the NonUniform decoration.",
+		Help: "When the invocations of a subgroup can pick different descriptors from an array, the pointer or image that " +
+			"the access uses must be decorated `NonUniform`. Without it some GPUs use one invocation's descriptor for all. " +
+			"A decoration on the index alone does not count, and GLSL loses the qualifier in a copy to a plain variable.\n\n" +
+			"Flat inputs and the instance index vary, as a subgroup can mix primitives and instances. Push constants, " +
+			"the draw index, the workgroup's id and subgroup broadcasts do not.",
+	},
 	Example: Example{
 		Stage: "frag",
 		Bad: `#version 450
@@ -203,7 +207,7 @@ func (p *pass) reportChoice(e *reflect.EntryPoint, in *spv.Instruction, c descri
 	if !d.Varies(varying) {
 		varying = c.pointer // the index differs only once its loop is left
 	}
-	f := finding{
+	f := diagnostic{
 		entry: e, at: in, cause: p.Def(c.pointer),
 		because: "this index depends on " + describeOrigin(d.WhyVaries(varying).Origin),
 		advice:  "wrap the index in nonuniformEXT() or NonUniformResourceIndex(), right where it is used",

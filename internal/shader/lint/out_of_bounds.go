@@ -4,21 +4,25 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/shader/symbolic"
 	spv "github.com/spvdb/spvdb/spvparse"
 )
 
 var outOfBounds = &Rule{
-	Name:     "out-of-bounds",
-	Severity: Error,
-	Summary:  "An index is outside its array, vector or matrix.",
-	Help: `An index below zero, or at or past the size, gives an undefined value or overwrites something else. Robust
+	Rule: finding.Rule{
+		Name:     "out-of-bounds",
+		Family:   finding.LintRules,
+		Severity: finding.Error,
+		Summary:  "An index is outside its array, vector or matrix.",
+		Help: `An index below zero, or at or past the size, gives an undefined value or overwrites something else. Robust
 buffer access limits the harm only for buffers, and only to the bound range.
 
 Compilers reject a literal, so the rule follows constants through variables, arguments and loop counters. It is quiet
 about an index that comes from outside the shader, about a counter that is also compared with such a value, and about
 an array whose length is a specialization constant that has not been given. It is a warning if the index has the bad
 value only on some paths.`,
+	},
 	Example: Example{
 		Stage: "frag",
 		Bad: `#version 450

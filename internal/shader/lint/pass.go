@@ -6,6 +6,7 @@ import (
 	"sort"
 	"strings"
 
+	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/shader/flow"
 	"github.com/spvdb/spvdb/internal/shader/reflect"
 	"github.com/spvdb/spvdb/internal/shader/source"
@@ -47,8 +48,8 @@ type pass struct {
 	hazards  []Hazard
 }
 
-// finding is what a rule says of a hazard. The rest follows from its instructions.
-type finding struct {
+// diagnostic is what a rule says of a hazard. The rest follows from its instructions.
+type diagnostic struct {
 	entry   *reflect.EntryPoint // nil for every entry point that reaches the instruction
 	at      *spv.Instruction
 	place   source.Place // when not that of the instruction
@@ -60,13 +61,13 @@ type finding struct {
 	unsure  bool // makes it a warning, whatever the rule's severity
 }
 
-func (p *pass) report(f finding) {
+func (p *pass) report(f diagnostic) {
 	h := Hazard{
 		Rule: p.rule, Severity: p.rule.Severity, Site: p.site(f.at, f.place),
 		Subject: f.subject, Message: f.message, Advice: f.advice,
 	}
 	if f.unsure {
-		h.Severity = Warning
+		h.Severity = finding.Warning
 	}
 	if f.cause != nil {
 		h.Cause = &Cause{Site: p.site(f.cause, source.Place{}), Message: f.because}

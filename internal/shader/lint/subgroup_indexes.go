@@ -24,7 +24,7 @@ func (c *subgroupCheck) checkSlots(in *spv.Instruction) {
 	if len(place.Path) == 0 || !array.Type.IsArray() || array.Type.SpecDependent || slots <= 0 {
 		return
 	}
-	f := finding{at: in, subject: array.Label(), advice: "give it a slot for each invocation, or require the size in the pipeline"}
+	f := diagnostic{at: in, subject: array.Label(), advice: "give it a slot for each invocation, or require the size in the pipeline"}
 	switch index := place.Path[0]; {
 	case c.is(index, spv.BuiltInSubgroupId) && c.checkSlotReads(in, place.Variable):
 		return
@@ -54,7 +54,7 @@ func (c *subgroupCheck) checkSlotReads(store *spv.Instruction, array *flow.Varia
 		if count < 2 || count >= array.Type.Length.V || !isUsualSize(c.workgroup.V/count) || c.isGuardedBy(in, c.ofSize) {
 			continue
 		}
-		c.report(finding{
+		c.report(diagnostic{
 			at: in, subject: array.Global.Label(), cause: store, because: "each subgroup fills its slot here",
 			message: fmt.Sprintf("the results of %d subgroups are read, which is all only if each has %d invocations",
 				count, c.workgroup.V/count),
@@ -129,7 +129,7 @@ func (c *subgroupCheck) checkIndexSplit(split *spv.Instruction, stores []*spv.In
 	derived := c.follow.From(c.Results(split.Result))
 	for _, store := range stores {
 		pointer := flow.Argument(store, 0)
-		f := finding{at: split, cause: store}
+		f := diagnostic{at: split, cause: store}
 		switch {
 		case isRemainder && c.isForOne(store, derived):
 			f.subject, f.because = "lane", "it picks the invocation that stores the subgroup's result here"

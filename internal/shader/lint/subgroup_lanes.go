@@ -44,7 +44,7 @@ func (c *subgroupCheck) checkMask(ballot *spv.Instruction, name string, words fl
 	if ballot == nil && !slices.ContainsFunc(c.code, isUsedAsBits) {
 		return
 	}
-	f := finding{
+	f := diagnostic{
 		at: c.firstNarrowing(first), subject: name,
 		message: fmt.Sprintf("only the first %d bits of the %s are used, and a subgroup can have 128 invocations", used*wordBits, name),
 		advice:  "use all four words, or subgroupBallotBitCount and its relatives",
@@ -101,7 +101,7 @@ func (c *subgroupCheck) checkLaneOperand(in *spv.Instruction) {
 	for size < lanes {
 		size *= 2
 	}
-	c.report(finding{
+	c.report(diagnostic{
 		at: in, subject: in.Opcode.String(),
 		message: fmt.Sprintf("%v is undefined here in a subgroup of fewer than %d invocations", in.Opcode, size),
 	})
@@ -166,7 +166,7 @@ func (c *subgroupCheck) checkLaneArithmetic(in *spv.Instruction) {
 		}
 	}
 	if message != "" {
-		c.report(finding{at: in, subject: "lane", message: message})
+		c.report(diagnostic{at: in, subject: "lane", message: message})
 	}
 }
 

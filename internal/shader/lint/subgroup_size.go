@@ -4,21 +4,25 @@ import (
 	"slices"
 
 	"github.com/spvdb/spvdb/internal/base/maybe"
+	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/shader/flow"
 	"github.com/spvdb/spvdb/internal/shader/reflect"
 	spv "github.com/spvdb/spvdb/spvparse"
 )
 
 var subgroupSize = &Rule{
-	Name:     "subgroup-size",
-	Severity: Warning,
-	Summary:  "Code that works only for some sizes of subgroup.",
-	Help: "A subgroup has from 1 to 128 invocations, and nothing says which local indexes share one. The rule finds " +
-		"a ballot of which only the first words are used; a shuffle, broadcast or cluster that needs 16 lanes or more; " +
-		"a local index divided by 32 or 64 in place of the subgroup's id or lane; a test for lane 31 or 63; " +
-		"and an array with a slot for each subgroup or lane that fits only some sizes.\n\n" +
-		"It gives warnings, because a pipeline can require a size, which the module does not show. " +
-		"It stays quiet in an entry point that compares `gl_SubgroupSize` with a constant.",
+	Rule: finding.Rule{
+		Name:     "subgroup-size",
+		Family:   finding.LintRules,
+		Severity: finding.Warning,
+		Summary:  "Code that works only for some sizes of subgroup.",
+		Help: "A subgroup has from 1 to 128 invocations, and nothing says which local indexes share one. The rule finds " +
+			"a ballot of which only the first words are used; a shuffle, broadcast or cluster that needs 16 lanes or more; " +
+			"a local index divided by 32 or 64 in place of the subgroup's id or lane; a test for lane 31 or 63; " +
+			"and an array with a slot for each subgroup or lane that fits only some sizes.\n\n" +
+			"It gives warnings, because a pipeline can require a size, which the module does not show. " +
+			"It stays quiet in an entry point that compares `gl_SubgroupSize` with a constant.",
+	},
 	Example: Example{
 		Stage: "comp",
 		Bad: `#version 450
@@ -105,7 +109,7 @@ func (p *pass) checkSubgroupSize(e *reflect.EntryPoint) error {
 	return c.follow.Err
 }
 
-func (c *subgroupCheck) report(f finding) {
+func (c *subgroupCheck) report(f diagnostic) {
 	f.entry = c.entry
 	if f.advice == "" {
 		f.advice = useTheBuiltIns

@@ -3,20 +3,24 @@ package lint
 import (
 	"fmt"
 
+	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/shader/symbolic"
 )
 
 var undefinedMath = &Rule{
-	Name:     "undefined-math",
-	Severity: Error,
-	Summary:  "An operation is given operands for which its result is undefined.",
-	Help: `These have no defined result, in any component: ` + "`smoothstep`" + ` whose edges do not rise, ` + "`clamp`" + ` whose
+	Rule: finding.Rule{
+		Name:     "undefined-math",
+		Family:   finding.LintRules,
+		Severity: finding.Error,
+		Summary:  "An operation is given operands for which its result is undefined.",
+		Help: `These have no defined result, in any component: ` + "`smoothstep`" + ` whose edges do not rise, ` + "`clamp`" + ` whose
 minimum is above its maximum, ` + "`pow`" + ` of a negative number or of zero to a power that is not positive, a shift by the
 width of its operand or more, and an integer division or remainder by zero.
 
 The rule follows constants through variables, arguments and loop counters. An optimiser may fold a bad shift or
 remainder and leave no trace, so lint unoptimised code if you can. It is a warning if the operand has the bad value
 only on some paths, and for falling edges, which most GPUs take as a falling step.`,
+	},
 	Example: Example{
 		Stage: "frag",
 		Bad: `#version 450
@@ -48,7 +52,7 @@ func checkMath(p *pass) error {
 	return err
 }
 
-func (p *pass) mathFinding(f *symbolic.Fault) finding {
+func (p *pass) mathFinding(f *symbolic.Fault) diagnostic {
 	found := p.constantFinding(f)
 	var first, second string
 	if len(f.Operands) > 0 {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/shader/flow"
 	"github.com/spvdb/spvdb/internal/shader/reflect"
 	"github.com/spvdb/spvdb/internal/shader/symbolic"
@@ -11,10 +12,12 @@ import (
 )
 
 var uninitializedRead = &Rule{
-	Name:     "uninitialized-read",
-	Severity: Error,
-	Summary:  "A variable is used before anything is written to it.",
-	Help: `A local or private variable holds no defined value until it is written, and nothing is copied into an
+	Rule: finding.Rule{
+		Name:     "uninitialized-read",
+		Family:   finding.LintRules,
+		Severity: finding.Error,
+		Summary:  "A variable is used before anything is written to it.",
+		Help: `A local or private variable holds no defined value until it is written, and nothing is copied into an
 ` + "`out`" + ` parameter. Some drivers give zero, so the shader may look right on the GPU that it was written on.
 
 Components, elements and members are followed apart, through calls and counted loops. Copying an unwritten value is
@@ -23,6 +26,7 @@ variable is gone, and the finding is the use of an ` + "`OpUndef`" + `.
 
 It is a warning if only some paths leave the variable unwritten, as the application may never take them, and if only
 a part of a value that is stored to memory is unwritten.`,
+	},
 	Example: Example{
 		Stage: "frag",
 		Bad: `#version 450
@@ -77,8 +81,8 @@ func checkUninitializedReads(p *pass) error {
 	return err
 }
 
-func (p *pass) uninitializedFinding(f *symbolic.Fault, variable spv.ID) finding {
-	found := finding{entry: f.Entry, at: f.At, unsure: f.Partial || f.Condition != nil}
+func (p *pass) uninitializedFinding(f *symbolic.Fault, variable spv.ID) diagnostic {
+	found := diagnostic{entry: f.Entry, at: f.At, unsure: f.Partial || f.Condition != nil}
 	what := "a variable"
 	if f.Source.Opcode == spv.OpLoad {
 		found.subject = p.pointerName(flow.Argument(f.Source, 0), nil)

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/shader/reflect"
 	"github.com/spvdb/spvdb/internal/shader/source"
 	"github.com/spvdb/spvdb/internal/shader/symbolic"
@@ -13,16 +14,19 @@ import (
 )
 
 var unwrittenOutput = &Rule{
-	Name:     "unwritten-output",
-	Severity: Warning,
-	Summary:  "An output, or a component of one, is left unwritten.",
-	Help: `An output that is not written when the shader returns, or when a geometry shader emits a vertex, is undefined
+	Rule: finding.Rule{
+		Name:     "unwritten-output",
+		Family:   finding.LintRules,
+		Severity: finding.Warning,
+		Summary:  "An output, or a component of one, is left unwritten.",
+		Help: `An output that is not written when the shader returns, or when a geometry shader emits a vertex, is undefined
 for the next stage or the attachment. That is harmless only while nothing reads it, which one module does not show:
 ` + "`spvdb link`" + ` checks a stage against the next.
 
 Paths that discard do not count. A built-in counts once the shader writes it on any path, so an unused ` + "`PointSize`" + `
 is no finding, and a ` + "`FragDepth`" + ` that is written on one arm is. Tessellation control and mesh shaders are not
 checked, as their invocations write each other's outputs.`,
+	},
 	Example: Example{
 		Stage: "frag",
 		Bad: `#version 450
@@ -92,9 +96,9 @@ func missingParts(o *symbolic.Output) []int {
 	return missing
 }
 
-func (p *pass) unwrittenFinding(o *symbolic.Output, missing []int) finding {
+func (p *pass) unwrittenFinding(o *symbolic.Output, missing []int) diagnostic {
 	name := outputName(o)
-	found := finding{entry: o.Entry, at: p.Def(o.Variable.ID), place: p.outputPlace(o), subject: name}
+	found := diagnostic{entry: o.Entry, at: p.Def(o.Variable.ID), place: p.outputPlace(o), subject: name}
 	what := "output " + name + partNames(o, missing)
 	sometimes := slices.IndexFunc(missing, func(i int) bool { return o.Parts[i].Written })
 	part := o.Parts[missing[max(sometimes, 0)]]

@@ -96,7 +96,6 @@ linters:
             - github.com/spvdb/spvdb/internal/input
             - github.com/spvdb/spvdb/internal/verdict
             - github.com/spvdb/spvdb/internal/db
-            - github.com/spvdb/spvdb/internal/store
             - github.com/spvdb/spvdb/schema
             - github.com/spvdb/spvdb/queries
             - github.com/spvdb/spvdb/ingest
@@ -116,7 +115,6 @@ linters:
             - github.com/spvdb/spvdb/internal/input
             - github.com/spvdb/spvdb/internal/verdict
             - github.com/spvdb/spvdb/internal/db
-            - github.com/spvdb/spvdb/internal/store
             - github.com/spvdb/spvdb/schema
             - github.com/spvdb/spvdb/queries
             - github.com/spvdb/spvdb/ingest

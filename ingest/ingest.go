@@ -2,20 +2,10 @@
 package ingest
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"slices"
 	"time"
 
-	"github.com/spvdb/spvdb/internal/db/catalog"
-	"github.com/spvdb/spvdb/internal/db/load"
-	"github.com/spvdb/spvdb/internal/db/sqlite"
-	"github.com/spvdb/spvdb/internal/input/container"
-	"github.com/spvdb/spvdb/internal/input/walk"
-	"github.com/spvdb/spvdb/internal/shader/reflect"
-	"github.com/spvdb/spvdb/internal/store"
-	_ "github.com/spvdb/spvdb/schema" // defines the catalog
+	"github.com/spvdb/spvdb/internal/db/update"
 )
 
 // Options adjusts [Run]. The zero value is what the command line does by default.
@@ -31,10 +21,6 @@ type Options struct {
 	Wait             time.Duration // for another writer; 0 for the default
 	Limits           Limits
 	Events           Events
-	// Purpose asks for a temporary database, which gives up durability.
-	//
-	// Deprecated: Its values are internal to spvdb. Leave it unset.
-	Purpose store.Purpose
 }
 
 // Limits bounds what one file can ask for. A zero field takes its default.
@@ -44,20 +30,6 @@ type Limits struct {
 	Nesting      int   // containers inside one another
 	TypeDepth    int
 	Members      int // flattened from one block
-}
-
-func (l Limits) container() container.Limits {
-	const largest = 1 << 60 // leaves room to add to
-	d := container.DefaultLimits
-	return container.Limits{
-		ModuleSize: min(cmp.Or(l.ModuleSize, d.ModuleSize), largest), Expanded: min(cmp.Or(l.ExpandedSize, d.Expanded), largest),
-		Nesting: cmp.Or(l.Nesting, d.Nesting),
-	}
-}
-
-func (l Limits) reflection() reflect.Limits {
-	d := reflect.DefaultLimits
-	return reflect.Limits{TypeDepth: cmp.Or(l.TypeDepth, d.TypeDepth), Members: cmp.Or(l.Members, d.Members)}
 }
 
 // Events is told what happens, by one goroutine at a time. Any field may be nil.
@@ -83,53 +55,44 @@ type Summary struct {
 	Unreflected    int // modules with a reflection_error
 }
 
-func (o Options) open(ctx context.Context, database string, create bool) (*load.Writer, error) {
-	return load.Open(ctx, database, catalog.Current(), load.Options{
-		Create: create, Lean: o.Lean, Rebuild: o.Rebuild, Jobs: o.Jobs, Purpose: load.Purpose(o.Purpose),
-		Wait: cmp.Or(o.Wait, sqlite.DefaultWait), Notify: o.Events.Notice,
-	})
+func (o Options) internal() update.Options {
+	return update.Options{
+		Label: o.Label, Include: o.Include, Exclude: o.Exclude, ScanAll: o.ScanAll, Lean: o.Lean,
+		Rehash: o.Rehash, Rebuild: o.Rebuild, Jobs: o.Jobs, Wait: o.Wait,
+		Limits: update.Limits(o.Limits), Events: update.Events(o.Events),
+	}
 }
 
 // Run adds what is new under paths, replaces what changed and drops what was deleted, creating the
 // database if need be. A file that cannot be read is no error: it gets a row that says why.
 // With no paths, it only rebuilds or converts an existing database.
-func Run(ctx context.Context, database string, paths []string, options Options) (_ Summary, err error) {
-	for _, pattern := range slices.Concat(options.Include, options.Exclude) {
-		if err := walk.CheckPattern(pattern); err != nil {
-			return Summary{}, err
-		}
-	}
-	targets, err := resolve(paths)
-	if err != nil {
-		return Summary{}, err
-	}
-	w, err := options.open(ctx, database, len(paths) > 0)
-	if err != nil {
-		return Summary{}, err
-	}
-	defer func() { err = errors.Join(err, w.Close()) }()
-	r := &run{writer: w, Options: options}
-	if err := r.plan(ctx, targets); err != nil {
-		return Summary{}, err
-	}
-	if err := r.readChanged(ctx); err != nil {
-		return Summary{}, err
-	}
-	if err := r.finish(); err != nil {
-		return Summary{}, err
-	}
-	return r.summary, r.summary.addTotals(w)
+func Run(ctx context.Context, database string, paths []string, options Options) (Summary, error) {
+	summary, err := update.Run(ctx, database, paths, options.internal())
+	return Summary(summary), err
 }
 
-func (s *Summary) addTotals(w *load.Writer) error {
-	totals, err := w.Totals()
-	s.Files, s.Modules, s.Unknown, s.Unreflected = totals.Files, totals.Modules, totals.Unknown, totals.Unreflected
-	return err
+// Forget drops these roots or paths, whether or not they still exist, and returns how many rows of
+// files that was. Of the options, it uses Label (empty for every label), Wait and Events.
+// A path that the database does not hold is an error, and then nothing is dropped.
+func Forget(ctx context.Context, database string, paths []string, options Options) (dropped int, err error) {
+	return update.Forget(ctx, database, paths, options.internal())
 }
 
-func (s *Summary) addUnreadable(events Events, path, cause string) {
-	s.Unreadable++
-	if events.Unreadable != nil {
-		events.Unreadable(path, cause)
+// Source is a database to merge.
+type Source struct {
+	Path string
+	// Label is given to its files, in front of any label that they have.
+	Label string
+}
+
+// Merge adds the sources to a database, creating it if need be and storing shared modules once.
+// It does all or nothing. The same label, root and path with different content is an error.
+// Of the options, it uses Lean, Jobs, Wait and Events.
+func Merge(ctx context.Context, database string, sources []Source, options Options) (Summary, error) {
+	from := make([]update.Source, len(sources))
+	for i, source := range sources {
+		from[i] = update.Source(source)
 	}
+	summary, err := update.Merge(ctx, database, from, options.internal())
+	return Summary(summary), err
 }

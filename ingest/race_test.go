@@ -12,6 +12,7 @@ import (
 	"github.com/spvdb/spvdb/ingest"
 	"github.com/spvdb/spvdb/internal/db/load"
 	"github.com/spvdb/spvdb/internal/db/sqlite"
+	"github.com/spvdb/spvdb/internal/db/update"
 	"github.com/spvdb/spvdb/internal/shader/analysis"
 	"github.com/spvdb/spvdb/internal/testkit/dbtest"
 	"github.com/spvdb/spvdb/internal/testkit/spvtest"
@@ -57,8 +58,8 @@ func TestAnInspectorSeesEachModuleOnceAndCanFailOne(t *testing.T) {
 		}
 		return func(moduleID int64) { kept = append(kept, moduleID) }, nil
 	}
-	ctx := load.WithUse(t.Context(), load.Use{Inspect: inspect})
-	_, err := ingest.Run(ctx, db.Path, []string{files.Write(t, db.Beside("shaders"))}, ingest.Options{})
+	options := update.Options{Use: load.Use{Inspect: inspect}}
+	_, err := update.Run(t.Context(), db.Path, []string{files.Write(t, db.Beside("shaders"))}, options)
 	require.NoError(t, err)
 	assert.Equal(t, []int64{1, 2}, kept)
 	db.Expect(`SELECT coalesce(module_id, error) FROM files ORDER BY path`, "1", "2", "1", assert.AnError.Error())

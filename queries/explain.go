@@ -27,6 +27,8 @@ func explain(ctx context.Context, db Database, statement string, err error) erro
 	}
 	missing := missingName().FindStringSubmatch(message)
 	switch {
+	case missing != nil && missing[1] == "table" && strings.EqualFold(missing[2], "findings"):
+		message += " (it needs --profile, --policy or --lint)"
 	case missing != nil && missing[1] == "table":
 		message += suggest.Hint(missing[2], tableNames(ctx, db)) + " (spvdb schema lists the relations)"
 	case missing != nil:

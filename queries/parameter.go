@@ -9,7 +9,6 @@ import (
 	"unicode"
 
 	"github.com/spvdb/spvdb/internal/base/pattern"
-	"github.com/spvdb/spvdb/internal/base/setting"
 	"github.com/spvdb/spvdb/internal/vulkan/spelling"
 )
 
@@ -27,9 +26,9 @@ func (p Parameter) value(arguments map[string]string) (driver.Value, error) {
 	text, given := arguments[p.Name]
 	switch {
 	case p.Name == "" || !unicode.IsLetter([]rune(p.Name)[0]):
-		return nil, errors.New("parameters need names: write :name, and pass " + setting.Argument + " name=VALUE")
+		return nil, errors.New("parameters need names: write :name, and pass its argument (-p name=VALUE)")
 	case !given && p.Required:
-		return nil, fmt.Errorf("the query needs :%[1]s; pass %[2]s %[1]s=VALUE", p.Name, setting.Argument)
+		return nil, fmt.Errorf("the query needs :%[1]s; pass its argument (-p %[1]s=VALUE)", p.Name)
 	case !given && p.Default == nil:
 		return nil, nil
 	case !given:

@@ -33,7 +33,7 @@ func TestErrorsSayWhatToTry(t *testing.T) {
 		{"SELECT pth FROM files", "did you mean path?", nil},
 		{`SELECT "pth" FROM files`, "no such column", nil},
 		{"SELECT stage FROM files", "it is a column of entry_points", nil},
-		{"SELECT :x", "pass the argument x=VALUE", nil},
+		{"SELECT :x", "-p x=VALUE", nil},
 		{"SELECT ?", "parameters need names", nil},
 		{"-- nothing", "no SQL", nil},
 		{"@workgroups", "did you mean over?", []string{"ovr=1"}},

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spvdb/spvdb/internal/base/sqltext"
 	"github.com/spvdb/spvdb/internal/db/advice"
-	"github.com/spvdb/spvdb/internal/db/catalog"
+	"github.com/spvdb/spvdb/internal/db/tables"
 	"github.com/spvdb/spvdb/internal/vulkan/spelling"
 )
 
@@ -20,7 +20,7 @@ func (q Query) Warnings(arguments map[string]string) []string {
 			delete(unchecked, p.Name)
 		}
 	}
-	return slices.Concat(aliasWarnings(q.SQL, unchecked), advice.ImpossibleNames(catalog.Current(), q.SQL, unchecked))
+	return slices.Concat(aliasWarnings(q.SQL, unchecked), advice.ImpossibleNames(tables.Catalog, q.SQL, unchecked))
 }
 
 func aliasWarnings(script string, arguments map[string]string) (warnings []string) {

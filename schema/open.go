@@ -5,6 +5,7 @@ import (
 	"database/sql"
 
 	"github.com/spvdb/spvdb/internal/db/store"
+	"github.com/spvdb/spvdb/internal/db/tables"
 )
 
 // DB is an open database in which every relation can be read, stored or not.
@@ -20,7 +21,7 @@ type OpenOptions struct {
 // Open opens an existing database, and upgrades it if an older spvdb wrote it. It refuses another
 // program's database and a newer format, and leaves them untouched.
 func Open(ctx context.Context, path string, options OpenOptions) (*DB, error) {
-	reader, err := store.OpenReader(ctx, path, definitions, store.ReadOptions{Writable: options.Writable})
+	reader, err := store.OpenReader(ctx, path, tables.Catalog, store.ReadOptions{Writable: options.Writable})
 	if err != nil {
 		return nil, err
 	}

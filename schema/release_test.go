@@ -6,8 +6,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/spvdb/spvdb/internal/db/catalog"
 	"github.com/spvdb/spvdb/internal/db/relation"
+	"github.com/spvdb/spvdb/internal/db/tables"
 	"github.com/spvdb/spvdb/internal/input/scan"
 	"github.com/spvdb/spvdb/internal/shader/analysis"
 	"github.com/spvdb/spvdb/internal/testkit/dbtest"
@@ -24,7 +24,7 @@ func TestReleasedMemoryLeavesNoTraceInTheNextModule(t *testing.T) {
 	}
 	everyCell := func(u *analysis.Unit) (relation.Tape, error) {
 		var recorder relation.Recorder
-		for _, r := range catalog.Current().Relations {
+		for _, r := range tables.Catalog.Relations {
 			if !r.PerModule() {
 				continue
 			}

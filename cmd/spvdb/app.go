@@ -12,8 +12,8 @@ import (
 
 	"github.com/spvdb/spvdb/internal/app/activity"
 	"github.com/spvdb/spvdb/internal/base/safetext"
-	"github.com/spvdb/spvdb/internal/db/catalog"
 	"github.com/spvdb/spvdb/internal/db/store"
+	"github.com/spvdb/spvdb/internal/db/tables"
 )
 
 // app is what every command shares: the streams and the database's name.
@@ -41,7 +41,7 @@ func (a *app) say(layout string, args ...any) {
 	if a.bar != nil {
 		_ = a.bar.Clear()
 	}
-	fmt.Fprintln(a.stderr, safetext.Line(inFlags(fmt.Sprintf(layout, args...))))
+	fmt.Fprintln(a.stderr, safetext.Line(fmt.Sprintf(layout, args...)))
 }
 
 func (a *app) note(message string) { a.say("spvdb: %s", message) }
@@ -79,7 +79,7 @@ func (a *app) activity() *activity.Line {
 
 func (a *app) open(ctx context.Context, path string, writable bool) (*store.Reader, error) {
 	options := store.ReadOptions{Writable: writable, OnlyFor: a.onlySQL, Notify: a.note}
-	return store.OpenReader(ctx, path, catalog.Current(), options)
+	return store.OpenReader(ctx, path, tables.Catalog, options)
 }
 
 // read runs use on one state of the database, with a warning if an ingest is unfinished in it.

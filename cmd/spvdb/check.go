@@ -78,7 +78,6 @@ func (s *standard) prepare(a *app) (c *check.Check, err error) {
 	if s.lint {
 		s.Families |= verdict.LintRules
 	}
-	s.Reword = inFlags
 	if c, err = check.Prepare(s.Request); err != nil {
 		return nil, err
 	}

@@ -11,15 +11,15 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/spvdb/spvdb/ingest"
 	"github.com/spvdb/spvdb/internal/app/corpus"
 	"github.com/spvdb/spvdb/internal/app/diff"
 	"github.com/spvdb/spvdb/internal/base/render"
 	"github.com/spvdb/spvdb/internal/db/store"
+	"github.com/spvdb/spvdb/internal/db/update"
 )
 
 type diffOptions struct {
-	reading ingest.Options
+	reading update.Options
 	format  string
 	gates   []diff.Gate
 	verbose bool
@@ -65,7 +65,7 @@ func (o *diffOptions) open(ctx context.Context, a *app, path string) (db *store.
 		db, err = a.open(ctx, path, false)
 		return db, false, err
 	}
-	o.reading.Events = ingest.Events{Progress: a.progress, Notice: a.note}
+	o.reading.Events = update.Events{Progress: a.progress, Notice: a.note}
 	db, summary, err := corpus.Open(ctx, []string{path}, o.reading)
 	if err == nil && isFile && summary.Files+summary.Unreadable == 0 {
 		return nil, false, errors.Join(fmt.Errorf("%s is no database, and holds no SPIR-V", path), db.Close())

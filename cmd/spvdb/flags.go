@@ -11,7 +11,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"github.com/spvdb/spvdb/ingest"
+	"github.com/spvdb/spvdb/internal/db/update"
 	"github.com/spvdb/spvdb/internal/input/container"
 	"github.com/spvdb/spvdb/internal/shader/reflect"
 )
@@ -108,16 +108,16 @@ func patternFlag(cmd *cobra.Command, patterns *[]string, name, usage string) {
 	}}, name, usage)
 }
 
-func jobsFlag(cmd *cobra.Command, o *ingest.Options) {
+func jobsFlag(cmd *cobra.Command, o *update.Options) {
 	cmd.Flags().IntVarP(&o.Jobs, "jobs", "j", 0, "modules to decode at once (default one a core)")
 }
 
-func waitFlag(cmd *cobra.Command, o *ingest.Options) {
+func waitFlag(cmd *cobra.Command, o *update.Options) {
 	cmd.Flags().DurationVar(&o.Wait, "wait", 0, "how long to wait for another writer (default 10s)")
 }
 
 // readingFlags adds the flags of every command that reads shaders from disk.
-func readingFlags(cmd *cobra.Command, o *ingest.Options) {
+func readingFlags(cmd *cobra.Command, o *update.Options) {
 	patternFlag(cmd, &o.Include, "include", "read only the files that match; repeatable")
 	patternFlag(cmd, &o.Exclude, "exclude", "leave out the files and folders that match; repeatable")
 	switchFlag(cmd, &o.ScanAll, "scan-all", "search files of no known form for embedded modules")

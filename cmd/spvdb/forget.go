@@ -3,12 +3,12 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/spvdb/spvdb/ingest"
 	"github.com/spvdb/spvdb/internal/base/render"
+	"github.com/spvdb/spvdb/internal/db/update"
 )
 
 func newForget(a *app) *cobra.Command {
-	var options ingest.Options
+	var options update.Options
 	cmd := &cobra.Command{
 		Use:     "forget PATH...",
 		Short:   "Drop roots or paths from the database, whether or not they still exist",
@@ -16,7 +16,7 @@ func newForget(a *app) *cobra.Command {
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			options.Events.Notice = a.note
-			dropped, err := ingest.Forget(cmd.Context(), a.database, paths, options)
+			dropped, err := update.Forget(cmd.Context(), a.database, paths, options)
 			if err == nil {
 				a.say("forgot %s", render.Count(dropped, "file"))
 			}

@@ -8,12 +8,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/spvdb/spvdb/ingest"
 	"github.com/spvdb/spvdb/internal/base/render"
+	"github.com/spvdb/spvdb/internal/db/update"
 )
 
 func newIngest(a *app) *cobra.Command {
-	var options ingest.Options
+	var options update.Options
 	var verbose bool
 	cmd := &cobra.Command{
 		Use:   "ingest PATH...",
@@ -34,7 +34,7 @@ clears the list. With --rebuild or --lean, no path is needed.`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			options.Events = a.events(verbose)
 			start := time.Now()
-			summary, err := ingest.Run(cmd.Context(), a.database, paths, options)
+			summary, err := update.Run(cmd.Context(), a.database, paths, options)
 			if errors.Is(err, context.Canceled) {
 				return errors.New("interrupted; what was stored is kept, and the same command will finish the job")
 			} else if err != nil {
@@ -53,15 +53,15 @@ clears the list. With --rebuild or --lean, no path is needed.`,
 	return cmd
 }
 
-func (a *app) events(verbose bool) ingest.Events {
-	events := ingest.Events{Progress: a.progress, Notice: a.note, Unreadable: func(path, cause string) { a.say("error: %s: %s", path, cause) }}
+func (a *app) events(verbose bool) update.Events {
+	events := update.Events{Progress: a.progress, Notice: a.note, Unreadable: func(path, cause string) { a.say("error: %s: %s", path, cause) }}
 	if verbose {
 		events.Skipped = func(path, reason string) { a.say("skipped: %s: %s", path, reason) }
 	}
 	return events
 }
 
-func (a *app) summarize(s ingest.Summary, start time.Time) error {
+func (a *app) summarize(s update.Summary, start time.Time) error {
 	a.say("%s, %s: %d added, %d changed, %d removed, %d unchanged, %d unreadable, %d skipped (%s)",
 		render.Count(s.Files, "file"), render.Count(s.Modules, "distinct module"),
 		s.Added, s.Changed, s.Removed, s.Unchanged, s.Unreadable, s.Skipped, fmt.Sprintf("%.1f s", time.Since(start).Seconds()))
@@ -77,7 +77,7 @@ func (a *app) summarize(s ingest.Summary, start time.Time) error {
 	return nil
 }
 
-func (a *app) adviseCompiling(s ingest.Summary) {
+func (a *app) adviseCompiling(s update.Summary) {
 	if s.ShaderSources > 0 && s.Added+s.Changed+s.Unchanged == 0 {
 		a.note("found only shader source (" + render.Count(s.ShaderSources, "file") + "), and spvdb reads compiled SPIR-V. Compile it first, as in: " +
 			"glslang -V a.frag -o a.frag.spv, dxc -spirv -T ps_6_0 a.hlsl -Fo a.spv, or slangc a.slang -target spirv -o a.spv")

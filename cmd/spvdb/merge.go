@@ -7,11 +7,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/spvdb/spvdb/ingest"
+	"github.com/spvdb/spvdb/internal/db/update"
 )
 
 func newMerge(a *app) *cobra.Command {
-	var options ingest.Options
+	var options update.Options
 	cmd := &cobra.Command{
 		Use:   "merge [LABEL=]DATABASE...",
 		Short: "Combine databases, storing shared modules once",
@@ -20,17 +20,17 @@ The same root and path with different content is an error, unless labels tell th
 		Example: "  spvdb merge --db all.db linux.db windows.db\n  spvdb merge --db all.db --lean racer=racer.db puzzle=puzzle.db",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			sources := make([]ingest.Source, len(args))
+			sources := make([]update.Source, len(args))
 			for i, arg := range args {
 				label, path, labelled := strings.Cut(arg, "=")
 				if _, err := os.Stat(arg); err == nil || !labelled { // a file's name may hold "="
 					label, path = "", arg
 				}
-				sources[i] = ingest.Source{Path: path, Label: label}
+				sources[i] = update.Source{Path: path, Label: label}
 			}
 			options.Events = a.events(false)
 			start := time.Now()
-			summary, err := ingest.Merge(cmd.Context(), a.database, sources, options)
+			summary, err := update.Merge(cmd.Context(), a.database, sources, options)
 			if err != nil {
 				return err
 			}

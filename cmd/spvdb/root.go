@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/spvdb/spvdb/internal/db/catalog"
+	"github.com/spvdb/spvdb/internal/db/tables"
 )
 
 // version is set by the release build.
@@ -31,7 +31,7 @@ Exit status: 0 done and clean; 1 done, and something is wrong with the shaders; 
 		Example: `  spvdb ingest shaders
   spvdb query @capability -p name=Float64
   spvdb audit --profile android-2022`,
-		Version:       programVersion() + " (grammar " + catalog.Current().GrammarVersion + ")",
+		Version:       programVersion() + " (grammar " + tables.Catalog.GrammarVersion + ")",
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {

@@ -6,15 +6,15 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/spvdb/spvdb/ingest"
 	"github.com/spvdb/spvdb/internal/app/corpus"
 	"github.com/spvdb/spvdb/internal/db/load"
 	"github.com/spvdb/spvdb/internal/db/store"
+	"github.com/spvdb/spvdb/internal/db/update"
 )
 
 // subject is the shaders that a check is about: the database, or else the paths that were given.
 type subject struct {
-	reading    ingest.Options
+	reading    update.Options
 	use        load.Use
 	allowStale bool
 	verbose    bool
@@ -35,7 +35,7 @@ func (s *subject) addStaleFlag(cmd *cobra.Command) {
 
 func (s *subject) open(ctx context.Context, a *app, paths []string) (err error) {
 	if len(paths) == 0 {
-		if o := s.reading; o.Include != nil || o.Exclude != nil || o.ScanAll != nil || o.Limits != (ingest.Limits{}) {
+		if o := s.reading; o.Include != nil || o.Exclude != nil || o.ScanAll != nil || o.Limits != (update.Limits{}) {
 			return errors.New("--include, --exclude, --scan-all and the limits are for paths; for a database, give them to spvdb ingest")
 		}
 		s.db, err = a.open(ctx, a.database, false)
@@ -44,7 +44,7 @@ func (s *subject) open(ctx context.Context, a *app, paths []string) (err error) 
 	}
 	s.reading.Events = a.events(s.verbose)
 	s.reading.Events.Unreadable = nil // the command reports those
-	var summary ingest.Summary
+	var summary update.Summary
 	if s.db, summary, err = corpus.OpenFor(ctx, paths, s.reading, s.use); err == nil {
 		a.adviseCompiling(summary)
 	}

@@ -12,7 +12,6 @@ import (
 
 	"github.com/spvdb/spvdb/internal/base/fspath"
 	"github.com/spvdb/spvdb/internal/base/render"
-	"github.com/spvdb/spvdb/internal/base/setting"
 	"github.com/spvdb/spvdb/internal/base/textfile"
 )
 
@@ -78,7 +77,7 @@ type Baseline struct {
 func LoadBaseline(path string) (*Baseline, error) {
 	data, err := textfile.Read(path)
 	if errors.Is(err, os.ErrNotExist) {
-		return nil, fmt.Errorf("no baseline at %s; make one with %s %s", path, setting.WriteBaseline, path)
+		return nil, fmt.Errorf("no baseline at %s; make one with --write-baseline %s", path, path)
 	}
 	if err != nil {
 		return nil, err

@@ -22,8 +22,6 @@ type Request struct {
 	// Baseline takes the place of the policy's.
 	Baseline   string
 	NoBaseline bool
-	// Reword puts the caller's own terms into the cause of an unreadable file.
-	Reword func(string) string
 }
 
 // Check is a request with everything in it read and found sound, so that a slip costs no ingest.
@@ -126,25 +124,18 @@ func (c *Check) checkModules(ctx context.Context, db *store.Reader, run *verdict
 	var decoder needs.Decoder
 	return c.inspector.EachFile(ctx, db, func(f verdict.File, m Module) {
 		if m.ID == 0 {
-			run.File(f).Unreadable(c.reword(m.Failure))
+			run.File(f).Unreadable(m.Failure)
 			return
 		}
 		subject := run.Module(f, m.ID)
 		list, err := decoder.Decode(m.Needs)
 		if err != nil {
-			subject.Unreadable(c.reword(err.Error()))
+			subject.Unreadable(err.Error())
 		}
 		if m.Failure != "" {
-			subject.Unreadable("cannot be fully checked: " + c.reword(m.Failure))
+			subject.Unreadable("cannot be fully checked: " + m.Failure)
 		}
 		subject.Needs(list, "")
 		subject.Hazards(m.Hazards)
 	})
-}
-
-func (c *Check) reword(cause string) string {
-	if c.request.Reword == nil {
-		return cause
-	}
-	return c.request.Reword(cause)
 }

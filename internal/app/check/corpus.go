@@ -9,7 +9,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/spvdb/spvdb/internal/base/setting"
 	"github.com/spvdb/spvdb/internal/db/ledger"
 	"github.com/spvdb/spvdb/internal/db/store"
 	"github.com/spvdb/spvdb/internal/verdict"
@@ -40,7 +39,7 @@ func Guarded(ctx context.Context, db *store.Reader, fresh bool, work func() erro
 	workErr := work()
 	err := group.Wait()
 	if _, stale := errors.AsType[*ledger.StaleError](err); stale {
-		return fmt.Errorf("%s is stale: %w; run spvdb ingest again, or pass %s", db.Path(), err, setting.AllowStale)
+		return fmt.Errorf("%s is stale: %w; run spvdb ingest again, or pass --allow-stale", db.Path(), err)
 	}
 	return cmp.Or(err, workErr)
 }

@@ -12,8 +12,8 @@ import (
 
 	"github.com/spvdb/spvdb/internal/base/render"
 	"github.com/spvdb/spvdb/internal/db/advice"
-	"github.com/spvdb/spvdb/internal/db/catalog"
 	"github.com/spvdb/spvdb/internal/db/store"
+	"github.com/spvdb/spvdb/internal/db/tables"
 	"github.com/spvdb/spvdb/internal/verdict"
 	"github.com/spvdb/spvdb/queries"
 )
@@ -38,7 +38,7 @@ func compileRule(own verdict.OwnRule) (rule sqlRule, err error) {
 	rule.query = queries.Parse(own.Name, own.SQL)
 	// A comparison with a name that never occurs matches nothing, so the rule may pass whatever the shaders do.
 	// An alias is refused. Any other name only gets a warning, as it may be meant for a later grammar.
-	impossible := advice.ImpossibleNames(catalog.Current(), own.SQL, rule.arguments)
+	impossible := advice.ImpossibleNames(tables.Catalog, own.SQL, rule.arguments)
 	for _, warning := range rule.query.Warnings(rule.arguments) {
 		if !slices.Contains(impossible, warning) {
 			return rule, errors.New(warning)

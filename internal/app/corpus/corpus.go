@@ -7,19 +7,19 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/spvdb/spvdb/ingest"
-	"github.com/spvdb/spvdb/internal/db/catalog"
 	"github.com/spvdb/spvdb/internal/db/load"
 	"github.com/spvdb/spvdb/internal/db/store"
+	"github.com/spvdb/spvdb/internal/db/tables"
+	"github.com/spvdb/spvdb/internal/db/update"
 )
 
 // Open ingests paths into a temporary lean database, which closing removes.
-func Open(ctx context.Context, paths []string, options ingest.Options) (*store.Reader, ingest.Summary, error) {
+func Open(ctx context.Context, paths []string, options update.Options) (*store.Reader, update.Summary, error) {
 	return OpenFor(ctx, paths, options, load.Use{})
 }
 
 // OpenFor is [Open] for a command that needs fewer relations, or that inspects each module as it is read.
-func OpenFor(ctx context.Context, paths []string, options ingest.Options, use load.Use) (db *store.Reader, summary ingest.Summary, err error) {
+func OpenFor(ctx context.Context, paths []string, options update.Options, use load.Use) (db *store.Reader, summary update.Summary, err error) {
 	dir, err := os.MkdirTemp("", "spvdb-")
 	if err != nil {
 		return nil, summary, err
@@ -27,9 +27,10 @@ func OpenFor(ctx context.Context, paths []string, options ingest.Options, use lo
 	database := filepath.Join(dir, "spv.db")
 	options.Lean = new(true)
 	use.Purpose = max(use.Purpose, load.Temporary)
-	summary, err = ingest.Run(load.WithUse(ctx, use), database, paths, options)
+	options.Use = use
+	summary, err = update.Run(ctx, database, paths, options)
 	if err == nil {
-		db, err = store.OpenReader(ctx, database, catalog.Current(), store.ReadOptions{Temporary: true})
+		db, err = store.OpenReader(ctx, database, tables.Catalog, store.ReadOptions{Temporary: true})
 	}
 	if err != nil {
 		return nil, summary, errors.Join(err, os.RemoveAll(dir))

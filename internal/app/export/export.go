@@ -11,10 +11,9 @@ import (
 
 	"github.com/spvdb/spvdb/internal/base/fspath"
 	"github.com/spvdb/spvdb/internal/base/suggest"
-	"github.com/spvdb/spvdb/internal/db/catalog"
 	"github.com/spvdb/spvdb/internal/db/relation"
 	"github.com/spvdb/spvdb/internal/db/store"
-	_ "github.com/spvdb/spvdb/schema" // defines the catalog
+	"github.com/spvdb/spvdb/internal/db/tables"
 )
 
 // All stands for every relation in [Options.Relations].
@@ -33,7 +32,7 @@ type Summary struct{ Relations, Rows int }
 func choose(names []string) ([]*relation.Relation, error) {
 	var chosen []*relation.Relation
 	known := []string{All}
-	for _, r := range catalog.Current().Relations {
+	for _, r := range tables.Catalog.Relations {
 		if r.Hidden() {
 			continue
 		}

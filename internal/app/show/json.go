@@ -7,10 +7,9 @@ import (
 	"io"
 
 	"github.com/spvdb/spvdb/internal/base/render"
-	"github.com/spvdb/spvdb/internal/db/catalog"
 	"github.com/spvdb/spvdb/internal/db/relation"
+	"github.com/spvdb/spvdb/internal/db/tables"
 	"github.com/spvdb/spvdb/internal/shader/analysis"
-	_ "github.com/spvdb/spvdb/schema" // defines the catalog
 )
 
 // record is a row of a relation, by column.
@@ -37,7 +36,7 @@ func eachRow(r *relation.Relation, m *analysis.Unit, visit func(columns []string
 
 // shown lists the relations that every database stores for a module.
 func shown() (relations []*relation.Relation) {
-	for _, r := range catalog.Current().Relations {
+	for _, r := range tables.Catalog.Relations {
 		if r.Storage == relation.Always && !r.Hidden() {
 			relations = append(relations, r)
 		}

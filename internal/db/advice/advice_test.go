@@ -11,7 +11,7 @@ import (
 
 	"github.com/spvdb/spvdb/ingest"
 	"github.com/spvdb/spvdb/internal/db/advice"
-	"github.com/spvdb/spvdb/internal/db/catalog"
+	"github.com/spvdb/spvdb/internal/db/tables"
 	"github.com/spvdb/spvdb/internal/testkit/dbtest"
 	"github.com/spvdb/spvdb/internal/testkit/spvtest"
 	"github.com/spvdb/spvdb/queries"
@@ -19,7 +19,7 @@ import (
 )
 
 func warningsOf(sql string) string {
-	return strings.Join(advice.ImpossibleNames(catalog.Current(), sql, map[string]string{"s": "Compute"}), "\n")
+	return strings.Join(advice.ImpossibleNames(tables.Catalog, sql, map[string]string{"s": "Compute"}), "\n")
 }
 
 func TestANameThatAColumnCannotHoldGetsASuggestion(t *testing.T) {

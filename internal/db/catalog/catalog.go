@@ -15,22 +15,6 @@ type Catalog struct {
 	GrammarVersion string
 }
 
-var current *Catalog
-
-// Register is how package schema, which defines the relations, hands them down without exporting them.
-func Register(c *Catalog) *Catalog {
-	current = c
-	return c
-}
-
-// Current returns this program's catalog. The program must import package schema.
-func Current() *Catalog {
-	if current == nil {
-		panic("catalog: package schema is not imported")
-	}
-	return current
-}
-
 // Find returns the relation of this name, or nil.
 func (c *Catalog) Find(name string) *relation.Relation {
 	i := slices.IndexFunc(c.Relations, func(r *relation.Relation) bool { return r.Name == name })

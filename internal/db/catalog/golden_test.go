@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/spvdb/spvdb/internal/db/catalog"
+	"github.com/spvdb/spvdb/internal/db/tables"
 	"github.com/spvdb/spvdb/internal/testkit/dbtest"
 	"github.com/spvdb/spvdb/internal/testkit/golden"
 	"github.com/spvdb/spvdb/internal/testkit/spvtest"
@@ -22,7 +23,7 @@ func TestDerivedRowsChangeOnlyWithTheFormatVersion(t *testing.T) {
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		inputs = append(inputs, name, string(files[name]))
 	}
-	c, db := catalog.Current(), dbtest.Of(t, files)
+	c, db := tables.Catalog, dbtest.Of(t, files)
 	pins := golden.Pins{
 		Version: fmt.Sprintf("schema.FormatVersion %d (grammar %s)", c.FormatVersion, c.GrammarVersion),
 		Inputs:  golden.Digest(inputs),

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/spvdb/spvdb/internal/base/setting"
 	"github.com/spvdb/spvdb/internal/db/sqlite"
 )
 
@@ -83,7 +82,7 @@ func (c *Catalog) OpenExisting(ctx context.Context, path string, options sqlite.
 	info, err := os.Stat(path)
 	switch {
 	case errors.Is(err, os.ErrNotExist):
-		return nil, State{}, fmt.Errorf("no database at %s; make one with spvdb ingest DIR, or name one with %s", path, setting.Database)
+		return nil, State{}, fmt.Errorf("no database at %s; make one with spvdb ingest DIR, or name one with --db", path)
 	case err != nil:
 		return nil, State{}, err
 	case !info.Mode().IsRegular():

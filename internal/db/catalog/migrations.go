@@ -9,7 +9,7 @@ import (
 
 // migrations make and change the base tables, which hold what cannot be derived: the modules' bytes
 // and where they were found. A database has each once, in order, and the first is number 1.
-// One that was released never changes. A new one comes with a rise of schema.FormatVersion.
+// One that was released never changes. A new one comes with a rise of tables.FormatVersion.
 //
 // Their names start with an underscore, which is kept for spvdb. Paths on disk are blobs, because
 // they need not be UTF-8.

@@ -62,8 +62,8 @@ func (w *Writer) Prepare(u *analysis.Unit) (*Prepared, error) {
 	if w.options.Purpose != NeedsOnly {
 		p.content = content.Pack(u.Bytes)
 	}
-	if w.inspect != nil {
-		p.keep, err = w.inspect(u)
+	if w.options.Inspect != nil {
+		p.keep, err = w.options.Inspect(u)
 	}
 	return p, err
 }

@@ -1,11 +1,7 @@
 // Package load writes a database: it creates, upgrades and rebuilds one, and adds modules' rows in bulk.
 package load
 
-import (
-	"context"
-
-	"github.com/spvdb/spvdb/internal/shader/analysis"
-)
+import "github.com/spvdb/spvdb/internal/shader/analysis"
 
 // Purpose is what a database is written for.
 type Purpose int
@@ -24,21 +20,8 @@ const (
 // The unit is released once it has returned.
 type Inspector func(*analysis.Unit) (keep func(moduleID int64), err error)
 
-// Use is what spvdb's own commands ask of an ingest. It travels in the context, which keeps it
-// out of the public API.
+// Use is what spvdb's own commands ask of an ingest.
 type Use struct {
 	Purpose Purpose
 	Inspect Inspector // may be nil
-}
-
-type useKey struct{}
-
-// WithUse returns a context under which databases are written for this use.
-func WithUse(ctx context.Context, use Use) context.Context {
-	return context.WithValue(ctx, useKey{}, use)
-}
-
-func useOf(ctx context.Context) Use {
-	use, _ := ctx.Value(useKey{}).(Use)
-	return use
 }

@@ -19,10 +19,10 @@ import (
 
 // Options says how to open a database for writing.
 type Options struct {
+	Use
 	Create  bool
 	Lean    *bool // nil keeps the database's mode
 	Rebuild bool
-	Purpose Purpose // the context's [Use] may ask for a lesser one
 	Jobs    int
 	Wait    time.Duration
 	Notify  func(string) // told of a rebuild before it starts, and of what Close could not tidy
@@ -38,7 +38,6 @@ type Writer struct {
 	log     *sqlite.Log
 	layout  *catalog.Layout
 	options Options
-	inspect Inspector
 	isNew   bool // there was no file when it took the lock
 
 	inserters  sqlite.Inserters
@@ -73,13 +72,11 @@ func Open(ctx context.Context, path string, c *catalog.Catalog, options Options)
 	if options.Notify == nil {
 		options.Notify = func(string) {}
 	}
-	use := useOf(ctx)
-	options.Purpose = max(options.Purpose, use.Purpose)
 	lock, err := sqlite.AcquireLock(ctx, path, options.Wait)
 	if err != nil {
 		return nil, err
 	}
-	w := &Writer{lock: lock, options: options, inspect: use.Inspect, isNew: !exists(path)}
+	w := &Writer{lock: lock, options: options, isNew: !exists(path)}
 	mode := sqlite.ReadWrite
 	if options.Create {
 		mode = sqlite.Create

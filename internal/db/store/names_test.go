@@ -13,9 +13,9 @@ import (
 
 	"github.com/spvdb/spvdb/ingest"
 	"github.com/spvdb/spvdb/internal/app/export"
-	"github.com/spvdb/spvdb/internal/db/catalog"
 	"github.com/spvdb/spvdb/internal/db/relation"
 	"github.com/spvdb/spvdb/internal/db/store"
+	"github.com/spvdb/spvdb/internal/db/tables"
 	"github.com/spvdb/spvdb/internal/testkit/audittest"
 	"github.com/spvdb/spvdb/internal/testkit/dbtest"
 	"github.com/spvdb/spvdb/internal/testkit/spvtest"
@@ -33,7 +33,7 @@ func openSession(t *testing.T, db dbtest.DB, writable bool) *session {
 	s := &session{t: t}
 	options := store.ReadOptions{Writable: writable, Notify: func(notice string) { s.notices = append(s.notices, notice) }}
 	var err error
-	s.Reader, err = store.OpenReader(t.Context(), db.Path, catalog.Current(), options)
+	s.Reader, err = store.OpenReader(t.Context(), db.Path, tables.Catalog, options)
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = s.Close() })
 	return s
@@ -70,7 +70,7 @@ func TestEverythingBuiltInWorksWhenTheUserHasEveryName(t *testing.T) {
 	db := dbtest.OfFolder(t, demo, true)
 	want := builtInAnswers(t, db)
 	var takeOver, readMine []string
-	for _, r := range catalog.Current().Relations {
+	for _, r := range tables.Catalog.Relations {
 		if r.Name == "meta" || r.Hidden() {
 			continue
 		}

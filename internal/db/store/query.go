@@ -5,13 +5,12 @@ import (
 	"database/sql"
 	"errors"
 
-	"github.com/spvdb/spvdb/internal/base/setting"
 	"github.com/spvdb/spvdb/internal/base/sqltext"
 	"github.com/spvdb/spvdb/internal/db/sqlite"
 )
 
 // ErrReadOnly is the answer to SQL that would change something.
-var ErrReadOnly = errors.New("this statement is not allowed: the database is open read-only (" + setting.Writable + " lets SQL change it)")
+var ErrReadOnly = errors.New("this statement is not allowed: the database is open read-only (--write lets SQL change it)")
 
 // Manner is how a statement is to be taken. It travels in the context, which carries it through
 // the public interface of package queries and whatever wraps that.

@@ -14,9 +14,9 @@ import (
 
 	"github.com/spvdb/spvdb/ingest"
 	"github.com/spvdb/spvdb/internal/app/check"
-	"github.com/spvdb/spvdb/internal/db/catalog"
 	"github.com/spvdb/spvdb/internal/db/relation"
 	"github.com/spvdb/spvdb/internal/db/store"
+	"github.com/spvdb/spvdb/internal/db/tables"
 	"github.com/spvdb/spvdb/internal/shader/analysis"
 	"github.com/spvdb/spvdb/internal/testkit/dbtest"
 	"github.com/spvdb/spvdb/internal/testkit/spvtest"
@@ -89,7 +89,7 @@ func TestAnUpgradeSaysHowToReachWhatTheUsersNamesHide(t *testing.T) {
 	eachReleased(t, func(t *testing.T, old dbtest.DB) {
 		var notices []string
 		options := store.ReadOptions{Notify: func(notice string) { notices = append(notices, notice) }}
-		reader, err := store.OpenReader(t.Context(), old.Path, catalog.Current(), options)
+		reader, err := store.OpenReader(t.Context(), old.Path, tables.Catalog, options)
 		require.NoError(t, err)
 		require.NoError(t, reader.Close())
 		assert.True(t, slices.ContainsFunc(notices, func(notice string) bool { return strings.Contains(notice, "spvdb_pipelines") }), notices)
@@ -115,7 +115,7 @@ func TestAnAnalysisThatFailsInAnUpgradeSpoilsOneModule(t *testing.T) {
 		}
 		return []int{7}, nil
 	}
-	later := *catalog.Current()
+	later := *tables.Catalog
 	later.FormatVersion++
 	added := relation.Define(relation.Relation{Name: "added"}, faulty, relation.Int("n", "", func(n int) int { return n }))
 	later.Relations = append(slices.Clone(later.Relations), added)

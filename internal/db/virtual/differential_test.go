@@ -16,6 +16,7 @@ import (
 	"github.com/spvdb/spvdb/internal/db/catalog"
 	"github.com/spvdb/spvdb/internal/db/sqlite"
 	"github.com/spvdb/spvdb/internal/db/store"
+	"github.com/spvdb/spvdb/internal/db/tables"
 	"github.com/spvdb/spvdb/internal/testkit/dbtest"
 	"github.com/spvdb/spvdb/internal/testkit/spvtest"
 )
@@ -69,7 +70,7 @@ func setUp(t *testing.T) *databases {
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = d.plain.Close() })
 	require.NoError(t, d.plain.Exec("BEGIN"))
-	for _, r := range catalog.Current().Relations {
+	for _, r := range tables.Catalog.Relations {
 		if r.Hidden() || !r.PerModule() {
 			continue
 		}

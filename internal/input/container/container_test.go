@@ -13,7 +13,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/spvdb/spvdb/internal/base/setting"
 	"github.com/spvdb/spvdb/internal/testkit/packtest"
 	"github.com/spvdb/spvdb/internal/testkit/spvtest"
 	"github.com/spvdb/spvdb/spvparse"
@@ -143,11 +142,11 @@ func TestLimits(t *testing.T) {
 		at, past Limits
 		flag     string
 	}{
-		{vertex, Limits{size, 1, 1}, Limits{size - 1, 1, 1}, setting.ModuleSize},
-		{packtest.Gzip(vertex), Limits{size, 1, size}, Limits{size - 1, 1, size}, setting.ModuleSize},
-		{packtest.Library(vertex), Limits{size, 1, 1}, Limits{size - 1, 1, 1}, setting.ModuleSize},
-		{packtest.Gzip(vertex), Limits{size, 1, size}, Limits{size, 1, size - 1}, setting.ExpandedSize},
-		{nested, Limits{size, 2, 1 << 20}, Limits{size, 1, 1 << 20}, setting.Nesting},
+		{vertex, Limits{size, 1, 1}, Limits{size - 1, 1, 1}, "--max-module-size"},
+		{packtest.Gzip(vertex), Limits{size, 1, size}, Limits{size - 1, 1, size}, "--max-module-size"},
+		{packtest.Library(vertex), Limits{size, 1, 1}, Limits{size - 1, 1, 1}, "--max-module-size"},
+		{packtest.Gzip(vertex), Limits{size, 1, size}, Limits{size, 1, size - 1}, "--max-expanded-size"},
+		{nested, Limits{size, 2, 1 << 20}, Limits{size, 1, 1 << 20}, "--max-nesting"},
 	} {
 		assert.Regexp(t, "vertex$", strings.Join(found(t, "a", c.data, Options{Limits: c.at}), "\n"))
 		assert.Regexp(t, "error: .*"+c.flag, strings.Join(found(t, "a", c.data, Options{Limits: c.past}), "\n"))

@@ -10,15 +10,13 @@ import (
 	"os"
 
 	"github.com/dustin/go-humanize"
-
-	"github.com/spvdb/spvdb/internal/base/setting"
 )
 
-var errExpanded = errors.New("expands past " + setting.ExpandedSize)
+var errExpanded = errors.New("expands past the expanded size limit (--max-expanded-size)")
 
 func (f *finder) expandedError() error {
 	limit := humanize.IBytes(uint64(f.Expanded))
-	return fmt.Errorf("expands to more than %s; raise %s to read it", limit, setting.ExpandedSize)
+	return fmt.Errorf("expands to more than %s; raise the expanded size limit (--max-expanded-size) to read it", limit)
 }
 
 // halted says why an archive's remaining members are not to be read.

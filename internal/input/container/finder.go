@@ -7,8 +7,6 @@ import (
 	"hash/fnv"
 	"os"
 	"path"
-
-	"github.com/spvdb/spvdb/internal/base/setting"
 )
 
 // finder reads one file on disk.
@@ -132,7 +130,7 @@ func (f *finder) examine(e *entry) {
 
 func (f *finder) open(holder format, e *entry) error {
 	if _, isModule := holder.(rawModule); !isModule && e.depth >= f.Nesting {
-		return unreadablef("containers nest more than %d deep; raise %s to read it", f.Nesting, setting.Nesting)
+		return unreadablef("containers nest more than %d deep; raise the nesting limit (--max-nesting) to read it", f.Nesting)
 	}
 	return describe(holder, holder.read(f, e))
 }

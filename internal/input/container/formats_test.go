@@ -11,7 +11,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/spvdb/spvdb/internal/base/setting"
 	"github.com/spvdb/spvdb/internal/testkit/packtest"
 	"github.com/spvdb/spvdb/internal/testkit/spvtest"
 	"github.com/spvdb/spvdb/spvparse"
@@ -48,7 +47,7 @@ func TestSMOLV(t *testing.T) {
 	holds(t, "cut", cut(stream, 1), "error: damaged smol-v file: .*byte 30: cut off")
 	holds(t, "two", slices.Concat(stream, stream), "error: .*more follows the module, at byte 34")
 	holds(t, "newer", patched(stream, 7, "\x02"), "error: this is SMOL-V of version 2, and spvdb reads 0 and 1")
-	holds(t, "huge", patched(stream, 20, "\xfc\xff\xff\xff"), "error: .*"+setting.ModuleSize+".*")
+	holds(t, "huge", patched(stream, 20, "\xfc\xff\xff\xff"), "error: .*--max-module-size.*")
 	holds(t, "a.txt", []byte("LOMS is how it starts"), "skipped")
 }
 
@@ -316,10 +315,10 @@ func TestEveryFormatKeepsToTheLimits(t *testing.T) {
 	for name, data := range packtest.Samples() {
 		within := func(limits Limits) string { return strings.Join(found(t, name, data, Options{Limits: limits}), "\n") }
 		assert.NotContains(t, within(DefaultLimits), "error", name)
-		assert.Contains(t, within(Limits{ModuleSize: 44, Nesting: 8, Expanded: 1 << 20}), setting.ModuleSize, name)
-		assert.Contains(t, within(Limits{ModuleSize: 1 << 20, Nesting: 0, Expanded: 1 << 20}), setting.Nesting, name)
+		assert.Contains(t, within(Limits{ModuleSize: 44, Nesting: 8, Expanded: 1 << 20}), "--max-module-size", name)
+		assert.Contains(t, within(Limits{ModuleSize: 1 << 20, Nesting: 0, Expanded: 1 << 20}), "--max-nesting", name)
 		if !strings.HasPrefix(name, "vs_a.bin") { // they hold it uncompressed
-			assert.Contains(t, within(Limits{ModuleSize: 1 << 20, Nesting: 8, Expanded: 44}), setting.ExpandedSize, name)
+			assert.Contains(t, within(Limits{ModuleSize: 1 << 20, Nesting: 8, Expanded: 44}), "--max-expanded-size", name)
 		}
 	}
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/spvdb/spvdb/internal/base/setting"
 	"github.com/spvdb/spvdb/spvparse"
 )
 
@@ -55,7 +54,7 @@ func (rawModule) read(f *finder, e *entry) error {
 
 func (f *finder) tooLarge() error {
 	limit := humanize.IBytes(uint64(f.ModuleSize))
-	return unreadablef("module is larger than %s; raise %s to read it", limit, setting.ModuleSize)
+	return unreadablef("module is larger than %s; raise the module size limit (--max-module-size) to read it", limit)
 }
 
 // module reports the whole of an entry as a module.

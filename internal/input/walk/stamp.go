@@ -19,7 +19,7 @@ import (
 const clockTick = 2 * time.Second
 
 // ReaderVersion rises when a container reader finds more than it did, so that skipped files are read again.
-const ReaderVersion = 2
+const ReaderVersion = 3
 
 // stamp stands for a file's size and times, and for how it is read.
 func stamp(info fs.FileInfo, s Settings) int64 {

@@ -5,10 +5,9 @@ import (
 	"errors"
 
 	"github.com/spvdb/spvdb/internal/base/maybe"
-	"github.com/spvdb/spvdb/internal/base/setting"
 )
 
-var errDamaged = errors.New("its stored audit facts are damaged; ingest again with " + setting.Rebuild)
+var errDamaged = errors.New("its stored audit facts are damaged; ingest again with --rebuild")
 
 // fieldReader reads the needs of one module.
 type fieldReader struct {

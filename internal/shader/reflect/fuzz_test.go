@@ -10,13 +10,12 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/spvdb/spvdb/internal/db/catalog"
+	"github.com/spvdb/spvdb/internal/db/tables"
 	"github.com/spvdb/spvdb/internal/shader/analysis"
 	"github.com/spvdb/spvdb/internal/shader/needs"
 	"github.com/spvdb/spvdb/internal/shader/reflect"
 	"github.com/spvdb/spvdb/internal/testkit/dbtest"
 	"github.com/spvdb/spvdb/internal/testkit/spvtest"
-	_ "github.com/spvdb/spvdb/schema" // defines the catalog
 	spv "github.com/spvdb/spvdb/spvparse"
 )
 
@@ -33,7 +32,7 @@ func exercise(t *testing.T, data []byte) bool {
 	decoded, err := needs.Decode(needs.Encode(list))
 	require.NoError(t, err)
 	require.True(t, slices.Equal(list, decoded))
-	for _, r := range catalog.Current().Relations {
+	for _, r := range tables.Catalog.Relations {
 		if r.PerModule() {
 			rows, err := r.Rows(m)
 			if err != nil {

@@ -3,8 +3,6 @@ package reflect
 import (
 	"fmt"
 	"math"
-
-	"github.com/spvdb/spvdb/internal/base/setting"
 )
 
 // Limits bounds the work that a small module can ask for.
@@ -47,7 +45,7 @@ func (b *budget) refuse(format string, args ...any) {
 // spend reports whether work may go on.
 func (b *budget) spend(steps int) bool {
 	if b.steps -= int64(steps); b.steps < 0 {
-		b.refuse("expands to far more members, names and uses than its size explains; raise %s to accept it", setting.Members)
+		b.refuse("expands to far more members, names and uses than its size explains; raise the member limit (--max-members) to accept it")
 	}
 	return b.refusal == nil
 }
@@ -56,7 +54,7 @@ func (b *budget) spendRow(textBytes int) bool { return b.spend(stepsPerRow + tex
 
 func (b *budget) withinDepth(depth int) bool {
 	if depth > b.limits.TypeDepth {
-		b.refuse("types nest more than %d deep; raise %s to accept it", b.limits.TypeDepth, setting.TypeDepth)
+		b.refuse("types nest more than %d deep; raise the type depth limit (--max-type-depth) to accept it", b.limits.TypeDepth)
 	}
 	return b.refusal == nil
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/spvdb/spvdb/internal/base/setting"
 	"github.com/spvdb/spvdb/internal/shader/needs"
 	"github.com/spvdb/spvdb/internal/shader/reflect"
 	"github.com/spvdb/spvdb/internal/testkit/spvtest"
@@ -87,10 +86,10 @@ func TestLimits(t *testing.T) {
 		refusal string
 	}{
 		{nestedStructs(10, 1), reflect.Limits{TypeDepth: 10, Members: 10}, ""},
-		{nestedStructs(10, 1), reflect.Limits{TypeDepth: 9, Members: 10}, setting.TypeDepth},
-		{nestedStructs(10, 1), reflect.Limits{TypeDepth: 10, Members: 9}, setting.Members},
+		{nestedStructs(10, 1), reflect.Limits{TypeDepth: 9, Members: 10}, "--max-type-depth"},
+		{nestedStructs(10, 1), reflect.Limits{TypeDepth: 10, Members: 9}, "--max-members"},
 		{nestedStructs(1000, 1), reflect.DefaultLimits, ""},
-		{nestedStructs(200, 2), reflect.DefaultLimits, setting.Members}, // 2^200 members
+		{nestedStructs(200, 2), reflect.DefaultLimits, "--max-members"}, // 2^200 members
 	} {
 		if _, err := reflect.Reflect(parse(t, c.module), c.limits); c.refusal == "" {
 			assert.NoError(t, err)

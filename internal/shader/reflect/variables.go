@@ -6,7 +6,6 @@ import (
 	"strconv"
 
 	"github.com/spvdb/spvdb/internal/base/maybe"
-	"github.com/spvdb/spvdb/internal/base/setting"
 	spv "github.com/spvdb/spvdb/spvparse"
 )
 
@@ -147,7 +146,7 @@ func (m *Module) flatten(v *Variable, t *Type, parent int, stride maybe.Int) []i
 	for i := range t.Fields {
 		f := &t.Fields[i]
 		if len(v.Members) == m.limits.Members {
-			m.refuse("%s has more than %d members once flattened; raise %s to accept it", v.Label(), m.limits.Members, setting.Members)
+			m.refuse("%s has more than %d members once flattened; raise the member limit (--max-members) to accept it", v.Label(), m.limits.Members)
 		}
 		if !m.spendRow(len(prefix) + 2*len(f.Name) + len(f.Type.Text)) {
 			break

@@ -14,8 +14,8 @@ import (
 
 	"github.com/spvdb/spvdb/ingest"
 	"github.com/spvdb/spvdb/internal/base/render"
-	"github.com/spvdb/spvdb/internal/db/catalog"
 	"github.com/spvdb/spvdb/internal/db/store"
+	"github.com/spvdb/spvdb/internal/db/tables"
 	"github.com/spvdb/spvdb/internal/testkit/spvtest"
 	"github.com/spvdb/spvdb/queries"
 	"github.com/spvdb/spvdb/schema"
@@ -71,7 +71,7 @@ func (db DB) Ingest(options ingest.Options, paths ...string) ingest.Summary {
 // Open opens the database until the test ends.
 func (db DB) Open() *store.Reader {
 	db.t.Helper()
-	reader, err := store.OpenReader(db.t.Context(), db.Path, catalog.Current(), store.ReadOptions{})
+	reader, err := store.OpenReader(db.t.Context(), db.Path, tables.Catalog, store.ReadOptions{})
 	require.NoError(db.t, err)
 	db.t.Cleanup(func() { _ = reader.Close() })
 	return reader

@@ -1,0 +1,71 @@
+package tables
+
+import (
+	"slices"
+
+	"github.com/spvdb/spvdb/internal/base/maybe"
+	rel "github.com/spvdb/spvdb/internal/db/relation"
+	"github.com/spvdb/spvdb/internal/shader/analysis"
+	"github.com/spvdb/spvdb/internal/shader/flow"
+	spv "github.com/spvdb/spvdb/spvparse"
+)
+
+type dependency = flow.Dependency
+
+var outputDependencies = rel.Define(rel.Relation{
+	Name: "output_dependencies", Storage: rel.OnDemand, Typical: 8,
+	Doc: "One row per output of an entry point and input, binding or push constant block that can affect it: " +
+		"by its value, or by deciding a branch or a discard.",
+	Example: "SELECT b.name, count(*) AS outputs FROM output_dependencies JOIN bindings b USING (module_id, variable_id) GROUP BY b.name",
+}, (*analysis.Unit).Dependencies, slices.Concat(
+	rel.Lift(func(d dependency) entryPoint { return d.Entry }, entryID),
+	[]rel.Field[dependency]{
+		rel.ID("output_id", "A stage output, a payload, or a buffer or image that is written. NULL for an effect with no "+
+			"variable, such as a store through a buffer address, a traced ray, or a discard in a shader with no output.",
+			dependency.OutputID),
+		rel.ID("variable_id", "The variable that can affect it.", func(d dependency) spv.ID { return d.Input.ID }),
+	},
+)...)
+
+type entryCost struct {
+	entry entryPoint
+	flow.Cost
+}
+
+func entryCostsOf(p *flow.Program) []entryCost {
+	costs := p.Costs()
+	list := make([]entryCost, len(p.EntryPoints))
+	for i, e := range p.EntryPoints {
+		list[i].entry = e
+		if f := p.Function(e.Function); f != nil {
+			list[i].Cost = costs[f.Index]
+		}
+	}
+	return list
+}
+
+func workColumn(kind flow.Work, doc string) rel.Field[entryCost] {
+	return rel.MaybeInt(kind.String(), doc, func(c entryCost) maybe.Int { return c.Counts[kind] })
+}
+
+var entryPointCosts = defineFlow(rel.Relation{
+	Name: "entry_point_costs", Key: []string{"entry_id"}, Typical: 1,
+	Doc: "One row per entry point, with every call expanded and each loop counted once. " +
+		"A count is NULL if recursion makes it endless, or if it is past 63 bits.",
+	Example: "SELECT path, instructions, samples FROM files JOIN entry_point_costs USING (module_id) ORDER BY instructions DESC LIMIT 5",
+}, entryCostsOf, slices.Concat(
+	rel.Lift(func(c entryCost) entryPoint { return c.entry }, entryID),
+	[]rel.Field[entryCost]{
+		workColumn(flow.Instructions, "Rows of `code`."),
+		workColumn(flow.Arithmetic, "Arithmetic, bit, comparing, converting, derivative and maths library instructions."),
+		workColumn(flow.Samples, "Samples, gathers and fetches."),
+		workColumn(flow.Loads, "OpLoad, of local variables too, and reads of storage images."),
+		workColumn(flow.Stores, "OpStore, and writes to storage images."),
+		workColumn(flow.Atomics, "Atomic instructions."),
+		workColumn(flow.Barriers, "Control and memory barriers."),
+		workColumn(flow.Branches, "Conditional branches and switches."),
+		workColumn(flow.Loops, "Rows of `loops`."),
+		rel.MaybeInt("max_loop_depth", "The deepest nest of loops, through calls.", func(c entryCost) maybe.Int { return c.MaxLoopDepth }),
+		workColumn(flow.Discards, "OpKill, OpTerminateInvocation and OpDemoteToHelperInvocation."),
+	},
+)...)

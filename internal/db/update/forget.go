@@ -1,0 +1,74 @@
+package update
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spvdb/spvdb/internal/base/fspath"
+	"github.com/spvdb/spvdb/internal/db/ledger"
+	"github.com/spvdb/spvdb/internal/db/load"
+)
+
+// Forget drops these roots or paths, whether or not they still exist, and returns how many rows of
+// files that was. Of the options, it uses Label (empty for every label), Wait and Events.
+// A path that the database does not hold is an error, and then nothing is dropped.
+func Forget(ctx context.Context, database string, paths []string, options Options) (dropped int, err error) {
+	w, err := Options{Wait: options.Wait, Events: options.Events}.open(ctx, database, false)
+	if err != nil {
+		return 0, err
+	}
+	defer func() { err = errors.Join(err, w.Close()) }()
+	roots, err := w.Roots()
+	if err != nil {
+		return 0, err
+	}
+	type place struct {
+		root ledger.Root
+		path string
+	}
+	var places []place
+	for _, given := range paths {
+		before := len(places)
+		for _, root := range roots {
+			if options.Label != "" && root.Label != options.Label {
+				continue
+			}
+			within, held, err := locate(w, root, given)
+			if err != nil {
+				return 0, err
+			} else if held {
+				places = append(places, place{root, within})
+			}
+		}
+		if len(places) == before {
+			return 0, fmt.Errorf("%s holds nothing at %s (spvdb stats lists its roots)", database, given)
+		}
+	}
+	for _, p := range places {
+		n, err := w.Forget(p.root, p.path)
+		if err != nil {
+			return 0, err
+		}
+		dropped += n
+	}
+	return dropped, w.Finish()
+}
+
+// locate finds what of a root lies at a path. A link is meant as itself before its target is.
+func locate(w *load.Writer, root ledger.Root, given string) (within string, held bool, err error) {
+	if _, covered := fspath.Within(fspath.Real(given), root.Dir); covered || given == root.Name {
+		return "", true, nil
+	}
+	resolved := fspath.Real(given)
+	for _, name := range append(fspath.Spellings(given, resolved), resolved) {
+		within, inside := fspath.Within(root.Dir, name)
+		if !inside {
+			continue
+		}
+		if held, err := w.Holds(root, within); held || err != nil {
+			return within, held, err
+		}
+	}
+	return "", false, nil
+}

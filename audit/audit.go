@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/spvdb/spvdb/internal/shader/analysis"
+	"github.com/spvdb/spvdb/internal/shader/needs"
 	"github.com/spvdb/spvdb/internal/shader/reflect"
 	"github.com/spvdb/spvdb/internal/shader/specialize"
 	"github.com/spvdb/spvdb/internal/verdict"
@@ -31,7 +32,7 @@ func (t Target) Name() string {
 // LoadTargets takes a built-in name such as "android-2022" or "vulkan-1.1", a Vulkan Profiles
 // file, FILE:NAME for one profile in it, a device report, or a folder of such files.
 func LoadTargets(nameOrPath string) ([]Target, error) {
-	sources, err := vulkan.Load(nameOrPath, ".")
+	sources, err := vulkan.Load(nameOrPath, ".", needs.Facts())
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package verdict
 
 import (
+	"github.com/spvdb/spvdb/internal/shader/needs"
 	"github.com/spvdb/spvdb/internal/shader/reflect"
 	"github.com/spvdb/spvdb/internal/vulkan"
 	"github.com/spvdb/spvdb/internal/vulkan/spelling"
@@ -48,7 +49,7 @@ func (p *targetPool) compile(d Demands, dir string) (r ruleSet, err error) {
 		r.targets = append(r.targets, p.add(source))
 	}
 	for _, profile := range d.Profiles {
-		sources, err := vulkan.Load(profile, dir)
+		sources, err := vulkan.Load(profile, dir, needs.Facts())
 		if err != nil {
 			return r, err
 		}

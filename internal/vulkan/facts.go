@@ -9,34 +9,33 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 )
 
 const vendorKey Key = "vendorID"
 
 // facts reads what one block states.
-func (b block) facts() (Facts, error) {
+func (b block) facts(v *vocabulary) (Facts, error) {
 	facts := Facts{}
 	for name := range b.Extensions {
 		key := Key(name)
-		if err := checkSpelling(key); err != nil {
+		if err := v.checkSpelling(key); err != nil {
 			return nil, err
 		}
-		if key.IsExtension() && shaderRelevant(key) {
+		if key.IsExtension() && v.has(key) {
 			facts[key] = 1
 		}
 	}
 	ofVersions := Facts{}
 	for _, section := range []map[string]members{b.Features, b.Properties} {
 		for structName, values := range section {
-			if err := checkSpelling(Key(structName)); err != nil {
+			if err := v.checkSpelling(Key(structName)); err != nil {
 				return nil, err
 			}
 			into := facts
 			if strings.HasPrefix(structName, versionStructPrefix) {
 				into = ofVersions
 			}
-			if err := into.addMembers(structName, values); err != nil {
+			if err := into.addMembers(v, structName, values); err != nil {
 				return nil, fmt.Errorf("%s: %w", structName, err)
 			}
 		}
@@ -52,19 +51,19 @@ func (b block) facts() (Facts, error) {
 
 const versionStructPrefix = structPrefix + "Vulkan1"
 
-func (f Facts) addMembers(structName string, values members) error {
+func (f Facts) addMembers(v *vocabulary, structName string, values members) error {
 	for name, text := range values {
 		key := memberKey(structName, name)
-		err := checkSpelling(key)
+		err := v.checkSpelling(key)
 		if err != nil {
 			return err
 		}
 		switch {
 		case slices.Contains([]string{"limits", "features", "properties"}, strings.ToLower(name)):
-			err = f.addNested(structName, text)
+			err = f.addNested(v, structName, text)
 		case key == vendorKey:
 			f[key] = 1
-		case !shaderRelevant(key) || string(text) == "null":
+		case !v.has(key) || string(text) == "null":
 		case flagMembers[name] != "":
 			err = f.addFlags(key, flagTypes[flagMembers[name]], elements(text))
 		case isFractional(key):
@@ -79,12 +78,12 @@ func (f Facts) addMembers(structName string, values members) error {
 	return nil
 }
 
-func (f Facts) addNested(structName string, text json.RawMessage) error {
+func (f Facts) addNested(v *vocabulary, structName string, text json.RawMessage) error {
 	var nested members
 	if err := json.Unmarshal(text, &nested); err != nil {
 		return err
 	}
-	return f.addMembers(structName, nested)
+	return f.addMembers(v, structName, nested)
 }
 
 // elements returns the items of a list or the sides of an extent, and any other value by itself.
@@ -139,27 +138,3 @@ func parseScalar(text json.RawMessage) (value int64, ok bool) {
 	decimal, err := strconv.ParseFloat(word, 64)
 	return int64(decimal), err == nil && decimal == math.Trunc(decimal) && math.Abs(decimal) < math.MaxInt64
 }
-
-// checkSpelling refuses a known name in another letter case, which would otherwise state nothing.
-// Names that are simply unknown are newer than the tables, and fine.
-func checkSpelling(key Key) error {
-	if known, ok := knownSpellings()[strings.ToLower(string(key))]; ok && known != key {
-		return fmt.Errorf("%q must be spelled %q", key.Name(), known.Name())
-	}
-	return nil
-}
-
-var knownSpellings = sync.OnceValue(func() map[string]Key {
-	known := map[string]Key{}
-	add := func(key Key) { known[strings.ToLower(string(key))] = key }
-	for key := range relevantMembers() {
-		add(key)
-	}
-	for _, s := range deviceStructs {
-		add(Key(s.name))
-	}
-	for _, pair := range aliases {
-		add(Key(pair[0]))
-	}
-	return known
-})

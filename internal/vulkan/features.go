@@ -23,12 +23,10 @@ type Feature struct {
 
 var featuresByKey = map[Key]*Feature{}
 
-// NewFeature defines a feature, and from then on profiles are read for it. It is for package
-// variables. Another rule about the same key becomes a variant of the first.
+// NewFeature defines a feature. It is for package variables.
+// Another rule about the same key becomes a variant of the first.
 func NewFeature(key Key, vuid, when string, alsoBy ...Key) *Feature {
 	f := &Feature{Key: key, VUID: vuid, When: when, AlsoBy: alsoBy}
-	consult(key)
-	consult(alsoBy...)
 	if first := featuresByKey[key]; first != nil {
 		first.variants = append(first.variants, f)
 	} else {

@@ -46,7 +46,7 @@ func filesBelow(root string) (all []string, err error) {
 	return all, nil
 }
 
-func loadFolder(dir string) (targets []*Target, err error) {
+func (v *vocabulary) loadFolder(dir string) (targets []*Target, err error) {
 	paths, err := filesBelow(dir)
 	if err != nil {
 		return nil, err
@@ -56,7 +56,7 @@ func loadFolder(dir string) (targets []*Target, err error) {
 	}
 	taken := map[string]bool{}
 	for _, path := range paths {
-		found, err := loadFile(path, "", paths)
+		found, err := v.loadFile(path, "", paths)
 		if err != nil {
 			return nil, err
 		}

@@ -57,18 +57,20 @@ type Limit struct {
 	applies    func(Device) bool
 	floorOn    func(Device) int64
 	loosened   func(d Device, bound int64) int64
+	otherFacts []Key // that the bound depends on
 	variants   []*Limit
 }
 
+func (l *Limit) consult(facts ...Key) { l.otherFacts = append(l.otherFacts, facts...) }
+
 var limitsByKey = map[Key]*Limit{}
 
-// NewLimit defines a limit, and from then on profiles are read for it. It is for package variables.
+// NewLimit defines a limit. It is for package variables.
 // It takes the floor of the specification's Required Limits table, and then that of Vulkan 1.4 if
 // it is higher. Another rule about the same key becomes a variant of the first.
 func NewLimit(key Key, vuid, measures string, floors ...int64) *Limit {
 	l := &Limit{Key: key, VUID: vuid, Measures: measures}
 	l.floors = [3]int64{floors[0], floors[0], floors[len(floors)-1]}
-	consult(key)
 	if first := limitsByKey[key]; first != nil {
 		first.variants = append(first.variants, l)
 	} else {
@@ -102,7 +104,7 @@ func (l *Limit) Warning() *Limit {
 // With sets the gate.
 func (l *Limit) With(gate Key) *Limit {
 	l.Gate = gate
-	consult(gate)
+	l.consult(gate)
 	return l
 }
 
@@ -118,14 +120,14 @@ func (l *Limit) IsUnderGate() bool { return l.stageGated }
 // OrAfterBind sets the limit of update-after-bind layouts.
 func (l *Limit) OrAfterBind(key, gate Key, floor int64) *Limit {
 	l.AfterBind = &Limit{Key: key, Gate: gate, floors: [3]int64{floor, floor, floor}}
-	consult(key, gate)
+	l.consult(key, gate)
 	return l
 }
 
 // Less sets Reserve.
 func (l *Limit) Less(reserve Key) *Limit {
 	l.Reserve = reserve
-	consult(reserve)
+	l.consult(reserve)
 	return l
 }
 
@@ -150,7 +152,7 @@ func (l *Limit) Unpromised() *Limit {
 // Only checks the limit on just the devices that applies picks by these facts.
 func (l *Limit) Only(applies func(Device) bool, facts ...Key) *Limit {
 	l.applies = applies
-	consult(facts...)
+	l.consult(facts...)
 	return l
 }
 
@@ -163,7 +165,7 @@ func (l *Limit) FloorBy(floor func(Device) int64) *Limit {
 // LoosenedBy lets an application choose a better bound than the stated one, by these facts.
 func (l *Limit) LoosenedBy(loosened func(d Device, bound int64) int64, facts ...Key) *Limit {
 	l.loosened = loosened
-	consult(facts...)
+	l.consult(facts...)
 	return l
 }
 

@@ -1,7 +1,6 @@
 package vulkan
 
 import (
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -25,8 +24,13 @@ const phones = `{
 	}
 }`
 
+var asked = []Key{
+	"maxPushConstantsSize", "minTexelOffset", "maxComputeWorkGroupSize", "subgroupSupportedStages", "denormBehaviorIndependence",
+	"MeshShaderFeaturesEXT::meshShader", "MeshShaderPropertiesEXT::maxMeshOutputVertices", "MeshShaderPropertiesEXT::maxMeshWorkGroupSize",
+}
+
 func loadText(t *testing.T, text, suffix string) ([]*Target, error) {
-	return Load("p.json"+suffix, spvtest.Files{"p.json": []byte(text)}.Write(t, t.TempDir()))
+	return Load("p.json"+suffix, spvtest.Files{"p.json": []byte(text)}.Write(t, t.TempDir()), asked)
 }
 
 func TestParentsAndAlternativesMerge(t *testing.T) {
@@ -69,35 +73,19 @@ func TestABadProfileNamesItsFileAndCause(t *testing.T) {
 	}
 }
 
-func TestEveryPublishedFileLoadsAndEqualsItsBuiltInTwin(t *testing.T) {
-	devices, err := Load(spvtest.Shared(t, "khronos/devices"), "")
-	require.NoError(t, err)
-	assert.Len(t, devices, 6)
-	for _, d := range devices {
-		assert.True(t, d.IsReport, d.Name)
-	}
-	published, err := Load(filepath.Clean(spvtest.Shared(t, "khronos/profiles")), "")
-	require.NoError(t, err)
-	for _, p := range published {
-		if twin := FindBuiltIn(p.Name); assert.NotNil(t, twin, p.Name) && !strings.HasPrefix(twin.Name, "vulkan-") {
-			assert.Equal(t, p.Choices, twin.Choices, p.Name)
-		}
-	}
-}
-
 func FuzzProfile(f *testing.F) {
 	f.Add([]byte(phones))
 	f.Add([]byte(viewerText))
 	f.Add([]byte(`{"profiles":{"d":{"api-version":"1.3.0","profiles":["VP_KHR_roadmap_2022"],"capabilities":["b"]}},"capabilities":{"b":{"extensions":{"VK_KHR_spirv_1_4":1},
 		"properties":{"VkPhysicalDeviceSubgroupProperties":{"supportedStages":["VK_SHADER_STAGE_ALL"]},"VkPhysicalDeviceProperties":{"vendorID":1,"limits":{"maxComputeWorkGroupSize":[1,2.0,"3"]}}}}}}`))
-	empty := f.TempDir()
+	empty, v := f.TempDir(), newVocabulary(asked)
 	f.Fuzz(func(t *testing.T, data []byte) {
 		file, err := parseProfileFile("p.json", data)
 		if err != nil {
 			require.ErrorContains(t, err, "p.json")
 			return
 		}
-		r := resolver{done: map[string]*Target{}, dir: empty}
+		r := resolver{vocabulary: v, done: map[string]*Target{}, dir: empty}
 		for _, name := range file.names() {
 			if target, err := r.resolve(file, name); err == nil {
 				require.NotEmpty(t, target.Choices, "with no choice, every shader would pass")

@@ -127,7 +127,7 @@ func TestAFolderIncludesItsSubfolders(t *testing.T) {
 			t.Skip("no symbolic links here:", err)
 		}
 	}
-	targets, err := Load("devices", dir)
+	targets, err := Load("devices", dir, asked)
 	require.NoError(t, err)
 	var names []string
 	for _, target := range targets {

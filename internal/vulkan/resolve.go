@@ -28,8 +28,9 @@ func FindBuiltIn(name string) *Target {
 }
 
 // Load returns the targets that spec names: a built-in profile, a file, FILE:NAME, or a folder of
-// files, with its subfolders. A relative path is taken from dir.
-func Load(spec, dir string) ([]*Target, error) {
+// files, with its subfolders. A relative path is taken from dir. Files are read for the facts
+// that are asked, and for those that capabilities and pipelines need.
+func Load(spec, dir string, asked []Key) ([]*Target, error) {
 	if t := FindBuiltIn(spec); t != nil {
 		return []*Target{t}, nil
 	}
@@ -37,14 +38,15 @@ func Load(spec, dir string) ([]*Target, error) {
 	if !filepath.IsAbs(spec) {
 		path = filepath.Join(dir, spec)
 	}
+	v := newVocabulary(asked)
 	info, err := os.Stat(path)
 	switch colon := strings.LastIndexByte(path, ':'); {
 	case err == nil && info.IsDir():
-		return loadFolder(path)
+		return v.loadFolder(path)
 	case err == nil:
-		return loadFile(path, "", nil)
+		return v.loadFile(path, "", nil)
 	case colon > len(filepath.VolumeName(path)):
-		return loadFile(path[:colon], path[colon+1:], nil)
+		return v.loadFile(path[:colon], path[colon+1:], nil)
 	}
 	var names []string
 	for _, t := range builtIn() {
@@ -63,7 +65,7 @@ func readProfileFile(path string) (*profileFile, error) {
 
 // loadFile returns the named profile, or every profile in the file when name is empty.
 // Parents may also be in the files named by others.
-func loadFile(path, name string, others []string) (targets []*Target, err error) {
+func (v *vocabulary) loadFile(path, name string, others []string) (targets []*Target, err error) {
 	f, err := readProfileFile(path)
 	if err != nil {
 		return nil, err
@@ -77,7 +79,7 @@ func loadFile(path, name string, others []string) (targets []*Target, err error)
 		}
 		names = all[i : i+1]
 	}
-	r := resolver{done: map[string]*Target{}, dir: filepath.Dir(path), others: others}
+	r := resolver{vocabulary: v, done: map[string]*Target{}, dir: filepath.Dir(path), others: others}
 	for _, name := range names {
 		t, err := r.resolve(f, name)
 		if err != nil {
@@ -93,9 +95,10 @@ const maxChoices = 256
 
 // resolver merges a profile with its parents, which are in its file, beside it, or built in.
 type resolver struct {
-	done   map[string]*Target // nil while a profile is being resolved
-	dir    string
-	others []string // files to search after those in dir
+	vocabulary *vocabulary
+	done       map[string]*Target // nil while a profile is being resolved
+	dir        string
+	others     []string // files to search after those in dir
 }
 
 func (r *resolver) resolve(f *profileFile, name string) (*Target, error) {
@@ -131,7 +134,7 @@ func (r *resolver) build(f *profileFile, name string) (*Target, error) {
 		}
 	}
 	for _, names := range p.Blocks {
-		alternatives, err := f.facts(names)
+		alternatives, err := f.facts(r.vocabulary, names)
 		if err != nil {
 			return nil, err
 		}
@@ -143,13 +146,13 @@ func (r *resolver) build(f *profileFile, name string) (*Target, error) {
 	return t, nil
 }
 
-func (f *profileFile) facts(blocks []string) (alternatives []Facts, err error) {
+func (f *profileFile) facts(v *vocabulary, blocks []string) (alternatives []Facts, err error) {
 	for _, name := range blocks {
 		b, ok := f.Blocks[name]
 		if !ok {
 			return nil, fmt.Errorf(`"capabilities" has no block %q`, name)
 		}
-		facts, err := b.facts()
+		facts, err := b.facts(v)
 		if err != nil {
 			return nil, fmt.Errorf("block %s: %w", name, err)
 		}

@@ -50,6 +50,14 @@ type Rule struct {
 	onCode   []handler
 }
 
+// Facts lists what the rules ask of a device, for [vulkan.Load].
+func Facts() (keys []vulkan.Key) {
+	for _, r := range Rules {
+		keys = append(keys, vulkan.FactsOf(r.Features, r.Limits)...)
+	}
+	return keys
+}
+
 // handler looks at some instructions in an entry point's call tree. All share one pass over it.
 type handler struct {
 	opcodes []spv.Opcode

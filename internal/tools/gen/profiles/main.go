@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	_ "github.com/spvdb/spvdb/internal/shader/needs" // its rules say which facts of a profile matter
+	"github.com/spvdb/spvdb/internal/shader/needs"
 	"github.com/spvdb/spvdb/internal/tools/gen/gofile"
 	"github.com/spvdb/spvdb/internal/vulkan"
 )
@@ -46,7 +46,7 @@ func main() {
 }
 
 func generate(folder, out string) error {
-	published, err := vulkan.Load(folder, "")
+	published, err := vulkan.Load(folder, "", needs.Facts())
 	if err != nil {
 		return err
 	}

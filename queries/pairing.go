@@ -21,7 +21,7 @@ func (q Query) Caveat(ctx context.Context, db Database) (caveat string, err erro
 	if sqltext.Mentions(q.SQL, "side") {
 		anyPair = `SELECT 1 FROM stage_groups WHERE side = 'producer' LIMIT 1`
 	}
-	err = db.Query(store.WithManner(ctx, store.Manner{BuiltIn: true}), anyPair, nil, func(rows *sql.Rows) error {
+	err = db.Query(store.WithQueryMode(ctx, store.QueryMode{BuiltIn: true}), anyPair, nil, func(rows *sql.Rows) error {
 		if !rows.Next() {
 			caveat = nothingPaired
 		}

@@ -41,7 +41,7 @@ func (q Query) Run(ctx context.Context, db Database, arguments map[string]string
 	if err != nil {
 		return err
 	}
-	ctx = store.WithManner(ctx, store.Manner{BuiltIn: q.isFromLibrary(), DatesAsText: true})
+	ctx = store.WithQueryMode(ctx, store.QueryMode{BuiltIn: q.isFromLibrary(), DatesAsText: true})
 	for _, statement := range statements {
 		err := db.Query(ctx, statement.SQL, args, func(rows *sql.Rows) error { return stream(rows, sink) })
 		if err != nil {

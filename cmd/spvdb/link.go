@@ -10,6 +10,7 @@ import (
 
 	"github.com/spvdb/spvdb/internal/app/auditreport"
 	"github.com/spvdb/spvdb/internal/app/locate"
+	"github.com/spvdb/spvdb/internal/input/provenance"
 	"github.com/spvdb/spvdb/internal/shader/reflect"
 	"github.com/spvdb/spvdb/internal/verdict"
 )
@@ -77,6 +78,6 @@ func (o *linkOptions) open(ctx context.Context, finder locate.Finder, arg string
 	}
 	u, err := specialized(found, o.limits, nil) // the pipeline specializes it
 	folder, _ := path.Split(verdict.OnDisk(found.Path))
-	file := verdict.File{Root: path.Clean(folder), Path: strings.TrimPrefix(found.Path, folder)}
+	file := provenance.File{Root: path.Clean(folder), Path: strings.TrimPrefix(found.Path, folder)}
 	return verdict.Linked{File: file, Entry: entry, Unit: u}, err
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/spvdb/spvdb/internal/input/provenance"
 	"github.com/spvdb/spvdb/internal/shader/analysis"
 	"github.com/spvdb/spvdb/internal/shader/needs"
 	"github.com/spvdb/spvdb/internal/testkit/audittest"
@@ -33,7 +34,7 @@ func judge(t *testing.T, module []byte, profiles ...string) []verdict.Finding {
 	audit, err := verdict.New(verdict.AuditRules, verdict.Demands{Profiles: profiles}, nil)
 	require.NoError(t, err)
 	run := audit.Start(verdict.Setting{})
-	run.Module(verdict.File{Path: "a.spv"}, 1).Needs(list, "")
+	run.Module(provenance.File{Path: "a.spv"}, 1).Needs(list, "")
 	return run.Result.Findings
 }
 

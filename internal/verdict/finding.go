@@ -3,11 +3,11 @@
 package verdict
 
 import (
-	"cmp"
 	"strings"
 
 	"github.com/spvdb/spvdb/internal/base/maybe"
 	"github.com/spvdb/spvdb/internal/base/render"
+	"github.com/spvdb/spvdb/internal/input/provenance"
 	"github.com/spvdb/spvdb/internal/shader/needs"
 	"github.com/spvdb/spvdb/internal/vulkan"
 )
@@ -31,27 +31,7 @@ type Finding struct {
 }
 
 // File is where a finding is.
-type File struct{ Label, Root, Path string }
-
-// String returns the file as a person would look for it.
-func (f *File) String() string {
-	name := f.Path
-	if f.Root != "" && f.Root != "." {
-		name = strings.TrimSuffix(f.Root, "/") + "/" + f.Path
-	}
-	if f.Label != "" {
-		return f.Label + ":" + name
-	}
-	return name
-}
-
-// Compare orders files by label, root and path.
-func (f *File) Compare(other *File) int {
-	if f == other {
-		return 0
-	}
-	return cmp.Or(cmp.Compare(f.Label, other.Label), cmp.Compare(f.Root, other.Root), cmp.Compare(f.Path, other.Path))
-}
+type File = provenance.File
 
 // Problem is what is wrong, in words that hold for any module that has it.
 type Problem struct {

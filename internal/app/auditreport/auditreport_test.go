@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/spvdb/spvdb/internal/app/auditreport"
+	"github.com/spvdb/spvdb/internal/input/provenance"
 	"github.com/spvdb/spvdb/internal/shader/needs"
 	"github.com/spvdb/spvdb/internal/testkit/spvtest"
 	"github.com/spvdb/spvdb/internal/verdict"
@@ -43,7 +44,7 @@ func written(t *testing.T, r *verdict.Result, o auditreport.Options) string {
 func TestManyTargetsAndFindingsStayShort(t *testing.T) {
 	run := start(t, 69)
 	for i := range 300 {
-		file := verdict.File{Root: "shaders", Path: fmt.Sprint(strings.Repeat("long/", 100), i, ".spv")}
+		file := provenance.File{Root: "shaders", Path: fmt.Sprint(strings.Repeat("long/", 100), i, ".spv")}
 		run.Module(file, int64(i)).Needs([]needs.Need{capability("Float64"), capability(fmt.Sprint(900_000 + i))}, "")
 	}
 	r := run.Finish()
@@ -61,7 +62,7 @@ func TestManyTargetsAndFindingsStayShort(t *testing.T) {
 
 func TestMarkdownKeepsANameAsText(t *testing.T) {
 	run := start(t, 1)
-	run.Module(verdict.File{Root: ".", Path: "@team|<img>\n[a](b).spv"}, 1).Needs([]needs.Need{capability("Float64")}, "")
+	run.Module(provenance.File{Root: ".", Path: "@team|<img>\n[a](b).spv"}, 1).Needs([]needs.Need{capability("Float64")}, "")
 	markdown := written(t, run.Finish(), auditreport.Options{Format: "markdown"})
 	assert.Contains(t, markdown, `<code>@team\|&lt;img&gt;\\n\[a\](b).spv: needs shaderFloat64`)
 }
@@ -101,11 +102,11 @@ func sarifOf(t *testing.T, r *verdict.Result) (run sarifRun, warning string) {
 
 func TestSARIFKeepsTheMostTellingResultsThatFit(t *testing.T) {
 	run := start(t, 1)
-	run.File(verdict.File{Root: ".", Path: "0.spv"}).Add(verdict.Problem{Rule: "limit", Severity: verdict.Warning}, verdict.Site{})
+	run.File(provenance.File{Root: ".", Path: "0.spv"}).Add(verdict.Problem{Rule: "limit", Severity: verdict.Warning}, verdict.Site{})
 	for i := range 25_000 {
-		run.Module(verdict.File{Root: ".", Path: fmt.Sprint(i, ".spv")}, 1).Needs([]needs.Need{capability("Float64")}, "")
+		run.Module(provenance.File{Root: ".", Path: fmt.Sprint(i, ".spv")}, 1).Needs([]needs.Need{capability("Float64")}, "")
 	}
-	run.Module(verdict.File{Root: ".", Path: "z.spv"}, 2).Needs([]needs.Need{capability("Int64")}, "")
+	run.Module(provenance.File{Root: ".", Path: "z.spv"}, 2).Needs([]needs.Need{capability("Int64")}, "")
 	sarif, warning := sarifOf(t, run.Finish())
 	require.Len(t, sarif.Results, 25_000)
 	assert.Equal(t, 2, sarif.Properties.Omitted)
@@ -120,8 +121,8 @@ func TestSARIFPointsAtFilesThatExistAndKeepsItsFingerprints(t *testing.T) {
 		need := capability("Float64")
 		need.SourceFile, need.SourceLine, need.Reason = "blur.comp", line, fmt.Sprint("at instruction ", line)
 		run := start(t, 1)
-		run.Module(verdict.File{Root: "shaders", Path: "blur.spv"}, 1).Needs([]needs.Need{need}, "")
-		run.Module(verdict.File{Root: "shaders", Path: "pack.zip!/a.spv"}, 2).Needs([]needs.Need{capability("Float64"), capability("Int64")}, "")
+		run.Module(provenance.File{Root: "shaders", Path: "blur.spv"}, 1).Needs([]needs.Need{need}, "")
+		run.Module(provenance.File{Root: "shaders", Path: "pack.zip!/a.spv"}, 2).Needs([]needs.Need{capability("Float64"), capability("Int64")}, "")
 		sarif, _ := sarifOf(t, run.Finish())
 		return sarif
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/spvdb/spvdb/internal/base/render"
+	"github.com/spvdb/spvdb/internal/input/provenance"
 	"github.com/spvdb/spvdb/internal/verdict"
 )
 
@@ -49,7 +50,7 @@ func entrySuffix(entry string) string {
 }
 
 // placeIn gives the source line of a place or, failing that, its module, function and instruction.
-func placeIn(file *verdict.File, place verdict.Place) string {
+func placeIn(file *provenance.File, place verdict.Place) string {
 	if source := SourceOf(place); source != "" {
 		return source
 	}

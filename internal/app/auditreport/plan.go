@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/spvdb/spvdb/internal/base/render"
+	"github.com/spvdb/spvdb/internal/input/provenance"
 	"github.com/spvdb/spvdb/internal/shader/needs"
 	"github.com/spvdb/spvdb/internal/verdict"
 )
@@ -28,7 +29,7 @@ func (p printer) plan(r *verdict.Result) {
 }
 
 // FileName names the file of a finding, which may have none.
-func FileName(f *verdict.File) string {
+func FileName(f *provenance.File) string {
 	if f.Path == "" {
 		return "(no file)"
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/spvdb/spvdb/internal/base/fspath"
+	"github.com/spvdb/spvdb/internal/input/provenance"
 	"github.com/spvdb/spvdb/internal/verdict"
 )
 
@@ -34,8 +35,8 @@ func locationAt(file string, line int) (l sarifLocation) {
 // locator finds the files that a result should point at, relative to the working directory.
 type locator struct {
 	here     string
-	relative func(*verdict.File) string
-	policy   *verdict.File
+	relative func(*provenance.File) string
+	policy   *provenance.File
 	sources  map[sourceKey]string
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spvdb/spvdb/internal/db/load"
 	"github.com/spvdb/spvdb/internal/db/store"
+	"github.com/spvdb/spvdb/internal/input/provenance"
 	"github.com/spvdb/spvdb/internal/shader/needs"
 	"github.com/spvdb/spvdb/internal/shader/specialize"
 	"github.com/spvdb/spvdb/internal/verdict"
@@ -112,7 +113,7 @@ func (c *Check) start(db *store.Reader) (*verdict.Run, error) {
 	}
 	run := c.Start(verdict.Setting{
 		Roots:    db.Ledger,
-		Aliases:  func(f *verdict.File) []string { return aliases.Of(f.Label, f.Root, f.Path) },
+		Aliases:  func(f *provenance.File) []string { return aliases.Of(f.Label, f.Root, f.Path) },
 		Baseline: c.Baseline,
 		Keep:     c.Keep,
 	})
@@ -122,7 +123,7 @@ func (c *Check) start(db *store.Reader) (*verdict.Run, error) {
 
 func (c *Check) checkModules(ctx context.Context, db *store.Reader, run *verdict.Run) error {
 	var decoder needs.Decoder
-	return c.inspector.EachFile(ctx, db, func(f verdict.File, m Module) {
+	return c.inspector.EachFile(ctx, db, func(f provenance.File, m Module) {
 		if m.ID == 0 {
 			run.File(f).Unreadable(m.Failure)
 			return

@@ -11,7 +11,7 @@ import (
 
 	"github.com/spvdb/spvdb/internal/db/ledger"
 	"github.com/spvdb/spvdb/internal/db/store"
-	"github.com/spvdb/spvdb/internal/verdict"
+	"github.com/spvdb/spvdb/internal/input/provenance"
 )
 
 // Corpus is the shaders that a check is about.
@@ -46,11 +46,11 @@ func Guarded(ctx context.Context, db *store.Reader, fresh bool, work func() erro
 
 // EachFile visits every row of files with its module's stored needs, or else its error.
 // It is an error if there is no row.
-func EachFile(db *store.Reader, visit func(f verdict.File, moduleID int64, stored []byte, failure string)) error {
+func EachFile(db *store.Reader, visit func(f provenance.File, moduleID int64, stored []byte, failure string)) error {
 	const query = `SELECT label, root, path, coalesce(module_id, 0), needs, error FROM files LEFT JOIN _needs USING (module_id)`
 	var label, root, path, stored, failure sql.RawBytes
 	var moduleID int64
-	var f verdict.File
+	var f provenance.File
 	count := 0
 	err := db.Each(query, func(rows *sql.Rows) error {
 		if err := rows.Scan(&label, &root, &path, &moduleID, &stored, &failure); err != nil {

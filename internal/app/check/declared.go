@@ -10,6 +10,7 @@ import (
 
 	"github.com/spvdb/spvdb/internal/db/relation"
 	"github.com/spvdb/spvdb/internal/db/store"
+	"github.com/spvdb/spvdb/internal/input/provenance"
 	"github.com/spvdb/spvdb/internal/input/scan"
 	"github.com/spvdb/spvdb/internal/shader/analysis"
 	"github.com/spvdb/spvdb/internal/shader/link"
@@ -23,7 +24,7 @@ func declaredIn(db *store.Reader, run *verdict.Run) ([]verdict.DeclaredPipeline,
 		return nil, nil
 	}
 	matcher := run.Matcher()
-	err := EachFile(db, func(f verdict.File, moduleID int64, _ []byte, _ string) { matcher.Add(f, moduleID) })
+	err := EachFile(db, func(f provenance.File, moduleID int64, _ []byte, _ string) { matcher.Add(f, moduleID) })
 	return matcher.Pipelines(), err
 }
 

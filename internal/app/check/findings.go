@@ -8,6 +8,7 @@ import (
 	"github.com/spvdb/spvdb/internal/db/relation"
 	"github.com/spvdb/spvdb/internal/db/sqlite"
 	"github.com/spvdb/spvdb/internal/db/store"
+	"github.com/spvdb/spvdb/internal/input/provenance"
 	"github.com/spvdb/spvdb/internal/verdict"
 )
 
@@ -98,16 +99,16 @@ func FindingsRelation() *relation.Relation {
 // Findings is a result that is ready to be read by SQL.
 type Findings struct {
 	result    *verdict.Result
-	moduleIDs map[verdict.File]maybe.Int
+	moduleIDs map[provenance.File]maybe.Int
 }
 
 // FindingsOf takes the database that the result came from, while it is open.
 func FindingsOf(db *store.Reader, result *verdict.Result) (Findings, error) {
-	found := Findings{result, map[verdict.File]maybe.Int{}}
+	found := Findings{result, map[provenance.File]maybe.Int{}}
 	for _, findings := range result.ByFile() {
 		found.moduleIDs[*findings[0].File] = maybe.Int{}
 	}
-	err := EachFile(db, func(f verdict.File, moduleID int64, _ []byte, _ string) {
+	err := EachFile(db, func(f provenance.File, moduleID int64, _ []byte, _ string) {
 		if _, isWanted := found.moduleIDs[f]; isWanted {
 			found.moduleIDs[f] = maybe.If(moduleID, moduleID != 0)
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spvdb/spvdb/internal/db/load"
 	"github.com/spvdb/spvdb/internal/db/store"
+	"github.com/spvdb/spvdb/internal/input/provenance"
 	"github.com/spvdb/spvdb/internal/input/scan"
 	"github.com/spvdb/spvdb/internal/shader/analysis"
 	"github.com/spvdb/spvdb/internal/shader/needs"
@@ -100,12 +101,12 @@ func (i *Inspector) scanStored(ctx context.Context, db *store.Reader) error {
 
 // EachFile visits every row of files. It is an error if there is none, or if a specialization
 // does not suit a module or is in none.
-func (i *Inspector) EachFile(ctx context.Context, db *store.Reader, visit func(verdict.File, Module)) error {
+func (i *Inspector) EachFile(ctx context.Context, db *store.Reader, visit func(provenance.File, Module)) error {
 	if err := i.scanStored(ctx, db); err != nil {
 		return err
 	}
 	var slip error
-	err := EachFile(db, func(f verdict.File, moduleID int64, stored []byte, failure string) {
+	err := EachFile(db, func(f provenance.File, moduleID int64, stored []byte, failure string) {
 		m := Module{ID: moduleID, Needs: stored, Failure: failure}
 		found := i.modules[moduleID]
 		if found.failure != nil {

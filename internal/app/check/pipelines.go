@@ -8,6 +8,7 @@ import (
 
 	"github.com/spvdb/spvdb/internal/db/pipelines"
 	"github.com/spvdb/spvdb/internal/db/store"
+	"github.com/spvdb/spvdb/internal/input/provenance"
 	"github.com/spvdb/spvdb/internal/input/scan"
 	"github.com/spvdb/spvdb/internal/shader/analysis"
 	"github.com/spvdb/spvdb/internal/shader/link"
@@ -49,10 +50,10 @@ func (c *Check) checkPipelines(ctx context.Context, db *store.Reader, run *verdi
 	if !c.Runs(verdict.PipelineRules) {
 		return nil
 	}
-	var archive verdict.File
+	var archive provenance.File
 	var subject *verdict.Subject
 	err := EachPipeline(ctx, db, func(recorded pipelines.Recorded, failures []error) {
-		file := verdict.File{Label: recorded.Label, Root: recorded.Root, Path: recorded.Path}
+		file := provenance.File{Label: recorded.Label, Root: recorded.Root, Path: recorded.Path}
 		if file != archive {
 			archive, subject = file, run.File(file)
 		}

@@ -14,6 +14,7 @@ import (
 	"github.com/spvdb/spvdb/internal/db/advice"
 	"github.com/spvdb/spvdb/internal/db/store"
 	"github.com/spvdb/spvdb/internal/db/tables"
+	"github.com/spvdb/spvdb/internal/input/provenance"
 	"github.com/spvdb/spvdb/internal/verdict"
 	"github.com/spvdb/spvdb/queries"
 )
@@ -155,7 +156,7 @@ func (s *ruleRows) Row(values []driver.Value) error {
 }
 
 // filesOf returns the files that a row is about, or else one with whatever path the row gave.
-func (s *ruleRows) filesOf(row ruleRow) (files []verdict.File, err error) {
+func (s *ruleRows) filesOf(row ruleRow) (files []provenance.File, err error) {
 	_, hasPath := row.where["path"]
 	_, hasModule := row.where["module_id"]
 	if hasPath || hasModule {
@@ -169,7 +170,7 @@ func (s *ruleRows) filesOf(row ruleRow) (files []verdict.File, err error) {
 		err = s.db.SQL().SelectContext(s.ctx, &files, query, args...)
 	}
 	if len(files) == 0 {
-		files = []verdict.File{{Path: row.path}}
+		files = []provenance.File{{Path: row.path}}
 	}
 	return files, err
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/spvdb/spvdb/internal/app/coverage"
+	"github.com/spvdb/spvdb/internal/input/provenance"
 	"github.com/spvdb/spvdb/internal/testkit/audittest"
 	"github.com/spvdb/spvdb/internal/testkit/dbtest"
 	. "github.com/spvdb/spvdb/internal/testkit/spvtest"
@@ -60,7 +61,7 @@ func randomResult(random *rand.Rand) *verdict.Result {
 		r.Targets = append(r.Targets, fmt.Sprint("target", i))
 	}
 	for i := range random.IntN(20) {
-		file := &verdict.File{Path: fmt.Sprint(i)}
+		file := &provenance.File{Path: fmt.Sprint(i)}
 		odds := 1 + random.IntN(12)
 		for _, target := range r.Targets {
 			if random.IntN(odds) == 0 {

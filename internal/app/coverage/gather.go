@@ -6,6 +6,7 @@ import (
 	"math/big"
 	"slices"
 
+	"github.com/spvdb/spvdb/internal/input/provenance"
 	"github.com/spvdb/spvdb/internal/verdict"
 )
 
@@ -13,16 +14,16 @@ import (
 // which targets. Seventy targets on a large corpus make too many findings to hold.
 type Gatherer struct {
 	targets   []string
-	files     map[verdict.File]*blockedFile
+	files     map[provenance.File]*blockedFile
 	blockers  map[blockerKey]*blocker
 	byProblem map[*verdict.Problem]stop
 
-	lastFile    *verdict.File
+	lastFile    *provenance.File
 	lastBlocked *blockedFile
 }
 
 type blockedFile struct {
-	verdict.File
+	provenance.File
 	targets  big.Int // a bit for each that it stops
 	blockers []*blocker
 }
@@ -45,7 +46,7 @@ type stop struct {
 func NewGatherer(targets []string) *Gatherer {
 	return &Gatherer{
 		targets:   targets,
-		files:     map[verdict.File]*blockedFile{},
+		files:     map[provenance.File]*blockedFile{},
 		blockers:  map[blockerKey]*blocker{},
 		byProblem: map[*verdict.Problem]stop{},
 	}
@@ -65,7 +66,7 @@ func (g *Gatherer) Add(f verdict.Finding) {
 	}
 }
 
-func (g *Gatherer) blocked(f *verdict.File) *blockedFile {
+func (g *Gatherer) blocked(f *provenance.File) *blockedFile {
 	if f != g.lastFile {
 		if g.files[*f] == nil {
 			g.files[*f] = &blockedFile{File: *f}

@@ -10,7 +10,7 @@ import (
 	"slices"
 
 	"github.com/spvdb/spvdb/internal/db/store"
-	"github.com/spvdb/spvdb/internal/verdict"
+	"github.com/spvdb/spvdb/internal/input/provenance"
 )
 
 // Diff is what changed from an old build to a new one.
@@ -71,7 +71,7 @@ type Growth struct {
 }
 
 type file struct {
-	verdict.File
+	provenance.File
 	module, instructions int64
 	sha256, codeHash     string
 	failure              string

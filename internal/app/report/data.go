@@ -14,6 +14,7 @@ import (
 	"github.com/spvdb/spvdb/internal/base/render"
 	"github.com/spvdb/spvdb/internal/base/safetext"
 	"github.com/spvdb/spvdb/internal/db/store"
+	"github.com/spvdb/spvdb/internal/input/provenance"
 	"github.com/spvdb/spvdb/internal/verdict"
 )
 
@@ -95,8 +96,8 @@ func (t *tables) lacksOf(findings []verdict.Finding) int {
 	return index
 }
 
-func (t *tables) findingsByFile(p *page) map[verdict.File][]findingData {
-	byFile := map[verdict.File][]findingData{}
+func (t *tables) findingsByFile(p *page) map[provenance.File][]findingData {
+	byFile := map[provenance.File][]findingData{}
 	fixOf := p.Audit.Fixer()
 	for i, problem := range p.Problems {
 		t.Problems = append(t.Problems, problemData{safetext.Line(problem.Name), safetext.Line(problem.Rule), problem.Severity, problem.Counts})
@@ -134,7 +135,7 @@ type dataWriter struct {
 	tables
 	out       *bufio.Writer
 	separator string
-	findings  map[verdict.File][]findingData // of the files that are not yet written
+	findings  map[provenance.File][]findingData // of the files that are not yet written
 	fixes     map[string]int
 }
 
@@ -159,7 +160,7 @@ func (w *dataWriter) write(ctx context.Context, db *store.Reader) error {
 		return err
 	}
 	// What is left is about a policy, an archive's pipelines, or no file at all.
-	for _, f := range slices.SortedFunc(maps.Keys(w.findings), func(a, b verdict.File) int { return a.Compare(&b) }) {
+	for _, f := range slices.SortedFunc(maps.Keys(w.findings), func(a, b provenance.File) int { return a.Compare(&b) }) {
 		if err := w.writeRow(f, shaderData{}); err != nil {
 			return err
 		}
@@ -182,7 +183,7 @@ func (w *dataWriter) writeShader(s *shader) error {
 	})
 }
 
-func (w *dataWriter) writeRow(f verdict.File, row shaderData) error {
+func (w *dataWriter) writeRow(f provenance.File, row shaderData) error {
 	root := strings.TrimSuffix(f.String(), f.Path)
 	row.Root = w.word(root)
 	row.Path = strings.TrimPrefix(nameOf(&f), safetext.Line(root))

@@ -6,12 +6,13 @@ import (
 	"slices"
 
 	"github.com/spvdb/spvdb/internal/db/store"
+	"github.com/spvdb/spvdb/internal/input/provenance"
 	"github.com/spvdb/spvdb/internal/verdict"
 )
 
 type pipeline struct {
 	Name, Kind, Stages string
-	verdict.File
+	provenance.File
 	Severity verdict.Severity // the worst among its findings
 	Findings []verdict.Finding
 }

@@ -24,6 +24,7 @@ import (
 	"github.com/spvdb/spvdb/internal/base/render"
 	"github.com/spvdb/spvdb/internal/base/safetext"
 	"github.com/spvdb/spvdb/internal/db/store"
+	"github.com/spvdb/spvdb/internal/input/provenance"
 	"github.com/spvdb/spvdb/internal/verdict"
 )
 
@@ -161,4 +162,4 @@ func longestOf(bars []stats.Bar) (files int) {
 	return files
 }
 
-func nameOf(f *verdict.File) string { return safetext.Line(auditreport.FileName(f)) }
+func nameOf(f *provenance.File) string { return safetext.Line(auditreport.FileName(f)) }

@@ -6,12 +6,12 @@ import (
 	"github.com/spvdb/spvdb/internal/app/stats"
 	"github.com/spvdb/spvdb/internal/base/parallel"
 	"github.com/spvdb/spvdb/internal/db/store"
-	"github.com/spvdb/spvdb/internal/verdict"
+	"github.com/spvdb/spvdb/internal/input/provenance"
 )
 
 // shader is what the database says of one file in the list.
 type shader struct {
-	verdict.File
+	provenance.File
 	compiler, version, sizeBand string
 	stages, capabilities        string
 	bytes, instructions         int

@@ -11,6 +11,7 @@ import (
 	"github.com/spvdb/spvdb/internal/app/check"
 	"github.com/spvdb/spvdb/internal/base/render"
 	"github.com/spvdb/spvdb/internal/db/store"
+	"github.com/spvdb/spvdb/internal/input/provenance"
 	"github.com/spvdb/spvdb/internal/shader/needs"
 	"github.com/spvdb/spvdb/internal/verdict"
 	"github.com/spvdb/spvdb/internal/vulkan"
@@ -84,7 +85,7 @@ type solver struct {
 
 var unreflected = needs.Need{Demand: needs.Demand{Kind: needs.Unreflected}}
 
-func (s *solver) collect(f verdict.File, m check.Module) {
+func (s *solver) collect(f provenance.File, m check.Module) {
 	list, err := s.decoder.Decode(m.Needs)
 	if err != nil || m.Failure != "" {
 		list = []needs.Need{unreflected}

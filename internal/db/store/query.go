@@ -12,20 +12,20 @@ import (
 // ErrReadOnly is the answer to SQL that would change something.
 var ErrReadOnly = errors.New("this statement is not allowed: the database is open read-only (--write lets SQL change it)")
 
-// Manner is how a statement is to be taken. It travels in the context, which carries it through
+// QueryMode is how a statement is to be taken. It travels in the context, which carries it through
 // the public interface of package queries and whatever wraps that.
-type Manner struct {
+type QueryMode struct {
 	// BuiltIn SQL means spvdb's relations, even where the user has taken their names.
 	BuiltIn bool
 	// DatesAsText keeps the driver from parsing the text in columns that are declared as dates.
 	DatesAsText bool
 }
 
-type mannerKey struct{}
+type queryModeKey struct{}
 
-// WithManner returns a context under which [Reader.Query] takes statements in this manner.
-func WithManner(ctx context.Context, m Manner) context.Context {
-	return context.WithValue(ctx, mannerKey{}, m)
+// WithQueryMode returns a context under which [Reader.Query] takes statements in this mode.
+func WithQueryMode(ctx context.Context, mode QueryMode) context.Context {
+	return context.WithValue(ctx, queryModeKey{}, mode)
 }
 
 // Query runs one statement from a user and hands its rows to read.
@@ -54,12 +54,12 @@ func (r *Reader) prepare(ctx context.Context, statement string) (string, error) 
 			return "", err
 		}
 	}
-	manner, _ := ctx.Value(mannerKey{}).(Manner)
-	if manner.BuiltIn {
+	mode, _ := ctx.Value(queryModeKey{}).(QueryMode)
+	if mode.BuiltIn {
 		return r.names.displaced.Apply(statement), nil
 	}
 	r.names.advise(statement, r.options.Notify)
-	if manner.DatesAsText && r.names.mayHaveDates {
+	if mode.DatesAsText && r.names.mayHaveDates {
 		return r.conn.WithDatesAsText(statement), nil
 	}
 	return statement, nil

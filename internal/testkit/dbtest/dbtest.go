@@ -168,7 +168,7 @@ func (db DB) Dump() []string {
 type builtIn struct{ *store.Reader }
 
 func (db builtIn) Query(ctx context.Context, statement string, args []sql.NamedArg, read func(*sql.Rows) error) error {
-	return db.Reader.Query(store.WithManner(ctx, store.Manner{BuiltIn: true}), statement, args, read)
+	return db.Reader.Query(store.WithQueryMode(ctx, store.QueryMode{BuiltIn: true}), statement, args, read)
 }
 
 // Same checks that two long lists are equal, and shows a few rows that are in one alone.

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/spvdb/spvdb/internal/db/catalog"
+	"github.com/spvdb/spvdb/internal/db/relation"
 	"github.com/spvdb/spvdb/internal/db/tables"
 	"github.com/spvdb/spvdb/internal/testkit/dbtest"
 	"github.com/spvdb/spvdb/internal/testkit/golden"
@@ -30,6 +31,9 @@ func TestDerivedRowsChangeOnlyWithTheFormatVersion(t *testing.T) {
 		Digests: map[string]string{},
 	}
 	for _, r := range c.Relations {
+		if r.Storage == relation.OnDemand { // no file holds its rows
+			continue
+		}
 		var values []string
 		for _, column := range r.AllColumns() {
 			values = append(values, "quote("+column.Name+")")

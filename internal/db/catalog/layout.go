@@ -93,8 +93,8 @@ func (l *Layout) Modules() string { return l.Name("modules") }
 // Table returns where a relation's rows are stored. Most are plain tables, since SQLite
 // cannot flatten a view that joins into the right side of a LEFT JOIN.
 func (l *Layout) Table(r *relation.Relation) string {
-	if r.Packed {
-		return "_" + r.Name
+	if r.Packed || r.Storage == relation.Spanning {
+		return r.BaseName()
 	}
 	return l.Name(r.Name)
 }
@@ -132,6 +132,8 @@ func (l *Layout) derivationsOf(r *relation.Relation) []derivation {
 	switch {
 	case r.Storage == relation.Builtin && r.Name != metaTable:
 		return []derivation{l.baseView(r)}
+	case r.Storage == relation.Spanning:
+		return slices.Concat([]derivation{spanningTable(r), l.baseView(r)}, l.indexes(r, false))
 	case !r.Stored(l.Lean):
 		return nil
 	}
@@ -149,7 +151,7 @@ func (l *Layout) baseView(r *relation.Relation) derivation {
 	for i, c := range r.Columns {
 		values[i] = cmp.Or(c.SQL, "t."+c.Name)
 	}
-	return l.view(r, values, cmp.Or(r.From, "_"+r.Name)+" t")
+	return l.view(r, values, cmp.Or(r.From, r.BaseName())+" t")
 }
 
 func (l *Layout) view(r *relation.Relation, values []string, from string) derivation {
@@ -176,6 +178,14 @@ func (l *Layout) createTable(r *relation.Relation) string {
 		return create + ", PRIMARY KEY (module_id))"
 	}
 	return create + ", PRIMARY KEY (module_id, " + strings.Join(r.Key, ", ") + ")) WITHOUT ROWID"
+}
+
+func spanningTable(r *relation.Relation) derivation {
+	definition := "(" + Declarations(r.Fields) + ", PRIMARY KEY (" + strings.Join(r.Key, ", ") + "))"
+	if len(r.Key) > 1 {
+		definition += " WITHOUT ROWID"
+	}
+	return table(r.BaseName(), definition)
 }
 
 func indexName(r *relation.Relation, index relation.Index) string {

@@ -8,7 +8,6 @@ import (
 	"github.com/spvdb/spvdb/internal/db/catalog"
 	"github.com/spvdb/spvdb/internal/db/content"
 	"github.com/spvdb/spvdb/internal/db/ledger"
-	"github.com/spvdb/spvdb/internal/db/pipelines"
 	"github.com/spvdb/spvdb/internal/input/scan"
 )
 
@@ -31,7 +30,7 @@ func (w *Writer) rebuild(ctx context.Context, c *catalog.Catalog, before catalog
 	if err := w.deriveAll(ctx); err != nil {
 		return err
 	}
-	if err := pipelines.Derive(ctx, w.conn, w.options.Jobs); err != nil {
+	if err := w.refresh(ctx); err != nil {
 		return err
 	}
 	if err := w.createScattered(); err != nil {
@@ -45,6 +44,19 @@ func (w *Writer) rebuild(ctx context.Context, c *catalog.Catalog, before catalog
 	}
 	if lean && !before.Lean {
 		return w.conn.Exec("VACUUM")
+	}
+	return nil
+}
+
+// refresh brings the relations that span modules in step.
+func (w *Writer) refresh(ctx context.Context) error {
+	for _, r := range w.layout.Relations {
+		if r.Refresh == nil {
+			continue
+		}
+		if err := r.Refresh(ctx, w.conn, w.options.Jobs); err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/spvdb/spvdb/internal/db/catalog"
 	"github.com/spvdb/spvdb/internal/db/content"
 	"github.com/spvdb/spvdb/internal/db/ledger"
-	"github.com/spvdb/spvdb/internal/db/pipelines"
 	"github.com/spvdb/spvdb/internal/db/relation"
 	"github.com/spvdb/spvdb/internal/db/sqlite"
 	"github.com/spvdb/spvdb/spvparse"
@@ -205,7 +204,7 @@ func (w *Writer) CommitIfDue() error {
 	return w.Commit()
 }
 
-// Finish drops the modules that no file holds any more, joins up the pipelines, records whether
+// Finish drops the modules that no file holds any more, refreshes what spans modules, records whether
 // every ingest has finished, and commits.
 func (w *Writer) Finish() error {
 	if err := w.inserters.Flush(); err != nil {
@@ -221,7 +220,7 @@ func (w *Writer) Finish() error {
 	}
 	if w.options.Purpose != NeedsOnly {
 		// The work is not interrupted, so that what has been read is not lost.
-		if err := pipelines.Derive(context.Background(), w.conn, w.options.Jobs); err != nil {
+		if err := w.refresh(context.Background()); err != nil {
 			return err
 		}
 	}

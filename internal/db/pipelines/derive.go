@@ -3,11 +3,9 @@ package pipelines
 import (
 	"context"
 	"crypto/sha256"
-	"database/sql/driver"
 	"fmt"
 	"hash/crc32"
 	"slices"
-	"strings"
 
 	"github.com/spvdb/spvdb/internal/db/content"
 	"github.com/spvdb/spvdb/internal/db/relation"
@@ -15,9 +13,9 @@ import (
 	"github.com/spvdb/spvdb/internal/shader/link"
 )
 
-// Derive brings the pipeline relations in step with the records. A pipeline may refer to any
+// derive brings the pipeline relations in step with the records. A pipeline may refer to any
 // archive of its root, so a root is done again whole when one of its archives has changed.
-func Derive(ctx context.Context, conn *sqlite.Conn, jobs int) error {
+func derive(ctx context.Context, conn *sqlite.Conn, jobs int) error {
 	byRoot, err := roots(conn)
 	if err != nil {
 		return err
@@ -74,10 +72,8 @@ func drop(conn *sqlite.Conn, fingerprint string) error {
 		return err
 	}
 	for _, first := range firsts {
-		for _, rows := range []string{
-			"_pipelines WHERE pipeline_id", "_pipeline_stages WHERE pipeline_id", "_pipeline_attributes WHERE pipeline_id",
-			"_layout_bindings WHERE layout_id", "_layout_ranges WHERE layout_id",
-		} {
+		for _, r := range []*relation.Relation{pipelines.Relation, Stages.Relation, Attributes.Relation, Bindings.Relation, PushConstants.Relation} {
+			rows := r.BaseName() + " WHERE " + r.Key[0]
 			if err := conn.Exec("DELETE FROM "+rows+" BETWEEN ? AND ?", first, first+blockIDs-1); err != nil {
 				return err
 			}
@@ -109,24 +105,22 @@ type deriver struct {
 	id          int64
 	layouts     map[*link.Layout]int64
 
-	pipelines, stages, attributes, bindings, ranges *sqlite.Inserter
-	err                                             error // the first
+	pipelines  relation.Inserter[pipelineRow]
+	stages     relation.Inserter[stageRow]
+	attributes relation.Inserter[attributeRow]
+	bindings   relation.Inserter[bindingRow]
+	ranges     relation.Inserter[rangeRow]
+	err        error // the first
 }
 
 func (d *deriver) root(ctx context.Context, inputs []input) error {
 	var inserters sqlite.Inserters
 	defer inserters.Close()
-	table := func(name string, width int) (in *sqlite.Inserter) {
-		if d.err == nil {
-			in, d.err = inserters.New(d.conn, name, width)
-		}
-		return in
-	}
-	d.pipelines = table("_pipelines", 9)
-	d.stages = table("_pipeline_stages", 7)
-	d.attributes = table("_pipeline_attributes", 6)
-	d.bindings = table("_layout_bindings", 7)
-	d.ranges = table("_layout_ranges", 5)
+	d.pipelines = inserterFor(d, pipelines, &inserters)
+	d.stages = inserterFor(d, Stages, &inserters)
+	d.attributes = inserterFor(d, Attributes, &inserters)
+	d.bindings = inserterFor(d, Bindings, &inserters)
+	d.ranges = inserterFor(d, PushConstants, &inserters)
 	if d.err != nil {
 		return d.err
 	}
@@ -154,20 +148,17 @@ func (d *deriver) page(ctx context.Context, page []Recorded) error {
 	return ctx.Err()
 }
 
-func (d *deriver) add(table *sqlite.Inserter, values ...driver.Value) {
+func inserterFor[T any](d *deriver, table relation.Table[T], group *sqlite.Inserters) (in relation.Inserter[T]) {
 	if d.err == nil {
-		d.err = table.Add(values...)
+		in, d.err = table.Inserter(d.conn, group)
 	}
+	return in
 }
 
-var text = relation.TextValue
-
-// id gives NULL for 0.
-func id(n int64) driver.Value {
-	if n == 0 {
-		return nil
+func add[T any](d *deriver, table relation.Inserter[T], item T) {
+	if d.err == nil {
+		d.err = table.Add(item)
 	}
-	return n
 }
 
 func (d *deriver) pipeline(p Recorded) {
@@ -176,18 +167,13 @@ func (d *deriver) pipeline(p Recorded) {
 		d.archive = p.Path
 		d.id, d.err = d.claimBlock(p.Label + ":" + p.Root + "/" + p.Path)
 	}
-	var isLibrary int64
-	if p.IsLibrary {
-		isLibrary = 1
-	}
-	d.add(d.pipelines, d.id, text(p.Label), text(p.Root), text(p.Path), text(p.Name), string(p.Kind), isLibrary,
-		text(strings.Join(p.Missing, ", ")), id(d.layout(p.Layout)))
+	add(d, d.pipelines, pipelineRow{p, d.id, d.layout(p.Layout)})
 	for i, s := range p.AllStages() {
-		d.add(d.stages, d.id, int64(i), s.Bit.String(), id(s.ModuleID), text(s.Path), text(s.Entry), text(d.types.json(s)))
+		add(d, d.stages, stageRow{d.id, i, specializedStage{s, d.types.json(s)}})
 	}
 	if state := p.LinkedVertexInput(); state != nil {
 		for i, a := range state.Attributes {
-			d.add(d.attributes, d.id, int64(i), int64(a.Location), a.Format.String(), int64(a.Binding), int64(a.Offset))
+			add(d, d.attributes, attributeRow{d.id, i, a})
 		}
 	}
 }
@@ -203,18 +189,11 @@ func (d *deriver) layout(l *link.Layout) int64 {
 			continue
 		}
 		for i, b := range set.Bindings {
-			d.add(d.bindings, d.id, set.Number, int64(i), int64(b.Binding), b.Type.String(), b.Count, stagesValue(b.Stages))
+			add(d, d.bindings, bindingRow{d.id, i, bindingInSet{b, set.Number}})
 		}
 	}
 	for i, r := range l.PushConstants {
-		d.add(d.ranges, d.id, int64(i), r.Offset, r.Size, stagesValue(r.Stages))
+		add(d, d.ranges, rangeRow{d.id, i, r})
 	}
 	return d.id
-}
-
-func stagesValue(stages link.Stages) driver.Value {
-	if stages == 0 {
-		return nil
-	}
-	return stages.String()
 }

@@ -13,7 +13,8 @@ import (
 // Field is a column and the way to compute it from an item.
 type Field[T any] struct {
 	Column
-	get getter[T]
+	get      getter[T]
+	internal bool
 	// analyse makes get for one module, in a field that has an analysis of its own.
 	analyse func(*analysis.Unit) (getter[T], error)
 }
@@ -130,7 +131,7 @@ func Lift[T, U any](part func(T) U, fields ...Field[U]) []Field[T] {
 	}
 	lifted := make([]Field[T], len(fields))
 	for i, f := range fields {
-		lifted[i].Column = f.Column
+		lifted[i].Column, lifted[i].internal = f.Column, f.internal
 		if f.analyse == nil {
 			lifted[i].get = lift(f.get)
 			continue

@@ -1,11 +1,13 @@
-// Package relation is the vocabulary in which package schema defines each relation once: a name,
-// documented columns, and a function from an analysed module to rows.
+// Package relation is the vocabulary in which each relation is defined once: a name, documented
+// columns, and the way from an analysed module, or from any other item, to rows.
 package relation
 
 import (
+	"context"
 	"database/sql/driver"
 	"slices"
 
+	"github.com/spvdb/spvdb/internal/db/sqlite"
 	"github.com/spvdb/spvdb/internal/shader/analysis"
 )
 
@@ -18,7 +20,9 @@ const (
 	UnlessLean         // decoded on demand in a lean database
 	OnDemand           // never stored
 	Static             // the same in every database, with no module_id
-	Builtin            // kept by the store itself
+	Builtin            // a view of base tables, which migrations make, or of other relations
+	Spanning           // derived from more than one module or from base tables, and kept current by Refresh
+	Supplied           // in no database: a command gives it to its own connection
 )
 
 // Relation is one table as users see it.
@@ -27,7 +31,7 @@ type Relation struct {
 	Doc     string // what one row is
 	Example string // a query
 	Storage Storage
-	// Key lists the columns that, after module_id, identify a row. None of them is ever NULL.
+	// Key lists the columns that, after any leading module_id, identify a row. None of them is ever NULL.
 	Key []string
 	// Packed stores the rows in a compact table behind a view. Its key may hold a column that is NULL.
 	Packed bool
@@ -38,8 +42,12 @@ type Relation struct {
 	Columns []Column // without module_id
 	// Bulky relations have about a row for each instruction, and are exported only on request.
 	Bulky bool
-	// From is the subquery that a built-in relation shows, if it has no table of its own.
+	// From is the subquery that a built-in or spanning relation shows, if that is not just its own table.
 	From string
+	// Fields are the columns of a [Table]'s own table.
+	Fields []Column
+	// Refresh, which may be nil, brings a spanning relation's table in step at the end of each write.
+	Refresh func(ctx context.Context, conn *sqlite.Conn, jobs int) error
 
 	derive func(*analysis.Unit) (Rows, error)
 }
@@ -61,6 +69,9 @@ func (r *Relation) PerModule() bool { return r.Storage < Static }
 func (r *Relation) Stored(lean bool) bool {
 	return r.Storage == Always || r.Storage == Static || r.Storage == UnlessLean && !lean
 }
+
+// BaseName returns the name of the table behind a built-in or spanning relation.
+func (r *Relation) BaseName() string { return "_" + r.Name }
 
 // Hidden reports whether the relation is for spvdb's own use.
 func (r *Relation) Hidden() bool { return r.Name[0] == '_' }

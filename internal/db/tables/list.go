@@ -4,6 +4,7 @@ package tables
 
 import (
 	"github.com/spvdb/spvdb/internal/db/catalog"
+	"github.com/spvdb/spvdb/internal/db/pipelines"
 	"github.com/spvdb/spvdb/internal/db/relation"
 	"github.com/spvdb/spvdb/internal/vulkan"
 	"github.com/spvdb/spvdb/spvparse"
@@ -64,11 +65,11 @@ var allRelations = []*relation.Relation{
 	operands,
 	sourceLines,
 	hazards,
-	pipelines,
-	pipelineStages,
-	pipelineBindings,
-	pipelinePushConstants,
-	pipelineAttributes,
+	pipelines.Relation(),
+	pipelines.Stages.Relation,
+	pipelines.Bindings.Relation,
+	pipelines.PushConstants.Relation,
+	pipelines.Attributes.Relation,
 	stageGroups,
 	grammarOpcodes,
 	grammarOperands,

@@ -51,6 +51,19 @@ linters:
             - github.com/spvdb/spvdb/internal/vulkan
             - github.com/spvdb/spvdb/internal/shader
             - github.com/spvdb/spvdb/internal/input
+        policy:
+          list-mode: lax
+          files:
+            - "${base-path}/internal/policy/**"
+            - "!$test"
+          deny: *project
+          allow:
+            - github.com/spvdb/spvdb/spvparse
+            - github.com/spvdb/spvdb/internal/base
+            - github.com/spvdb/spvdb/internal/vulkan
+            - github.com/spvdb/spvdb/internal/shader
+            - github.com/spvdb/spvdb/internal/input
+            - github.com/spvdb/spvdb/internal/policy
         verdict:
           list-mode: lax
           files:
@@ -63,6 +76,7 @@ linters:
             - github.com/spvdb/spvdb/internal/vulkan
             - github.com/spvdb/spvdb/internal/shader
             - github.com/spvdb/spvdb/internal/input
+            - github.com/spvdb/spvdb/internal/policy
             - github.com/spvdb/spvdb/internal/verdict
         db:
           list-mode: lax
@@ -76,6 +90,7 @@ linters:
             - github.com/spvdb/spvdb/internal/vulkan
             - github.com/spvdb/spvdb/internal/shader
             - github.com/spvdb/spvdb/internal/input
+            - github.com/spvdb/spvdb/internal/policy
             - github.com/spvdb/spvdb/internal/verdict
             - github.com/spvdb/spvdb/internal/db
         api:
@@ -94,6 +109,7 @@ linters:
             - github.com/spvdb/spvdb/internal/vulkan
             - github.com/spvdb/spvdb/internal/shader
             - github.com/spvdb/spvdb/internal/input
+            - github.com/spvdb/spvdb/internal/policy
             - github.com/spvdb/spvdb/internal/verdict
             - github.com/spvdb/spvdb/internal/db
             - github.com/spvdb/spvdb/schema
@@ -113,6 +129,7 @@ linters:
             - github.com/spvdb/spvdb/internal/vulkan
             - github.com/spvdb/spvdb/internal/shader
             - github.com/spvdb/spvdb/internal/input
+            - github.com/spvdb/spvdb/internal/policy
             - github.com/spvdb/spvdb/internal/verdict
             - github.com/spvdb/spvdb/internal/db
             - github.com/spvdb/spvdb/schema

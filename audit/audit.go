@@ -10,7 +10,9 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/spvdb/spvdb/internal/policy"
 	"github.com/spvdb/spvdb/internal/shader/analysis"
+	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/shader/needs"
 	"github.com/spvdb/spvdb/internal/shader/reflect"
 	"github.com/spvdb/spvdb/internal/shader/specialize"
@@ -66,7 +68,7 @@ func Modules(options Options, shaders ...Shader) ([]Finding, error) {
 	if err != nil {
 		return nil, err
 	}
-	run := c.audit.Start(verdict.Setting{})
+	run := c.audit.Start(verdict.RunOptions{})
 	for i := range shaders {
 		m, err := c.open(i)
 		if err != nil {
@@ -139,21 +141,21 @@ func (c checker) open(index int) (verdict.Linked, error) {
 }
 
 func (o Options) audit() (*verdict.Audit, error) {
-	var demands verdict.Demands
+	var demands policy.Demands
 	for _, target := range o.Targets {
 		if target.source == nil {
 			return nil, errors.New("a target did not come from LoadTargets")
 		}
 		demands.Loaded = append(demands.Loaded, target.source)
 	}
-	families := verdict.DeviceRules | verdict.PipelineRules
+	families := finding.DeviceRules | finding.PipelineRules
 	if o.Lint {
-		families |= verdict.LintRules
+		families |= finding.LintRules
 	}
 	return verdict.New(families, demands, nil)
 }
 
-func (c checker) check(subject *verdict.Subject, u *analysis.Unit) error {
+func (c checker) check(subject *verdict.FileRun, u *analysis.Unit) error {
 	specialized, err := c.settings.Apply(u)
 	if err != nil {
 		return err

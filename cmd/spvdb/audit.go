@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/spvdb/spvdb/internal/verdict"
+	"github.com/spvdb/spvdb/internal/shader/finding"
 )
 
 func newAudit(a *app) *cobra.Command {
@@ -19,7 +19,7 @@ Unreadable files are errors. No modules, an unfinished ingest or a stale databas
   spvdb audit --deny Float64,Int64
   spvdb audit --profile roadmap-2022 --write-baseline spvdb-baseline.json`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			g.Families = verdict.AuditRules
+			g.Families = finding.AuditRules
 			return g.run(cmd, a, paths)
 		},
 	}

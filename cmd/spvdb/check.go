@@ -9,27 +9,29 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/spvdb/spvdb/internal/app/check"
+	"github.com/spvdb/spvdb/internal/policy"
+	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/verdict"
 	"github.com/spvdb/spvdb/internal/vulkan"
 )
 
 const defaultPolicy = "spvdb.toml"
 
-// standard is what shaders are held to: the flags that every checking command shares.
-type standard struct {
+// checkFlags is what shaders are held to: the flags that every checking command shares.
+type checkFlags struct {
 	check.Request
-	policy   string
-	noPolicy bool
-	lint     bool
+	policyPath string
+	noPolicy   bool
+	lint       bool
 }
 
-func (s *standard) addPolicyFlags(cmd *cobra.Command) {
-	fileFlag(cmd, &s.policy, "policy", "the policy `file` (default "+defaultPolicy+", if there is one)")
+func (s *checkFlags) addPolicyFlags(cmd *cobra.Command) {
+	fileFlag(cmd, &s.policyPath, "policy", "the policy `file` (default "+defaultPolicy+", if there is one)")
 	cmd.Flags().BoolVar(&s.noPolicy, "no-policy", false, "do not read "+defaultPolicy)
 	cmd.MarkFlagsMutuallyExclusive("policy", "no-policy")
 }
 
-func (s *standard) addProfileFlag(cmd *cobra.Command) {
+func (s *checkFlags) addProfileFlag(cmd *cobra.Command) {
 	const usage = "a `target`: a built-in name, a profile or device report, FILE:NAME, or a folder; repeatable"
 	cmd.Flags().StringArrayVar(&s.Demands.Profiles, "profile", nil, usage)
 	_ = cmd.RegisterFlagCompletionFunc("profile", completeProfiles)
@@ -43,7 +45,7 @@ func completeProfiles(*cobra.Command, []string, string) (names []string, _ cobra
 }
 
 // addFlags adds the flags for targets, lists and the policy.
-func (s *standard) addFlags(cmd *cobra.Command) {
+func (s *checkFlags) addFlags(cmd *cobra.Command) {
 	s.addProfileFlag(cmd)
 	s.addPolicyFlags(cmd)
 	lists := &s.Demands.Capabilities
@@ -51,24 +53,24 @@ func (s *standard) addFlags(cmd *cobra.Command) {
 	cmd.Flags().StringSliceVar(&lists.Allow, "allow", nil, "the only `capabilities` that shaders may have, with those that they imply")
 }
 
-func (s *standard) addLintFlag(cmd *cobra.Command) {
+func (s *checkFlags) addLintFlag(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&s.lint, "lint", false, "look for hazards in the code too")
 }
 
-func (s *standard) addBaselineFlag(cmd *cobra.Command) {
+func (s *checkFlags) addBaselineFlag(cmd *cobra.Command) {
 	onceFlag(cmd, &s.Baseline, "baseline", "pass the findings that this `file` lists")
 }
 
-func (s *standard) loadPolicy() (*verdict.Policy, error) {
+func (s *checkFlags) loadPolicy() (*policy.Policy, error) {
 	_, err := os.Lstat(defaultPolicy)
-	if s.noPolicy || s.policy == "" && errors.Is(err, os.ErrNotExist) {
+	if s.noPolicy || s.policyPath == "" && errors.Is(err, os.ErrNotExist) {
 		return nil, nil
 	}
-	return verdict.LoadPolicy(cmp.Or(s.policy, defaultPolicy))
+	return policy.Load(cmp.Or(s.policyPath, defaultPolicy))
 }
 
 // prepare reads the policy, targets and baseline.
-func (s *standard) prepare(a *app) (c *check.Check, err error) {
+func (s *checkFlags) prepare(a *app) (c *check.Check, err error) {
 	if deny := s.Demands.Capabilities.Deny; deny != nil && len(deny) == 0 {
 		return nil, errors.New("--deny names no capability")
 	}
@@ -76,12 +78,12 @@ func (s *standard) prepare(a *app) (c *check.Check, err error) {
 		return nil, err
 	}
 	if s.lint {
-		s.Families |= verdict.LintRules
+		s.Families |= finding.LintRules
 	}
 	if c, err = check.Prepare(s.Request); err != nil {
 		return nil, err
 	}
-	for _, rule := range c.Policy().Replaced() {
+	for _, rule := range c.Replaced() {
 		if c.Runs(rule.Family) {
 			a.note("the policy's own rule " + rule.Name + " takes the place of the built-in one; rename it to have both")
 		}

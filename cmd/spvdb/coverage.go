@@ -8,11 +8,12 @@ import (
 	"github.com/spvdb/spvdb/internal/app/coverage"
 	"github.com/spvdb/spvdb/internal/base/maybe"
 	"github.com/spvdb/spvdb/internal/db/load"
+	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/verdict"
 )
 
 type coverageOptions struct {
-	standard
+	checkFlags
 	subject subject
 	weights string
 	output  coverage.Options
@@ -46,7 +47,7 @@ func (o *coverageOptions) setAtLeast(text string) error {
 }
 
 func (o *coverageOptions) run(cmd *cobra.Command, a *app, paths []string) error {
-	o.Families, o.NoBaseline = verdict.AuditRules, true
+	o.Families, o.NoBaseline = finding.AuditRules, true
 	c, err := o.prepare(a)
 	if err != nil {
 		return err

@@ -7,12 +7,13 @@ import (
 
 	"github.com/spvdb/spvdb/internal/app/check"
 	"github.com/spvdb/spvdb/internal/db/store"
+	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/verdict"
 )
 
 // findingsOptions is what gives query and shell the relation findings.
 type findingsOptions struct {
-	standard
+	checkFlags
 	subject subject
 }
 
@@ -38,10 +39,10 @@ func (o *findingsOptions) declareStages(a *app, db *store.Reader) {
 // audit checks the database, if the flags ask for that, and returns what supplies the findings to a
 // connection. It has one of its own, as the user's must not be left in its snapshot.
 func (o *findingsOptions) audit(ctx context.Context, a *app) (supply func(*store.Reader) error, err error) {
-	if o.Demands.Profiles == nil && o.policy == "" && !o.lint {
+	if o.Demands.Profiles == nil && o.policyPath == "" && !o.lint {
 		return func(*store.Reader) error { return nil }, nil
 	}
-	o.Families = verdict.AuditRules
+	o.Families = finding.AuditRules
 	c, err := o.prepare(a)
 	if err != nil {
 		return nil, err

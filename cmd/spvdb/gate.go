@@ -12,7 +12,7 @@ import (
 
 // gate is a command that prints findings and fails on errors.
 type gate struct {
-	standard
+	checkFlags
 	subject       subject
 	output        auditreport.Options
 	by            string
@@ -31,6 +31,7 @@ func (g *gate) addGateFlags(cmd *cobra.Command) {
 }
 
 func (g *gate) run(cmd *cobra.Command, a *app, paths []string) error {
+	g.output.Command = cmd.CommandPath()
 	g.NoBaseline = g.writeBaseline != ""
 	c, err := g.prepare(a)
 	if err != nil {

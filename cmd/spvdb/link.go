@@ -11,6 +11,8 @@ import (
 	"github.com/spvdb/spvdb/internal/app/auditreport"
 	"github.com/spvdb/spvdb/internal/app/locate"
 	"github.com/spvdb/spvdb/internal/input/provenance"
+	"github.com/spvdb/spvdb/internal/policy"
+	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/shader/reflect"
 	"github.com/spvdb/spvdb/internal/verdict"
 )
@@ -32,7 +34,10 @@ push constant ranges. Every entry point of a module is a stage, unless X#ENTRY p
   spvdb link all.spv#vsMain all.spv#psMain --format json
   spvdb link blur.comp.spv --spec 0=64 --profile android-2022`,
 		Args: cobra.MinimumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error { return o.link(cmd.Context(), a, args) },
+		RunE: func(cmd *cobra.Command, args []string) error {
+			o.output.Command = cmd.CommandPath()
+			return o.link(cmd.Context(), a, args)
+		},
 	}
 	o.Spec = specFlag(cmd)
 	o.addFlags(cmd)
@@ -43,7 +48,7 @@ push constant ranges. Every entry point of a module is a stage, unless X#ENTRY p
 }
 
 func (o *linkOptions) link(ctx context.Context, a *app, args []string) error {
-	o.Families = verdict.DeviceRules | verdict.PipelineRules
+	o.Families = finding.DeviceRules | finding.PipelineRules
 	c, err := o.prepare(a)
 	if err != nil {
 		return err
@@ -68,7 +73,7 @@ func (o *linkOptions) link(ctx context.Context, a *app, args []string) error {
 }
 
 func (o *linkOptions) open(ctx context.Context, finder locate.Finder, arg string) (verdict.Linked, error) {
-	x, entry := verdict.SplitEntry(arg)
+	x, entry := policy.SplitEntry(arg)
 	if _, err := os.Stat(arg); err == nil {
 		x, entry = arg, ""
 	}

@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/spvdb/spvdb/internal/verdict"
+	"github.com/spvdb/spvdb/internal/shader/finding"
 )
 
 func newLint(a *app) *cobra.Command {
@@ -18,7 +18,7 @@ Errors are exit status 1, and warnings alone 0.`,
   spvdb lint --format sarif > lint.sarif
   spvdb lint --spec RADIUS=8 blur.comp.spv`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			g.Families = verdict.LintRules
+			g.Families = finding.LintRules
 			return g.run(cmd, a, paths)
 		},
 	}

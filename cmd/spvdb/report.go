@@ -11,6 +11,7 @@ import (
 	"github.com/spvdb/spvdb/internal/app/auditreport"
 	"github.com/spvdb/spvdb/internal/app/check"
 	"github.com/spvdb/spvdb/internal/app/report"
+	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/verdict"
 )
 
@@ -18,7 +19,7 @@ import (
 const mostLinted = 5000
 
 type reportOptions struct {
-	standard
+	checkFlags
 	subject    subject
 	out, title string
 }
@@ -34,7 +35,7 @@ Hazards are shown for up to 5,000 modules. With --lint they are shown for any nu
 		Example: `  spvdb report --out shaders.html --profile android-2022 --profile desktop-2024
   spvdb report --out shaders.html --profile devices/ --title "Build 1234"`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			o.Families = verdict.AuditRules
+			o.Families = finding.AuditRules
 			c, err := o.prepare(a)
 			if err != nil {
 				return err
@@ -79,11 +80,11 @@ func (o *reportOptions) write(ctx context.Context, a *app, result *verdict.Resul
 
 // hazardsBeside lints apart from the audit, so that the page's verdict is that of spvdb audit.
 func (o *reportOptions) hazardsBeside(ctx context.Context, audit *verdict.Result) (*verdict.Result, error) {
-	if audit.Families&verdict.LintRules != 0 || audit.Modules > mostLinted {
+	if audit.Families&finding.LintRules != 0 || audit.Modules > mostLinted {
 		return nil, nil
 	}
 	request := o.Request
-	request.Families = verdict.LintRules
+	request.Families = finding.LintRules
 	c, err := check.Prepare(request)
 	if err != nil {
 		return nil, err

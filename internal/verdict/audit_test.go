@@ -12,7 +12,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/spvdb/spvdb/internal/input/provenance"
+	"github.com/spvdb/spvdb/internal/policy"
 	"github.com/spvdb/spvdb/internal/shader/analysis"
+	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/shader/needs"
 	"github.com/spvdb/spvdb/internal/testkit/audittest"
 	"github.com/spvdb/spvdb/internal/testkit/dbtest"
@@ -31,9 +33,9 @@ func judge(t *testing.T, module []byte, profiles ...string) []verdict.Finding {
 	t.Helper()
 	list, err := needs.Decode(needs.Encode(needsOf(t, module)))
 	require.NoError(t, err)
-	audit, err := verdict.New(verdict.AuditRules, verdict.Demands{Profiles: profiles}, nil)
+	audit, err := verdict.New(finding.AuditRules, policy.Demands{Profiles: profiles}, nil)
 	require.NoError(t, err)
-	run := audit.Start(verdict.Setting{})
+	run := audit.Start(verdict.RunOptions{})
 	run.Module(provenance.File{Path: "a.spv"}, 1).Needs(list, "")
 	return run.Result.Findings
 }

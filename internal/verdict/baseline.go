@@ -13,6 +13,7 @@ import (
 	"github.com/spvdb/spvdb/internal/base/fspath"
 	"github.com/spvdb/spvdb/internal/base/render"
 	"github.com/spvdb/spvdb/internal/base/textfile"
+	"github.com/spvdb/spvdb/internal/shader/finding"
 )
 
 // Accepted is one line of a baseline. It holds nothing that changes with a rebuild or a machine.
@@ -27,8 +28,8 @@ type Accepted struct {
 	// Identity narrows the line to one finding. Without it, the line accepts all that fit the rest.
 	Identity string `json:"identity,omitempty"`
 	// Severity is set for a warning, which must not go on to accept an error.
-	Severity Severity `json:"severity,omitempty"`
-	Actual   int64    `json:"actual,omitempty"`
+	Severity finding.Severity `json:"severity,omitempty"`
+	Actual   int64            `json:"actual,omitempty"`
 }
 
 // String describes the line to a person.
@@ -54,8 +55,8 @@ func Accept(f Finding, relative func(*File) string) Accepted {
 	if f.Root != "" {
 		a.Path = relative(f.File)
 	}
-	if f.Severity == Warning {
-		a.Severity = Warning
+	if f.Severity == finding.Warning {
+		a.Severity = finding.Warning
 	}
 	return a
 }
@@ -94,7 +95,7 @@ func LoadBaseline(path string) (*Baseline, error) {
 	}
 	for i, line := range file.Findings {
 		file.Findings[i].Path = strings.ReplaceAll(line.Path, `\`, "/")
-		file.Findings[i].Severity = line.Severity.lower()
+		file.Findings[i].Severity = line.Severity.Lower()
 	}
 	return &Baseline{dir: fspath.Real(filepath.Dir(path)), lines: file.Findings}, nil
 }

@@ -2,111 +2,19 @@ package verdict
 
 import (
 	"cmp"
-	"database/sql/driver"
-	"errors"
 	"fmt"
 	"maps"
-	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/spvdb/spvdb/internal/base/render"
-	"github.com/spvdb/spvdb/internal/shader/specialize"
+	"github.com/spvdb/spvdb/internal/policy"
 )
-
-// RuleUnusedPipeline is the rule about a policy's pipelines that find no files.
-const RuleUnusedPipeline = "unused-pipeline"
-
-var unusedPipelineRule = Rule{
-	Name:     RuleUnusedPipeline,
-	Family:   PipelineRules,
-	Severity: Warning,
-	Summary:  "A `[[pipeline]]` of the policy matches nothing, or a file fits its pattern and is in no pipeline",
-	Help:     "Correct its stages, which are relative to the policy, or declare the pipeline that the file is in.",
-}
-
-// PipelineTable names the stages of one pipeline or, with {name} in their paths, of many.
-type PipelineTable struct {
-	Name           string
-	Stages         []string
-	Specialization map[string]driver.Value
-
-	patterns []stagePattern
-}
-
-const namePlaceholder = "{name}"
-
-// stagePattern finds the files of one stage. Its first group is the folder, and the others the name.
-type stagePattern struct {
-	*regexp.Regexp
-	entry   string
-	hasName bool
-}
-
-// SplitEntry takes apart FILE#ENTRY, which picks the entry points of one name.
-func SplitEntry(stage string) (file, entry string) {
-	at := strings.LastIndexByte(stage, '#')
-	if at < 0 || strings.ContainsAny(stage[at:], "/.") {
-		return stage, ""
-	}
-	return stage[:at], stage[at+1:]
-}
-
-func (t *PipelineTable) check() error {
-	if len(t.Stages) == 0 {
-		return errors.New("it has no stages")
-	}
-	// As with other paths, a name with no slash holds in any folder.
-	inAnyFolder := !strings.Contains(strings.Join(t.Stages, ""), "/")
-	for _, stage := range t.Stages {
-		file, entry := SplitEntry(stage)
-		if strings.ContainsAny(strings.ReplaceAll(file, namePlaceholder, ""), `\*?{}`) {
-			return fmt.Errorf("stage %q must be a path with forward slashes, and no wildcard but %s", stage, namePlaceholder)
-		}
-		folder, name := "()", "(.+)"
-		if inAnyFolder {
-			folder, name = "(.*/|)", "([^/]+)"
-		}
-		literal := regexp.QuoteMeta(strings.TrimPrefix(path.Clean(file), "/"))
-		expression := strings.ReplaceAll(literal, regexp.QuoteMeta(namePlaceholder), name)
-		compiled, err := regexp.Compile("(?s)^" + folder + expression + "$")
-		if err != nil {
-			return fmt.Errorf("stage %q: %w", stage, err)
-		}
-		t.patterns = append(t.patterns, stagePattern{compiled, entry, expression != literal})
-	}
-	_, err := t.Settings()
-	return err
-}
-
-// Settings returns the table's specialization, for one run.
-func (t *PipelineTable) Settings() (*specialize.Settings, error) {
-	settings := &specialize.Settings{}
-	for _, key := range slices.Sorted(maps.Keys(t.Specialization)) {
-		if err := settings.Set(key, fmt.Sprint(t.Specialization[key])); err != nil {
-			return nil, fmt.Errorf("specialization: %w", err)
-		}
-	}
-	return settings, nil
-}
-
-// instance is what tells apart the pipelines of one table.
-type instance struct{ label, folder, name string }
-
-func (p stagePattern) match(label, spelling string) (instance, bool) {
-	groups := p.FindStringSubmatch(spelling)
-	if groups == nil {
-		return instance{}, false
-	}
-	names := slices.Compact(groups[2:])
-	return instance{label, groups[1], strings.Join(names, "")}, len(names) <= 1
-}
 
 // DeclaredPipeline is a pipeline that a person named.
 type DeclaredPipeline struct {
 	Name   string
-	Table  int // its index in [Policy.Pipelines]
+	Table  int // its index in [policy.Policy.Pipelines]
 	Stages []DeclaredStage
 }
 
@@ -120,16 +28,16 @@ type DeclaredStage struct {
 // Matcher finds the pipelines that a policy declares among files.
 type Matcher struct {
 	run   *Run
-	found [][]map[instance]DeclaredStage // by table and stage
+	found [][]map[policy.Instance]DeclaredStage // by table and stage
 }
 
 // Matcher starts the search.
 func (r *Run) Matcher() *Matcher {
 	m := &Matcher{run: r}
 	for _, table := range r.policy.Pipelines {
-		stages := make([]map[instance]DeclaredStage, len(table.patterns))
+		stages := make([]map[policy.Instance]DeclaredStage, len(table.Patterns))
 		for i := range stages {
-			stages[i] = map[instance]DeclaredStage{}
+			stages[i] = map[policy.Instance]DeclaredStage{}
 		}
 		m.found = append(m.found, stages)
 	}
@@ -138,12 +46,12 @@ func (r *Run) Matcher() *Matcher {
 
 // Add offers a file.
 func (m *Matcher) Add(f File, moduleID int64) {
-	spellings := slices.Concat(m.run.namer.namesOf(&f)...)
+	spellings := slices.Concat(m.run.namesOf(&f)...)
 	for i, table := range m.run.policy.Pipelines {
-		for j, pattern := range table.patterns {
+		for j, pattern := range table.Patterns {
 			for _, spelling := range spellings {
-				if key, matches := pattern.match(f.Label, spelling); matches {
-					m.found[i][j][key] = DeclaredStage{f, moduleID, pattern.entry}
+				if key, matches := pattern.Match(f.Label, spelling); matches {
+					m.found[i][j][key] = DeclaredStage{f, moduleID, pattern.Entry}
 				}
 			}
 		}
@@ -175,50 +83,28 @@ func (m *Matcher) Pipelines() (pipelines []DeclaredPipeline) {
 
 func (m *Matcher) instances(index int) (pipelines []DeclaredPipeline) {
 	table, found := m.run.policy.Pipelines[index], m.found[index]
-	leading := max(0, slices.IndexFunc(table.patterns, func(p stagePattern) bool { return p.hasName }))
-	keys := slices.SortedFunc(maps.Keys(found[leading]), func(a, b instance) int {
-		return cmp.Or(cmp.Compare(a.label, b.label), cmp.Compare(a.folder, b.folder), cmp.Compare(a.name, b.name))
+	leading := max(0, slices.IndexFunc(table.Patterns, func(p policy.StagePattern) bool { return p.HasName }))
+	keys := slices.SortedFunc(maps.Keys(found[leading]), func(a, b policy.Instance) int {
+		return cmp.Or(cmp.Compare(a.Label, b.Label), cmp.Compare(a.Folder, b.Folder), cmp.Compare(a.Name, b.Name))
 	})
 	seen := map[File]bool{} // a file that has several spellings makes one pipeline
 	for _, key := range keys {
-		p := DeclaredPipeline{Name: table.nameOf(key), Table: index}
-		for i, pattern := range table.patterns {
+		p := DeclaredPipeline{Name: table.NameOf(key), Table: index}
+		for i, pattern := range table.Patterns {
 			own := key
-			if !pattern.hasName {
-				own.name = ""
+			if !pattern.HasName {
+				own.Name = ""
 			}
 			if stage, has := found[i][own]; has {
 				p.Stages = append(p.Stages, stage)
 			}
 		}
-		if len(p.Stages) == len(table.patterns) && !seen[p.Stages[leading].File] {
+		if len(p.Stages) == len(table.Patterns) && !seen[p.Stages[leading].File] {
 			seen[p.Stages[leading].File] = true
 			pipelines = append(pipelines, p)
 		}
 	}
 	return pipelines
-}
-
-func (t *PipelineTable) nameOf(key instance) string {
-	switch {
-	case strings.Contains(t.Name, namePlaceholder):
-		return strings.ReplaceAll(t.Name, namePlaceholder, key.name)
-	case t.Name == "" && key.name == "":
-		return PipelineName(t.Stages)
-	}
-	return render.Join(" ", t.Name, key.name)
-}
-
-// PipelineName names a pipeline by the stems of its files.
-func PipelineName(files []string) string {
-	var stems []string
-	for _, file := range files {
-		stem, _, _ := strings.Cut(path.Base(file), ".")
-		if !slices.Contains(stems, stem) {
-			stems = append(stems, stem)
-		}
-	}
-	return strings.Join(stems, "+")
 }
 
 func (m *Matcher) warnUnmatched(index int) {

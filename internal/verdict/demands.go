@@ -1,24 +1,13 @@
 package verdict
 
 import (
+	"github.com/spvdb/spvdb/internal/policy"
 	"github.com/spvdb/spvdb/internal/shader/needs"
 	"github.com/spvdb/spvdb/internal/shader/reflect"
 	"github.com/spvdb/spvdb/internal/vulkan"
 	"github.com/spvdb/spvdb/internal/vulkan/spelling"
 	spv "github.com/spvdb/spvdb/spvparse"
 )
-
-// Demands is what shaders are held to, as a policy or the command line gives it.
-type Demands struct {
-	Profiles     []string
-	Capabilities Lists
-	Extensions   Lists
-	// Loaded is targets that a program has read already.
-	Loaded []*vulkan.Target `toml:"-"`
-}
-
-// Lists allows or denies by name. With no Allow list, all that is not denied is allowed.
-type Lists struct{ Allow, Deny []string }
 
 // ruleSet is Demands with every name checked and every profile loaded. A nil field says nothing.
 type ruleSet struct {
@@ -28,7 +17,7 @@ type ruleSet struct {
 }
 
 // compile takes relative profile paths from dir.
-func (p *targetPool) compile(d Demands, dir string) (r ruleSet, err error) {
+func (p *targetPool) compile(d policy.Demands, dir string) (r ruleSet, err error) {
 	if r.allowedCapabilities, err = parseEach(d.Capabilities.Allow, spelling.Capability); err != nil {
 		return r, err
 	}

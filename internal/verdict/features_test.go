@@ -136,7 +136,7 @@ var otherWidth = map[string]string{"16": "32", "32": "64", "64": "16"}
 
 func TestEachFeatureFailsWithoutItAndPassesWithIt(t *testing.T) {
 	const portable = "VK_KHR_portability_subset"
-	for _, rule := range needs.Rules {
+	for _, rule := range needs.Topics {
 		for _, f := range rule.Features {
 			t.Run(f.Key.String()+" "+vuidNumber(f.VUID), func(t *testing.T) {
 				of := func(module []byte, target string) []string {

@@ -8,18 +8,8 @@ import (
 	"github.com/spvdb/spvdb/internal/base/maybe"
 	"github.com/spvdb/spvdb/internal/base/render"
 	"github.com/spvdb/spvdb/internal/input/provenance"
-	"github.com/spvdb/spvdb/internal/shader/needs"
+	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/vulkan"
-)
-
-// Severity says whether a finding fails the audit.
-type Severity string
-
-// The severities.
-const (
-	Error   Severity = "error"
-	Warning Severity = "warning"
-	Off     Severity = "off" // only in a policy
 )
 
 // Finding is one problem at one site in one file. A large corpus has millions, so the parts are
@@ -27,7 +17,7 @@ const (
 type Finding struct {
 	*File
 	*Problem
-	*Site
+	*finding.Site
 }
 
 // File is where a finding is.
@@ -37,7 +27,7 @@ type File = provenance.File
 type Problem struct {
 	Rule          string
 	Own           bool // the rule is a policy's own
-	Severity      Severity
+	Severity      finding.Severity
 	Profile       string // empty when it holds for every target
 	Subject       string
 	Does          string // what the shader does; after a closing colon, the site says what
@@ -47,37 +37,6 @@ type Problem struct {
 	VUID          string
 
 	api vulkan.Version // of the target
-}
-
-// Site is the part of a finding that is one module's or one pipeline's own.
-type Site struct {
-	Entry    string
-	Pipeline string
-	Detail   string // adds to what the problem says that the shader does
-	Place
-	Origin *Origin
-	// Identity tells apart the findings of one rule and subject in a file, in a way that lasts
-	// through edits elsewhere in it. Baselines and fingerprints hold it.
-	Identity string
-	// Change names the one change to the file that removes this finding, and maybe others.
-	Change string
-	Remedy needs.Remedy // zero where no change to the shader is known to help
-	Advice string       // how to make the change, where Remedy does not say
-}
-
-// Place is an instruction, and where it is in the source as far as the module says.
-type Place struct {
-	Position   maybe.Int
-	Function   string
-	SourceFile string
-	SourceLine int // 0 when unknown
-	SourceText string
-}
-
-// Origin is a second place that explains a finding, such as the branch that diverges.
-type Origin struct {
-	Place
-	Text string
 }
 
 // Reason returns what the shader does.

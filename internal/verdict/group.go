@@ -3,13 +3,15 @@ package verdict
 import (
 	"cmp"
 	"slices"
+
+	"github.com/spvdb/spvdb/internal/shader/finding"
 )
 
 // Group is the findings that share a rule, subject and severity, on one target or across them.
 type Group struct {
 	Profile       string // of a group for one target
 	Rule, Subject string
-	Severity      Severity
+	Severity      finding.Severity
 	Findings      []Finding
 	Files         int
 	Targets       []string // that its findings name
@@ -17,7 +19,7 @@ type Group struct {
 
 type groupKey struct {
 	profile, rule, subject string
-	severity               Severity
+	severity               finding.Severity
 	isForAll               bool
 }
 
@@ -81,7 +83,7 @@ func keyOf(p *Problem, byTarget bool) groupKey {
 // SharedSubject returns the subject if it is of a kind that many files share, such as a capability.
 // Other rules may have one for every finding.
 func (p *Problem) SharedSubject() string {
-	if p.Own || findRule(builtInRules, p.Rule).Family != DeviceRules {
+	if p.Own || findRule(builtInRules, p.Rule).Family != finding.DeviceRules {
 		return ""
 	}
 	return p.Subject

@@ -6,34 +6,22 @@ import (
 
 	"github.com/spvdb/spvdb/internal/base/maybe"
 	"github.com/spvdb/spvdb/internal/shader/analysis"
+	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/shader/lint"
 	"github.com/spvdb/spvdb/internal/shader/needs"
 )
 
-func lintRules() (rules []*Rule) {
-	for _, rule := range lint.Rules {
-		rules = append(rules, &Rule{
-			Name:     rule.Name,
-			Family:   LintRules,
-			Severity: Severity(rule.Severity),
-			Summary:  rule.Summary,
-			Help:     rule.Help,
-		})
-	}
-	return rules
-}
-
 // Hazard is a finding of a lint rule that is not yet in any file. It keeps nothing of its module alive.
 type Hazard struct {
 	problem Problem
-	site    Site
+	site    finding.Site
 }
 
 // HazardsOf returns a module's hazards as the audit holds them.
 func HazardsOf(found []lint.Hazard) (hazards []Hazard) {
 	for _, h := range found {
-		problem := Problem{Rule: h.Rule.Name, Severity: Severity(h.Severity), Subject: h.Subject, Does: h.Message}
-		site := Site{
+		problem := Problem{Rule: h.Rule.Name, Severity: h.Severity, Subject: h.Subject, Does: h.Message}
+		site := finding.Site{
 			Place:    placeOf(h.Site),
 			Identity: h.Identity,
 			Change:   changeOf(h),
@@ -44,7 +32,7 @@ func HazardsOf(found []lint.Hazard) (hazards []Hazard) {
 			site.Entry = h.Entry.Name
 		}
 		if h.Cause != nil {
-			site.Origin = &Origin{placeOf(h.Cause.Site), h.Cause.Message}
+			site.Origin = &finding.Origin{placeOf(h.Cause.Site), h.Cause.Message}
 		}
 		hazards = append(hazards, Hazard{problem, site})
 	}
@@ -56,8 +44,8 @@ func changeOf(h lint.Hazard) string {
 	return fmt.Sprintf("%s at instruction %d", h.Rule.Name, h.Position)
 }
 
-func placeOf(s lint.Site) Place {
-	return Place{
+func placeOf(s lint.Site) finding.Place {
+	return finding.Place{
 		Position:   maybe.Number(s.Position),
 		Function:   s.Function,
 		SourceFile: s.Place.File,
@@ -67,15 +55,15 @@ func placeOf(s lint.Site) Place {
 }
 
 // Hazards raises a module's hazards in the file.
-func (s *Subject) Hazards(hazards []Hazard) {
+func (s *FileRun) Hazards(hazards []Hazard) {
 	for _, h := range hazards {
 		s.Add(h.problem, h.site)
 	}
 }
 
 // Lint finds a module's hazards and raises them, if the audit runs those rules.
-func (s *Subject) Lint(u *analysis.Unit) error {
-	if !s.run.Runs(LintRules) {
+func (s *FileRun) Lint(u *analysis.Unit) error {
+	if !s.run.Runs(finding.LintRules) {
 		return nil
 	}
 	hazards, err := u.Hazards()

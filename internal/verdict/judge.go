@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/spvdb/spvdb/internal/base/maybe"
+	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/shader/needs"
 )
 
@@ -25,7 +26,7 @@ type judged struct {
 // problemKind is what makes two problems the same, however they are worded.
 type problemKind struct {
 	rule, profile, subject, vuid string
-	severity                     Severity
+	severity                     finding.Severity
 	actual                       maybe.Int
 }
 
@@ -81,12 +82,12 @@ func (j *judge) kindOf(p *Problem) int {
 	return kind
 }
 
-func siteOfNeed(n needs.Need, pipeline string) *Site {
-	site := &Site{
+func siteOfNeed(n needs.Need, pipeline string) *finding.Site {
+	site := &finding.Site{
 		Entry:    n.Entry,
 		Pipeline: pipeline,
 		Detail:   n.Reason,
-		Place:    Place{Position: n.Position, SourceFile: n.SourceFile, SourceLine: n.SourceLine},
+		Place:    finding.Place{Position: n.Position, SourceFile: n.SourceFile, SourceLine: n.SourceLine},
 	}
 	if n.Kind != needs.Unreflected && n.Kind != needs.Unchecked {
 		site.Change, site.Remedy = n.Cause, n.Remedy

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/shader/needs"
 	. "github.com/spvdb/spvdb/internal/testkit/spvtest"
 	"github.com/spvdb/spvdb/internal/verdict"
@@ -202,7 +203,7 @@ func TestEachLimitAtItsFloorAndPastIt(t *testing.T) {
 		"maxTessellationControlTotalOutputComponents", "maxGeometryTotalOutputComponents",
 		"subgroupSize", "cooperativeMatrixWorkgroupScopeMaxWorkgroupSize", "tensorDescriptorAlignment",
 	}
-	for _, rule := range needs.Rules {
+	for _, rule := range needs.Topics {
 		for _, l := range rule.Limits {
 			t.Run(l.Key.String()+" "+vuidNumber(l.VUID), func(t *testing.T) {
 				c := limitCaseOf(t, l)
@@ -238,7 +239,7 @@ func TestWhichBoundApplies(t *testing.T) {
 		{Use("m", "Workgroup", "array<vec3<f32>,1100>"), "vulkan-1.0", []string{"warning limit maxComputeSharedMemorySize"}}, // fits only unpadded
 		{offset(gather)(1), "android-2022", []string{"error limit maxTexelGatherOffset"}},
 	} {
-		findings := slices.DeleteFunc(judge(t, Compute(c.text), c.target), func(f verdict.Finding) bool { return f.Rule != verdict.RuleLimit })
+		findings := slices.DeleteFunc(judge(t, Compute(c.text), c.target), func(f verdict.Finding) bool { return f.Rule != finding.Limit.Name })
 		assert.Equal(t, c.want, lines(findings, brief), "%s on %s", c.text, c.target)
 	}
 }

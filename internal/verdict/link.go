@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/spvdb/spvdb/internal/shader/analysis"
+	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/shader/link"
 	"github.com/spvdb/spvdb/internal/shader/reflect"
 	"github.com/spvdb/spvdb/internal/shader/specialize"
@@ -57,11 +58,11 @@ func named(stages []*link.Stage, entry string) []*link.Stage {
 func (r *Run) Unlinkable(declared DeclaredPipeline, stage DeclaredStage, cause error) {
 	r.Result.Pipelines++
 	r.Result.UncheckedPipelines++
-	problem := Problem{Rule: link.EntryPoint, Severity: Error, Does: "the pipeline cannot be put together"}
+	problem := Problem{Rule: link.EntryPoint, Severity: finding.Error, Does: "the pipeline cannot be put together"}
 	if stage.ModuleID == 0 {
-		problem.Rule, problem.Severity = link.MissingReference, Warning
+		problem.Rule, problem.Severity = link.MissingReference, finding.Warning
 	}
-	r.File(stage.File).Add(problem, Site{Pipeline: declared.Name, Detail: cause.Error()})
+	r.File(stage.File).Add(problem, finding.Site{Pipeline: declared.Name, Detail: cause.Error()})
 }
 
 // Declared raises the findings of a pipeline that a person named, each in the file of its stage.
@@ -71,12 +72,12 @@ func (r *Run) Declared(declared DeclaredPipeline, analysed [][]*link.Stage) (*li
 	if err != nil {
 		return nil, fmt.Errorf("%w; name each stage once, and pick an entry point with FILE#ENTRY", err)
 	}
-	subjects := map[*link.Stage]*Subject{nil: r.File(declared.Stages[0].File)}
+	files := map[*link.Stage]*FileRun{nil: r.File(declared.Stages[0].File)}
 	for i, stages := range analysed {
 		for _, s := range stages {
-			subjects[s] = r.File(declared.Stages[i].File)
+			files[s] = r.File(declared.Stages[i].File)
 		}
 	}
-	r.Pipeline(p, func(s *link.Stage) *Subject { return subjects[s] })
+	r.Pipeline(p, func(s *link.Stage) *FileRun { return files[s] })
 	return p, nil
 }

@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/spvdb/spvdb/internal/policy"
 	"github.com/spvdb/spvdb/internal/shader/analysis"
+	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/shader/link"
 	"github.com/spvdb/spvdb/internal/shader/specialize"
 )
@@ -18,7 +20,7 @@ type Linked struct {
 
 // Link checks modules as one pipeline, and each of them as an audit would.
 func (a *Audit) Link(modules []Linked, settings *specialize.Settings, baseline *Baseline) (*Result, *link.Pipeline, error) {
-	run := a.Start(Setting{Baseline: baseline})
+	run := a.Start(RunOptions{Baseline: baseline})
 	var declared DeclaredPipeline
 	var analysed [][]*link.Stage
 	var names []string
@@ -42,7 +44,7 @@ func (a *Audit) Link(modules []Linked, settings *specialize.Settings, baseline *
 	if err := settings.Unmatched(); err != nil {
 		return nil, nil, err
 	}
-	declared.Name = PipelineName(names)
+	declared.Name = policy.PipelineName(names)
 	p, err := run.Declared(declared, analysed)
 	if err != nil {
 		return nil, nil, err
@@ -56,13 +58,13 @@ func (a *Audit) Link(modules []Linked, settings *specialize.Settings, baseline *
 }
 
 // checkStage leaves what rests on specialization defaults to the pipeline.
-func (s *Subject) checkStage(u *analysis.Unit, settings *specialize.Settings) error {
+func (s *FileRun) checkStage(u *analysis.Unit, settings *specialize.Settings) error {
 	list, err := u.Needs()
 	if err != nil {
 		return err
 	}
 	s.Needs(WithoutDefaults(list), "")
-	if !s.run.Runs(LintRules) {
+	if !s.run.Runs(finding.LintRules) {
 		return nil
 	}
 	specialized, err := settings.Apply(u)

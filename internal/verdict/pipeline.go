@@ -10,44 +10,28 @@ import (
 	"github.com/spvdb/spvdb/internal/shader/needs"
 )
 
-func pipelineRules() (rules []*Rule) {
-	for _, rule := range link.Rules {
-		if rule.Family != finding.PipelineRules {
-			continue
-		}
-		rules = append(rules, &Rule{
-			Name:     rule.Name,
-			Family:   PipelineRules,
-			Severity: Severity(rule.Severity),
-			Summary:  rule.Summary,
-			Help:     rule.Help,
-		})
-	}
-	return append(rules, &unusedPipelineRule)
-}
-
-// Pipeline checks an analysed pipeline, and counts it. subjectOf gives the file that findings belong
+// Pipeline checks an analysed pipeline, and counts it. fileOf gives the file that findings belong
 // in, for a stage or, given nil, for the pipeline as a whole. It must come before [Run.Module] for
 // its modules, as their defaults then no longer count.
-func (r *Run) Pipeline(p *link.Pipeline, subjectOf func(*link.Stage) *Subject) {
+func (r *Run) Pipeline(p *link.Pipeline, fileOf func(*link.Stage) *FileRun) {
 	r.Result.Pipelines++
 	if len(p.Missing) > 0 {
 		r.Result.UncheckedPipelines++
 	}
 	report := link.Check(p)
 	for _, stage := range report.Specialized {
-		r.specialized[subjectOf(stage).moduleUse(stage.ModuleID)] = struct{}{}
+		r.specialized[fileOf(stage).moduleUse(stage.ModuleID)] = struct{}{}
 	}
 	for i := range report.Findings {
 		f := &report.Findings[i]
-		subjectOf(f.Stage).pipelineFinding(p, f)
+		fileOf(f.Stage).pipelineFinding(p, f)
 	}
 	for _, n := range report.Needs {
 		if n.Stage != nil {
 			n.Reason = render.Join(", in ", n.Reason, n.Stage.String())
 			n.Cause = changeInPipeline(p, n.Stage, n.Cause)
 		}
-		subjectOf(n.Stage).Needs([]needs.Need{n.Need}, p.Name)
+		fileOf(n.Stage).Needs([]needs.Need{n.Need}, p.Name)
 	}
 }
 
@@ -58,7 +42,7 @@ type moduleUse struct {
 	moduleID int64
 }
 
-func (s *Subject) moduleUse(moduleID int64) moduleUse {
+func (s *FileRun) moduleUse(moduleID int64) moduleUse {
 	return moduleUse{s.judge, s.file.Label, moduleID}
 }
 
@@ -69,19 +53,19 @@ func changeInPipeline(p *link.Pipeline, stage *link.Stage, what string) string {
 	return p.Name + " " + stage.Bit.Words() + " " + what
 }
 
-func (s *Subject) pipelineFinding(p *link.Pipeline, f *link.Finding) {
+func (s *FileRun) pipelineFinding(p *link.Pipeline, f *link.Finding) {
 	problems := s.problemsOf(f)
 	if len(problems) == 0 {
 		return
 	}
-	site := &Site{Pipeline: p.Name, Detail: f.Reason, Advice: f.Remedy}
+	site := &finding.Site{Pipeline: p.Name, Detail: f.Reason, Advice: f.Remedy}
 	// One subject may have several faults, in several stages.
 	site.Identity = f.VUID[strings.LastIndexByte(f.VUID, '-')+1:]
 	if f.Stage != nil {
 		site.Entry = f.Stage.Entry
 		site.Identity = render.Join(" ", f.Stage.Bit.Words(), site.Identity)
 	}
-	if f.Rule == RuleLimit {
+	if f.Rule == finding.Limit.Name {
 		site.Detail = f.Unless[0].Reason
 		if f.Stage != nil {
 			site.Detail = render.Join(", in ", site.Detail, f.Stage.String())
@@ -106,7 +90,7 @@ type pipelineProblem struct {
 	value  int64
 }
 
-func (s *Subject) problemsOf(f *link.Finding) []*Problem {
+func (s *FileRun) problemsOf(f *link.Finding) []*Problem {
 	key := pipelineProblem{judge: s.judge, rule: f.Rule, subject: f.Subject, vuid: f.VUID, severity: f.Severity}
 	if len(f.Unless) > 0 {
 		key.needed, key.value = f.Unless[0].Subject, f.Unless[0].Value
@@ -121,8 +105,8 @@ func (s *Subject) problemsOf(f *link.Finding) []*Problem {
 		problems = s.judge.meetingNone(f.Unless)
 	}
 	for _, p := range problems {
-		p.Rule, p.Severity, p.VUID = f.Rule, Severity(f.Severity), f.VUID
-		if f.Rule != RuleLimit {
+		p.Rule, p.Severity, p.VUID = f.Rule, f.Severity, f.VUID
+		if f.Rule != finding.Limit.Name {
 			p.Subject, p.Does = f.Subject, ""
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/spvdb/spvdb/internal/base/render"
+	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/shader/needs"
 )
 
@@ -18,7 +19,7 @@ type Work struct {
 type Change struct {
 	Name     string
 	Action   needs.Action
-	Severity Severity // the worst among its findings
+	Severity finding.Severity // the worst among its findings
 	Findings []Finding
 	Targets  []string // that its findings name
 }
@@ -62,7 +63,7 @@ func changesOf(findings []Finding) (changes []*Change) {
 }
 
 // Severity returns the worst among the file's findings.
-func (w Work) Severity() Severity { return w.Changes[0].Severity }
+func (w Work) Severity() finding.Severity { return w.Changes[0].Severity }
 
 // Action returns the costliest kind of work among the changes of that severity.
 func (w Work) Action() (costliest needs.Action) {

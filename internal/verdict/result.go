@@ -1,8 +1,14 @@
 package verdict
 
+import (
+	"path/filepath"
+
+	"github.com/spvdb/spvdb/internal/shader/finding"
+)
+
 // Result is the outcome of an audit.
 type Result struct {
-	Families Family // of the rules that ran
+	Families finding.Family // of the rules that ran
 	Targets  []string
 	Modules  int // distinct
 	Files    int // that hold a module
@@ -22,7 +28,7 @@ type Result struct {
 }
 
 // Count returns how many findings have this severity.
-func (r *Result) Count(severity Severity) (n int) {
+func (r *Result) Count(severity finding.Severity) (n int) {
 	for _, f := range r.Findings {
 		if f.Severity == severity {
 			n++
@@ -36,7 +42,7 @@ func (r *Result) Passed() bool {
 	if r.FixedFails && len(r.Fixed) > 0 {
 		return false
 	}
-	return r.Count(Error) == 0
+	return r.Count(finding.Error) == 0
 }
 
 // Failing returns, for each target, how many files have an error that holds for it. Under ""
@@ -46,7 +52,7 @@ func (r *Result) Failing() map[string]int {
 	for _, findings := range r.ByFile() {
 		targets := map[string]bool{}
 		for _, f := range findings {
-			if f.Severity == Error {
+			if f.Severity == finding.Error {
 				targets[f.Profile] = true
 			}
 		}
@@ -78,7 +84,13 @@ func (r *Result) ByFile() (runs [][]Finding) {
 func (r *Result) Rule(name string) *Rule { return r.audit.rule(name) }
 
 // PolicyFile returns the policy as a file that findings can point at, or nil if there is none.
-func (r *Result) PolicyFile() *File { return r.audit.policy.file(r.roots) }
+func (r *Result) PolicyFile() *File {
+	p := r.audit.policy
+	if p.Path() == "" {
+		return nil
+	}
+	return &File{Root: r.roots.RootName(p.Dir()), Path: filepath.Base(p.Path())}
+}
 
 // Relative returns a function that gives a file's path from dir, with forward slashes.
 func (r *Result) Relative(dir string) func(*File) string { return relativeTo(dir, r.roots) }

@@ -4,46 +4,25 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spvdb/spvdb/internal/shader/finding"
+	"github.com/spvdb/spvdb/internal/shader/link"
+	"github.com/spvdb/spvdb/internal/shader/lint"
 	"github.com/spvdb/spvdb/internal/shader/needs"
 	"github.com/spvdb/spvdb/internal/vulkan"
 )
 
-// Family is a set of rules that run together.
-type Family uint8
-
-// The families. Each command runs some of them.
-const (
-	DeviceRules   Family = 1 << iota // what a module needs, against targets and lists
-	PipelineRules                    // how stages, layouts and vertex input fit together
-	PolicyRules                      // a policy's own rules, and its upkeep
-	LintRules                        // hazards in the code
-
-	AuditRules = DeviceRules | PipelineRules | PolicyRules
-	EveryRule  = AuditRules | LintRules
-)
-
 // Rule is one kind of finding. Policies, reports and the docs all range over [Rules].
 type Rule struct {
-	Name     string
-	Family   Family
-	Severity Severity // the usual one
-	Summary  string   // when it is raised, in one line
-	Help     string   // what to do about it
-	VUID     string
+	finding.Rule
+	VUID string
 
 	// Each of these that is set sees every need, and returns nothing for one that is not its business.
 	onModule func(n needs.Demand) *Problem
 	onLists  func(lists *ruleSet, n needs.Demand) []*Problem
 	onDevice func(d device, n needs.Demand) *Problem
-
-	// reserved marks a name that no policy has ever been allowed for a rule of its own. Any other
-	// name gives way, so that a new rule cannot break a policy.
-	reserved bool
-	// fixed marks a rule whose severity no policy changes.
-	fixed bool
 }
 
-var builtInRules = slices.Concat([]*Rule{
+var builtInRules = withEngineRules([]*Rule{
 	&capabilityRule,
 	&extensionRule,
 	&versionRule,
@@ -56,7 +35,21 @@ var builtInRules = slices.Concat([]*Rule{
 	&uncheckedRule,
 	&unusedWaiverRule,
 	&unusedOverrideRule,
-}, pipelineRules(), lintRules())
+})
+
+// withEngineRules adds the rules that link and lint check.
+func withEngineRules(rules []*Rule) []*Rule {
+	for _, rule := range link.Rules {
+		if findRule(rules, rule.Name) == nil { // a module can break some of them too
+			rules = append(rules, &Rule{Rule: rule.Rule})
+		}
+	}
+	rules = append(rules, &unusedPipelineRule)
+	for _, rule := range lint.Rules {
+		rules = append(rules, &Rule{Rule: rule.Rule})
+	}
+	return rules
+}
 
 // Rules returns the built-in rules, in the order of the docs.
 func Rules() []*Rule { return builtInRules }

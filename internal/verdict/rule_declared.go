@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/shader/needs"
 	"github.com/spvdb/spvdb/internal/vulkan"
 	spv "github.com/spvdb/spvdb/spvparse"
@@ -20,14 +21,15 @@ const (
 const moduleVUID = "VUID-VkShaderModuleCreateInfo-pCode-"
 
 var capabilityRule = Rule{
-	Name:     RuleCapability,
-	Family:   DeviceRules,
-	Severity: Error,
-	Summary:  "The target does not allow a declared capability, used or not; Vulkan forbids it; or Shader is missing",
-	Help:     "Strip the capability if nothing uses it. Otherwise rewrite the code that does, or require the feature of the device.",
+	Rule: finding.Rule{
+		Name:     RuleCapability,
+		Family:   finding.DeviceRules,
+		Severity: finding.Error,
+		Summary:  "The target does not allow a declared capability, used or not; Vulkan forbids it; or Shader is missing",
+		Help:     "Strip the capability if nothing uses it. Otherwise rewrite the code that does, or require the feature of the device.",
+	},
 	VUID:     moduleVUID + "08740, -08739, -08738",
 	onDevice: checkCapability,
-	reserved: true,
 }
 
 func checkCapability(d device, n needs.Demand) *Problem {
@@ -51,14 +53,15 @@ func checkCapability(d device, n needs.Demand) *Problem {
 }
 
 var extensionRule = Rule{
-	Name:     RuleExtension,
-	Family:   DeviceRules,
-	Severity: Error,
-	Summary:  "The target does not allow a declared extension, or Vulkan does not know it",
-	Help:     "Remove what brings the SPIR-V extension in, or require its Vulkan extension of the device.",
+	Rule: finding.Rule{
+		Name:     RuleExtension,
+		Family:   finding.DeviceRules,
+		Severity: finding.Error,
+		Summary:  "The target does not allow a declared extension, or Vulkan does not know it",
+		Help:     "Remove what brings the SPIR-V extension in, or require its Vulkan extension of the device.",
+	},
 	VUID:     moduleVUID + "08742, -08741",
 	onDevice: checkExtension,
-	reserved: true,
 }
 
 func checkExtension(d device, n needs.Demand) *Problem {
@@ -73,14 +76,15 @@ func checkExtension(d device, n needs.Demand) *Problem {
 }
 
 var versionRule = Rule{
-	Name:     RuleSpirvVersion,
-	Family:   DeviceRules,
-	Severity: Error,
-	Summary:  "The target does not take the module's version",
-	Help:     "Compile for the target's version of Vulkan, with --target-env or -fspv-target-env.",
+	Rule: finding.Rule{
+		Name:     RuleSpirvVersion,
+		Family:   finding.DeviceRules,
+		Severity: finding.Error,
+		Summary:  "The target does not take the module's version",
+		Help:     "Compile for the target's version of Vulkan, with --target-env or -fspv-target-env.",
+	},
 	VUID:     moduleVUID + "08737",
 	onDevice: checkVersion,
-	reserved: true,
 }
 
 func checkVersion(d device, n needs.Demand) *Problem {
@@ -100,13 +104,14 @@ func checkVersion(d device, n needs.Demand) *Problem {
 }
 
 var undeclaredRule = Rule{
-	Name:     RuleUndeclared,
-	Family:   DeviceRules,
-	Severity: Error,
-	Summary:  "The code needs a capability that the module neither declares nor implies. It runs with no target too",
-	Help:     "The module is not valid. Update the tool that made it, and check its output with spirv-val.",
+	Rule: finding.Rule{
+		Name:     RuleUndeclared,
+		Family:   finding.DeviceRules,
+		Severity: finding.Error,
+		Summary:  "The code needs a capability that the module neither declares nor implies. It runs with no target too",
+		Help:     "The module is not valid. Update the tool that made it, and check its output with spirv-val.",
+	},
 	onModule: checkUndeclared,
-	reserved: true,
 }
 
 func checkUndeclared(n needs.Demand) *Problem {

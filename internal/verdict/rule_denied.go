@@ -3,6 +3,7 @@ package verdict
 import (
 	"slices"
 
+	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/shader/needs"
 	"github.com/spvdb/spvdb/internal/shader/reflect"
 	"github.com/spvdb/spvdb/internal/vulkan/spelling"
@@ -18,13 +19,14 @@ const (
 const denied = "it is denied"
 
 var deniedCapabilityRule = Rule{
-	Name:     RuleDeniedCapability,
-	Family:   DeviceRules,
-	Severity: Error,
-	Summary:  "A deny or allow list refuses the capability, or one that it implies",
-	Help:     "Remove what needs the capability, or add a waiver with a reason to the policy.",
-	onLists:  checkDeniedCapability,
-	reserved: true,
+	Rule: finding.Rule{
+		Name:     RuleDeniedCapability,
+		Family:   finding.DeviceRules,
+		Severity: finding.Error,
+		Summary:  "A deny or allow list refuses the capability, or one that it implies",
+		Help:     "Remove what needs the capability, or add a waiver with a reason to the policy.",
+	},
+	onLists: checkDeniedCapability,
 }
 
 func checkDeniedCapability(lists *ruleSet, n needs.Demand) (problems []*Problem) {
@@ -49,13 +51,14 @@ func checkDeniedCapability(lists *ruleSet, n needs.Demand) (problems []*Problem)
 }
 
 var deniedExtensionRule = Rule{
-	Name:     RuleDeniedExtension,
-	Family:   DeviceRules,
-	Severity: Error,
-	Summary:  "A deny or allow list refuses the extension",
-	Help:     "Remove what brings the extension in, or add a waiver with a reason to the policy.",
-	onLists:  checkDeniedExtension,
-	reserved: true,
+	Rule: finding.Rule{
+		Name:     RuleDeniedExtension,
+		Family:   finding.DeviceRules,
+		Severity: finding.Error,
+		Summary:  "A deny or allow list refuses the extension",
+		Help:     "Remove what brings the extension in, or add a waiver with a reason to the policy.",
+	},
+	onLists: checkDeniedExtension,
 }
 
 func checkDeniedExtension(lists *ruleSet, n needs.Demand) []*Problem {

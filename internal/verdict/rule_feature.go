@@ -1,6 +1,7 @@
 package verdict
 
 import (
+	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/shader/needs"
 )
 
@@ -8,13 +9,14 @@ import (
 const RuleFeature = "feature"
 
 var featureRule = Rule{
-	Name:     RuleFeature,
-	Family:   DeviceRules,
-	Severity: Error,
-	Summary:  "The code needs a feature or property that the target lacks",
-	Help:     "Rewrite what the finding names, or require the feature of the device.",
+	Rule: finding.Rule{
+		Name:     RuleFeature,
+		Family:   finding.DeviceRules,
+		Severity: finding.Error,
+		Summary:  "The code needs a feature or property that the target lacks",
+		Help:     "Rewrite what the finding names, or require the feature of the device.",
+	},
 	onDevice: checkFeature,
-	reserved: true,
 }
 
 func checkFeature(d device, n needs.Demand) *Problem {

@@ -4,22 +4,12 @@ import (
 	"fmt"
 
 	"github.com/spvdb/spvdb/internal/base/maybe"
+	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/shader/needs"
 	"github.com/spvdb/spvdb/internal/vulkan"
 )
 
-// RuleLimit is the rule about a device's limits.
-const RuleLimit = "limit"
-
-var limitRule = Rule{
-	Name:     RuleLimit,
-	Family:   DeviceRules,
-	Severity: Error,
-	Summary:  "An entry point or pipeline is past one of the target's limits",
-	Help:     "Use less of what the finding measures, or give the target a smaller variant of the shader.",
-	onDevice: checkLimit,
-	reserved: true,
-}
+var limitRule = Rule{Rule: finding.Limit, onDevice: checkLimit}
 
 func checkLimit(d device, n needs.Demand) *Problem {
 	limit := n.Limit()
@@ -43,19 +33,19 @@ func checkLimit(d device, n needs.Demand) *Problem {
 		p.Actual, p.Limit = maybe.Of(actual), maybe.Of(bound)
 	}
 	if !exceeds {
-		p.Severity, p.Actual = Warning, maybe.Of(n.Most)
+		p.Severity, p.Actual = finding.Warning, maybe.Of(n.Most)
 		p.Does += fmt.Sprintf(", and up to %d as a driver may pad it", n.Most)
 	}
 	if n.IsDefault {
 		p.Caveat = "with the default values of its specialization constants"
 	}
 	if limit.Advisory || limit.IsUnpromised && !stated {
-		p.Severity = Warning
+		p.Severity = finding.Warning
 	}
 	if relief := limit.AfterBind; relief != nil && d.Has(relief.Gate) {
 		more, _ := d.Bound(relief)
 		if actual <= more {
-			p.Severity = Warning
+			p.Severity = finding.Warning
 			p.Lack += fmt.Sprintf(", or %d in an update-after-bind layout", more)
 		}
 	}

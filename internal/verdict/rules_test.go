@@ -13,6 +13,7 @@ import (
 
 	"github.com/spvdb/spvdb/internal/app/check"
 	"github.com/spvdb/spvdb/internal/app/requirements"
+	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/shader/needs"
 	"github.com/spvdb/spvdb/internal/testkit/dbtest"
 	. "github.com/spvdb/spvdb/internal/testkit/spvtest"
@@ -141,7 +142,7 @@ func TestRecompileAdviceIsForTheTargetsVersion(t *testing.T) {
 
 func TestTheProfileOfRequirementsMeetsEveryRule(t *testing.T) {
 	files := Files{}
-	for _, rule := range needs.Rules {
+	for _, rule := range needs.Topics {
 		for _, f := range rule.Features {
 			files[fmt.Sprint(len(files))] = caseOf(t, f).needs
 		}
@@ -158,7 +159,7 @@ func TestTheProfileOfRequirementsMeetsEveryRule(t *testing.T) {
 	require.NoError(t, os.WriteFile(db.Beside("own.json"), written.Bytes(), 0o666))
 
 	unmet := slices.DeleteFunc(run(t, db, db.Beside("own.json")), func(f verdict.Finding) bool {
-		return f.Rule != verdict.RuleFeature && f.Rule != verdict.RuleLimit
+		return f.Rule != verdict.RuleFeature && f.Rule != finding.Limit.Name
 	})
 	// No device takes a dynamic broadcast before SPIR-V 1.5, or 384 invocations beside a matrix of Workgroup scope.
 	assert.Equal(t, []string{"error feature SPIR-V 1.5", "error limit subgroupSize"}, slices.Compact(slices.Sorted(slices.Values(lines(unmet, brief)))))
@@ -172,7 +173,7 @@ func TestCasesFailOnTheirWeakProfileAlone(t *testing.T) {
 			stem := Shared(t, "rules/public/"+name)
 			errorsOn := func(target string) []string {
 				findings := judge(t, Read(t, stem+".spv"), target)
-				return lines(slices.DeleteFunc(findings, func(f verdict.Finding) bool { return f.Severity != verdict.Error }), verdict.Finding.Message)
+				return lines(slices.DeleteFunc(findings, func(f verdict.Finding) bool { return f.Severity != finding.Error }), verdict.Finding.Message)
 			}
 			assert.Empty(t, errorsOn(stem+".ok.json"))
 			if fails {
@@ -190,7 +191,7 @@ func TestEveryRuleThatAModuleDecidesIsDefined(t *testing.T) {
 		"06335", "06336", "06337", "06338", "06339", "09559", "09560", "09561", "09562", "09563", "09564", "09581", "10698",
 	}
 	var defined []string
-	for _, rule := range needs.Rules {
+	for _, rule := range needs.Topics {
 		for _, f := range rule.Features {
 			defined = append(defined, f.VUID)
 		}

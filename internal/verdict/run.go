@@ -5,11 +5,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spvdb/spvdb/internal/policy"
+	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/shader/needs"
 )
 
-// Setting is what one run of an audit depends on. All of it is optional.
-type Setting struct {
+// RunOptions is what one run of an audit depends on. All of it is optional.
+type RunOptions struct {
 	Roots Roots
 	// Aliases gives the other absolute paths by which a file was reached.
 	Aliases  func(*File) []string
@@ -23,8 +25,8 @@ type Run struct {
 	*Audit
 	Result *Result
 
-	setting      Setting
-	namer        namer
+	options      RunOptions
+	namer        *policy.Namer
 	judges       map[string]*judge // by the overrides that match
 	usedOverride []bool
 	usedWaiver   []bool
@@ -42,16 +44,15 @@ type raisedKey struct {
 }
 
 // Start begins a run.
-func (a *Audit) Start(setting Setting) *Run {
-	if setting.Roots == nil {
-		setting.Roots = PlainRoots{}
+func (a *Audit) Start(options RunOptions) *Run {
+	if options.Roots == nil {
+		options.Roots = PlainRoots{}
 	}
-	dir := a.policy.Dir()
 	r := &Run{
 		Audit:        a,
-		Result:       &Result{Families: a.families, Targets: a.Targets(), audit: a, roots: setting.Roots},
-		setting:      setting,
-		namer:        namer{dir: dir, roots: setting.Roots, aliases: setting.Aliases, relative: relativeTo(dir, setting.Roots)},
+		Result:       &Result{Families: a.families, Targets: a.Targets(), audit: a, roots: options.Roots},
+		options:      options,
+		namer:        a.policy.Namer(options.Roots.RootDir),
 		judges:       map[string]*judge{},
 		usedOverride: make([]bool, len(a.overrides)),
 		usedWaiver:   make([]bool, len(a.policy.Waivers)),
@@ -61,17 +62,14 @@ func (a *Audit) Start(setting Setting) *Run {
 		pipelineProblems: map[pipelineProblem][]*Problem{},
 		specialized:      map[moduleUse]struct{}{},
 	}
-	for _, pattern := range a.policy.patterns() {
-		r.namer.links = append(r.namer.links, linksOf(dir, pattern)...)
-	}
-	if setting.Baseline != nil {
-		r.tally = setting.Baseline.start(r.Result)
+	if options.Baseline != nil {
+		r.tally = options.Baseline.start(r.Result)
 	}
 	return r
 }
 
-// Subject is one file, with what the policy holds it to.
-type Subject struct {
+// FileRun is the part of a run that is about one file, with what the policy holds it to.
+type FileRun struct {
 	run     *Run
 	file    *File
 	judge   *judge
@@ -80,20 +78,20 @@ type Subject struct {
 	inPipelines bool
 }
 
-// File returns the subject to add a file's findings to. It may be called again for the same file.
-func (r *Run) File(f File) *Subject {
-	s := &Subject{run: r, file: &f}
-	var names []name
+// File returns what to add a file's findings to. It may be called again for the same file.
+func (r *Run) File(f File) *FileRun {
+	s := &FileRun{run: r, file: &f}
+	var names []policy.Name
 	if len(r.overrides)+len(r.policy.Waivers) > 0 {
-		names = r.namer.namesOf(s.file)
+		names = r.namesOf(s.file)
 	}
 	s.judge = r.judgeFor(names)
-	s.waivers = r.policy.waiversFor(names)
+	s.waivers = r.policy.WaiversFor(names)
 	return s
 }
 
 // Module is [Run.File] for a file that holds a module, and counts it. Copies of a module share an id.
-func (r *Run) Module(f File, moduleID int64) *Subject {
+func (r *Run) Module(f File, moduleID int64) *FileRun {
 	r.Result.Files++
 	r.modules[moduleID] = struct{}{}
 	if r.tally != nil {
@@ -104,8 +102,16 @@ func (r *Run) Module(f File, moduleID int64) *Subject {
 	return s
 }
 
+func (r *Run) namesOf(f *File) []policy.Name {
+	var aliases []string
+	if r.options.Aliases != nil && f.Root != "" {
+		aliases = r.options.Aliases(f)
+	}
+	return r.namer.Names(f.Root, f.Path, aliases)
+}
+
 // judgeFor holds a file to the rules of each name that it has.
-func (r *Run) judgeFor(names []name) *judge {
+func (r *Run) judgeFor(names []policy.Name) *judge {
 	if j := r.judges[""]; j != nil && len(names) == 0 {
 		return j
 	}
@@ -114,7 +120,7 @@ func (r *Run) judgeFor(names []name) *judge {
 	for _, n := range names {
 		set := r.base
 		for i := range r.overrides {
-			if n.matches(r.policy.Overrides[i].Paths) {
+			if r.policy.Overrides[i].Covers(n) {
 				r.usedOverride[i] = true
 				set = set.overriddenBy(r.overrides[i])
 				fmt.Fprint(&key, i, " ")
@@ -135,7 +141,7 @@ func (r *Run) judgeFor(names []name) *judge {
 }
 
 // Needs holds needs against the file's targets and lists. pipeline is empty unless they are a pipeline's.
-func (s *Subject) Needs(list []needs.Need, pipeline string) {
+func (s *FileRun) Needs(list []needs.Need, pipeline string) {
 	raised := s.run.raised
 	clear(raised)
 	if s.inPipelines {
@@ -159,30 +165,30 @@ func (s *Subject) Needs(list []needs.Need, pipeline string) {
 }
 
 // Add raises a finding that does not come from a need, unless the policy has turned its rule off.
-func (s *Subject) Add(p Problem, site Site) {
+func (s *FileRun) Add(p Problem, site finding.Site) {
 	if s.run.applyPolicy(&p) {
 		s.keep(Finding{s.file, &p, &site})
 	}
 }
 
 // Unreadable says that the file, or some of it, could not be checked.
-func (s *Subject) Unreadable(cause string) {
-	s.Add(Problem{Rule: RuleUnreadable, Severity: Error, Does: cause}, Site{})
+func (s *FileRun) Unreadable(cause string) {
+	s.Add(Problem{Rule: RuleUnreadable, Severity: finding.Error, Does: cause}, finding.Site{})
 }
 
-func (s *Subject) keep(f Finding) {
+func (s *FileRun) keep(f Finding) {
 	r := s.run
 	waived := false
 	for _, i := range s.waivers {
-		if r.policy.Waivers[i].covers(f.Problem) {
+		if r.policy.Waivers[i].Accepts(f.Rule, f.Subject, f.Profile) {
 			r.usedWaiver[i], waived = true, true
 		}
 	}
 	switch {
 	case waived:
 		r.Result.Waived++
-	case r.setting.Keep != nil:
-		r.setting.Keep(f)
+	case r.options.Keep != nil:
+		r.options.Keep(f)
 	default:
 		r.Result.Findings = append(r.Result.Findings, f)
 	}
@@ -209,12 +215,12 @@ func (r *Run) Finish() *Result {
 	return r.Result
 }
 
-// PolicySubject is for findings about the policy itself. No override counts it as a file.
-func (r *Run) PolicySubject() *Subject {
+// PolicyFile is for findings about the policy itself. No override counts it as a file.
+func (r *Run) PolicyFile() *FileRun {
 	file := r.Result.PolicyFile()
-	return &Subject{run: r, file: file, waivers: r.policy.waiversFor(r.namer.namesOf(file))}
+	return &FileRun{run: r, file: file, waivers: r.policy.WaiversFor(r.namesOf(file))}
 }
 
 func (r *Run) warn(rule, text string) {
-	r.PolicySubject().Add(Problem{Rule: rule, Severity: Warning, Does: text}, Site{Identity: text})
+	r.PolicyFile().Add(Problem{Rule: rule, Severity: finding.Warning, Does: text}, finding.Site{Identity: text})
 }

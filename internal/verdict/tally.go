@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/spvdb/spvdb/internal/shader/finding"
 )
 
 // baselineTally holds one run against a baseline.
@@ -59,7 +61,7 @@ func (a Accepted) isAbout(found Accepted) bool {
 
 // isNoBetterThan reports whether a finding has not grown since the line was written.
 func (a Accepted) isNoBetterThan(found Accepted) bool {
-	if a.Severity == Warning && found.Severity != Warning {
+	if a.Severity == finding.Warning && found.Severity != finding.Warning {
 		return false
 	}
 	return min(0, a.Actual) <= found.Actual && found.Actual <= max(0, a.Actual)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/shader/needs"
 	"github.com/spvdb/spvdb/internal/vulkan"
 )
@@ -43,7 +44,7 @@ func (t *target) check(rule *Rule, n needs.Demand) (worst *Problem) {
 		if p == nil {
 			continue
 		}
-		if worst == nil || worst.Severity == Warning && p.Severity != Warning {
+		if worst == nil || worst.Severity == finding.Warning && p.Severity != finding.Warning {
 			worst = p
 			worst.Profile, worst.api = t.name, t.source.API
 		}

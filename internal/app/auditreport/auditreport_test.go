@@ -12,6 +12,8 @@ import (
 
 	"github.com/spvdb/spvdb/internal/app/auditreport"
 	"github.com/spvdb/spvdb/internal/input/provenance"
+	"github.com/spvdb/spvdb/internal/policy"
+	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/shader/needs"
 	"github.com/spvdb/spvdb/internal/testkit/spvtest"
 	"github.com/spvdb/spvdb/internal/verdict"
@@ -20,15 +22,15 @@ import (
 
 // start begins an audit against this many copies of the weakest target.
 func start(t *testing.T, targets int) *verdict.Run {
-	var demands verdict.Demands
+	var demands policy.Demands
 	for i := range targets {
 		target := *vulkan.FindBuiltIn("vulkan-1.0")
 		target.Name = fmt.Sprint("device-", i)
 		demands.Loaded = append(demands.Loaded, &target)
 	}
-	audit, err := verdict.New(verdict.EveryRule, demands, nil)
+	audit, err := verdict.New(finding.EveryRule, demands, nil)
 	require.NoError(t, err)
-	return audit.Start(verdict.Setting{})
+	return audit.Start(verdict.RunOptions{})
 }
 
 func capability(name string) needs.Need {
@@ -102,7 +104,7 @@ func sarifOf(t *testing.T, r *verdict.Result) (run sarifRun, warning string) {
 
 func TestSARIFKeepsTheMostTellingResultsThatFit(t *testing.T) {
 	run := start(t, 1)
-	run.File(provenance.File{Root: ".", Path: "0.spv"}).Add(verdict.Problem{Rule: "limit", Severity: verdict.Warning}, verdict.Site{})
+	run.File(provenance.File{Root: ".", Path: "0.spv"}).Add(verdict.Problem{Rule: "limit", Severity: finding.Warning}, finding.Site{})
 	for i := range 25_000 {
 		run.Module(provenance.File{Root: ".", Path: fmt.Sprint(i, ".spv")}, 1).Needs([]needs.Need{capability("Float64")}, "")
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spvdb/spvdb/internal/base/render"
 	"github.com/spvdb/spvdb/internal/input/provenance"
+	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/verdict"
 )
 
@@ -50,7 +51,7 @@ func entrySuffix(entry string) string {
 }
 
 // placeIn gives the source line of a place or, failing that, its module, function and instruction.
-func placeIn(file *provenance.File, place verdict.Place) string {
+func placeIn(file *provenance.File, place finding.Place) string {
 	if source := SourceOf(place); source != "" {
 		return source
 	}
@@ -64,7 +65,7 @@ func placeIn(file *provenance.File, place verdict.Place) string {
 	return strings.TrimSuffix(file.String()+": "+strings.Join(within, ", "), ": ")
 }
 
-func (p printer) source(place verdict.Place) {
+func (p printer) source(place finding.Place) {
 	const longest = 200 // generated shaders can be one line
 	text := strings.TrimSpace(strings.ReplaceAll(place.SourceText, "\t", " "))
 	if text != "" {

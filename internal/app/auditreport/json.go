@@ -7,12 +7,13 @@ import (
 
 	"github.com/spvdb/spvdb/internal/base/maybe"
 	"github.com/spvdb/spvdb/internal/base/render"
+	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/verdict"
 )
 
 type jsonFinding struct {
 	Rule       string              `json:"rule"`
-	Severity   verdict.Severity    `json:"severity"`
+	Severity   finding.Severity    `json:"severity"`
 	Profile    maybe.Value[string] `json:"profile"`
 	Label      string              `json:"label,omitempty"`
 	Root       maybe.Value[string] `json:"root"`

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spvdb/spvdb/internal/base/render"
 	"github.com/spvdb/spvdb/internal/base/safetext"
+	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/verdict"
 )
 
@@ -63,8 +64,8 @@ func (taken uniqueNames) take(text string) string {
 }
 
 // writeJUnit writes a suite for each target, and one for what holds on all, with a case for each problem.
-func writeJUnit(w io.Writer, r *verdict.Result) error {
-	document := junitDocument{Name: commandOf(r)}
+func writeJUnit(w io.Writer, r *verdict.Result, o Options) error {
+	document := junitDocument{Name: o.Command}
 	groups := r.Groups()
 	suiteNames := uniqueNames{}
 	for _, target := range append(slices.Clone(r.Targets), "") {
@@ -121,7 +122,7 @@ func (s *junitSuite) addGroup(r *verdict.Result, g *verdict.Group) {
 	} else {
 		printer{&details}.group(g, len(g.Findings))
 	}
-	if g.Severity == verdict.Warning {
+	if g.Severity == finding.Warning {
 		s.add(Title(g)+" (warning)", nil, details.String())
 		return
 	}

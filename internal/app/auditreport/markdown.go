@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/spvdb/spvdb/internal/base/comment"
+	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/verdict"
 )
 
@@ -15,7 +16,7 @@ func writeMarkdown(w io.Writer, r *verdict.Result, o Options) error {
 	if r.Passed() {
 		outcome = "passed"
 	}
-	page.Heading(commandOf(r) + " " + outcome)
+	page.Heading(o.Command + " " + outcome)
 	page.Paragraph(Verdict(r))
 	if len(r.Targets) > 1 {
 		markdownTargets(&page, r)
@@ -66,7 +67,7 @@ func markdownGroups(page *comment.Page, r *verdict.Result) {
 
 func markdownHazards(page *comment.Page, r *verdict.Result) {
 	table := page.Table("hazard", "Severity", "Rule", "Where", "Hazard")
-	for _, severity := range []verdict.Severity{verdict.Error, verdict.Warning} {
+	for _, severity := range []finding.Severity{finding.Error, finding.Warning} {
 		for _, f := range r.Findings {
 			if f.Severity == severity && isHazard(r, f.Rule) {
 				hazard := comment.Lines(comment.Code(f.SourceText), comment.Code(f.Message()), comment.Text(f.Advice))

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spvdb/spvdb/internal/base/render"
 	"github.com/spvdb/spvdb/internal/input/provenance"
+	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/shader/needs"
 	"github.com/spvdb/spvdb/internal/verdict"
 )
@@ -49,7 +50,7 @@ func stagesOf(plan []verdict.Work) (stages [][]verdict.Work) {
 
 func stageTitle(stage []verdict.Work) string {
 	text := stage[0].Action().String() + ": " + render.Count(len(stage), "file")
-	if stage[0].Severity() == verdict.Warning {
+	if stage[0].Severity() == finding.Warning {
 		text += " with only warnings"
 	}
 	return text
@@ -65,7 +66,7 @@ func changeTitle(change *verdict.Change) string {
 		}
 	}
 	text := strings.Join(problems, ", ") + onTargets(change.Targets)
-	if change.Severity == verdict.Warning {
+	if change.Severity == finding.Warning {
 		text += " (warning)"
 	}
 	return text

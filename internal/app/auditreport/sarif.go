@@ -10,6 +10,7 @@ import (
 
 	"github.com/spvdb/spvdb/internal/base/fspath"
 	"github.com/spvdb/spvdb/internal/base/render"
+	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/verdict"
 )
 
@@ -26,13 +27,13 @@ type sarifRule struct {
 	Full          sarifText `json:"fullDescription"`
 	Help          sarifText `json:"help"`
 	Configuration struct {
-		Level verdict.Severity `json:"level"`
+		Level finding.Severity `json:"level"`
 	} `json:"defaultConfiguration"`
 }
 
 type sarifResult struct {
 	RuleID       string           `json:"ruleId"`
-	Level        verdict.Severity `json:"level"`
+	Level        finding.Severity `json:"level"`
 	Message      sarifText        `json:"message"`
 	Locations    []sarifLocation  `json:"locations"`
 	Related      []sarifLocation  `json:"relatedLocations,omitempty"`
@@ -55,7 +56,7 @@ type sarifProperties struct {
 }
 
 type sarifNotification struct {
-	Level   verdict.Severity `json:"level"`
+	Level   finding.Severity `json:"level"`
 	Message sarifText        `json:"message"`
 }
 
@@ -95,7 +96,7 @@ func writeSARIF(w io.Writer, r *verdict.Result, o Options) error {
 	run.Properties.Omitted = len(r.Findings) - len(findings)
 	if run.Properties.Omitted > 0 {
 		note := omissionNote(r, findings)
-		run.Invocations = []sarifInvocation{{true, []sarifNotification{{verdict.Warning, sarifText{note}}}}}
+		run.Invocations = []sarifInvocation{{true, []sarifNotification{{finding.Warning, sarifText{note}}}}}
 		o.Warn(note)
 	}
 	document := struct {
@@ -136,8 +137,8 @@ func mostTelling(findings []verdict.Finding) []verdict.Finding {
 
 func omissionNote(r *verdict.Result, kept []verdict.Finding) string {
 	written := verdict.Result{Findings: kept}
-	errors := render.Count(r.Count(verdict.Error)-written.Count(verdict.Error), "error")
-	warnings := render.Count(r.Count(verdict.Warning)-written.Count(verdict.Warning), "warning")
+	errors := render.Count(r.Count(finding.Error)-written.Count(finding.Error), "error")
+	warnings := render.Count(r.Count(finding.Warning)-written.Count(finding.Warning), "warning")
 	return fmt.Sprintf("code scanning takes %s, so %s and %s are left out; --format json has them all",
 		render.Count(mostResults, "result"), errors, warnings)
 }

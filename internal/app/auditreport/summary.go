@@ -9,6 +9,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/spvdb/spvdb/internal/base/render"
+	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/verdict"
 )
 
@@ -21,8 +22,8 @@ func Verdict(r *verdict.Result) string {
 	if r.Passed() {
 		outcome = "PASSED"
 	}
-	errors := render.Count(r.Count(verdict.Error), "error")
-	warnings := render.Count(r.Count(verdict.Warning), "warning")
+	errors := render.Count(r.Count(finding.Error), "error")
+	warnings := render.Count(r.Count(finding.Warning), "warning")
 	text := fmt.Sprintf("%s: %s checked %s; %s, %s", outcome, Checked(r), standardOf(r), errors, warnings)
 	for _, part := range []struct {
 		count int
@@ -57,14 +58,14 @@ func Skipped(r *verdict.Result) string {
 }
 
 func standardOf(r *verdict.Result) string {
-	if r.Families == verdict.LintRules {
+	if r.Families == finding.LintRules {
 		return "for hazards"
 	}
 	text := "against " + cmp.Or(strings.Join(r.Targets, ", "), "no target")
 	if len(r.Targets) > fewTargets {
 		text = "against " + render.Count(len(r.Targets), "target")
 	}
-	if r.Families&verdict.LintRules != 0 {
+	if r.Families&finding.LintRules != 0 {
 		text += " and for hazards"
 	}
 	return text
@@ -111,7 +112,7 @@ func targetTable(r *verdict.Result, all bool) (rows []targetRow, others string) 
 }
 
 // SourceOf returns a place in the source as a compiler gives it, or "".
-func SourceOf(p verdict.Place) string {
+func SourceOf(p finding.Place) string {
 	if p.SourceLine == 0 {
 		return ""
 	}
@@ -146,4 +147,4 @@ func oncePerSite(findings []verdict.Finding) []verdict.Finding {
 	return slices.CompactFunc(slices.Clone(findings), func(a, b verdict.Finding) bool { return a.Site == b.Site })
 }
 
-func isHazard(r *verdict.Result, rule string) bool { return r.Rule(rule).Family == verdict.LintRules }
+func isHazard(r *verdict.Result, rule string) bool { return r.Rule(rule).Family == finding.LintRules }

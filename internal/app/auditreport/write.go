@@ -13,6 +13,7 @@ var Formats = []string{"text", "json", "sarif", "junit", "markdown"}
 
 // Options says how to write a result.
 type Options struct {
+	Command string // that gave the result, such as "spvdb lint"
 	Format  string
 	ByFile  bool         // list the work on each file, in text and Markdown
 	All     bool         // leave nothing out of text
@@ -30,20 +31,9 @@ func Write(w io.Writer, r *verdict.Result, o Options) error {
 	case "sarif":
 		return writeSARIF(w, r, o)
 	case "junit":
-		return writeJUnit(w, r)
+		return writeJUnit(w, r, o)
 	case "markdown":
 		return writeMarkdown(w, r, o)
 	}
 	return writeText(w, r, o)
-}
-
-// commandOf names the check that gave a result.
-func commandOf(r *verdict.Result) string {
-	if r.Families == verdict.LintRules {
-		return "spvdb lint"
-	}
-	if r.Families == verdict.DeviceRules|verdict.PipelineRules {
-		return "spvdb link"
-	}
-	return "spvdb audit"
 }

@@ -9,6 +9,8 @@ import (
 	"github.com/spvdb/spvdb/internal/db/load"
 	"github.com/spvdb/spvdb/internal/db/store"
 	"github.com/spvdb/spvdb/internal/input/provenance"
+	"github.com/spvdb/spvdb/internal/policy"
+	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/shader/needs"
 	"github.com/spvdb/spvdb/internal/shader/specialize"
 	"github.com/spvdb/spvdb/internal/verdict"
@@ -16,9 +18,9 @@ import (
 
 // Request says what to check.
 type Request struct {
-	Families verdict.Family
-	Demands  verdict.Demands
-	Policy   *verdict.Policy      // may be nil
+	Families finding.Family
+	Demands  policy.Demands
+	Policy   *policy.Policy       // may be nil
 	Spec     *specialize.Settings // may be nil
 	// Baseline takes the place of the policy's.
 	Baseline   string
@@ -45,18 +47,18 @@ func Prepare(request Request) (*Check, error) {
 		return nil, err
 	}
 	c := &Check{Audit: audit, request: request}
-	c.inspector = Inspector{Spec: request.Spec, Lint: audit.Runs(verdict.LintRules)}
-	policy := audit.Policy()
-	for i, own := range policy.Rules {
+	c.inspector = Inspector{Spec: request.Spec, Lint: audit.Runs(finding.LintRules)}
+	p := audit.Policy()
+	for i, own := range p.Rules {
 		rule, err := compileRule(own)
 		if err != nil {
-			return nil, fmt.Errorf("%s: rule %d: %w", policy.Path(), i+1, err)
+			return nil, fmt.Errorf("%s: rule %d: %w", p.Path(), i+1, err)
 		}
-		if audit.Runs(verdict.PolicyRules) {
+		if audit.Runs(finding.PolicyRules) {
 			c.own = append(c.own, rule)
 		}
 	}
-	baseline := cmp.Or(request.Baseline, policy.BaselinePath())
+	baseline := cmp.Or(request.Baseline, p.BaselinePath())
 	if baseline != "" && !request.NoBaseline {
 		c.Baseline, err = verdict.LoadBaseline(baseline)
 	}
@@ -111,7 +113,7 @@ func (c *Check) start(db *store.Reader) (*verdict.Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	run := c.Start(verdict.Setting{
+	run := c.Start(verdict.RunOptions{
 		Roots:    db.Ledger,
 		Aliases:  func(f *provenance.File) []string { return aliases.Of(f.Label, f.Root, f.Path) },
 		Baseline: c.Baseline,

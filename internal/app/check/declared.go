@@ -12,6 +12,7 @@ import (
 	"github.com/spvdb/spvdb/internal/db/store"
 	"github.com/spvdb/spvdb/internal/input/provenance"
 	"github.com/spvdb/spvdb/internal/input/scan"
+	"github.com/spvdb/spvdb/internal/policy"
 	"github.com/spvdb/spvdb/internal/shader/analysis"
 	"github.com/spvdb/spvdb/internal/shader/link"
 	"github.com/spvdb/spvdb/internal/shader/specialize"
@@ -35,7 +36,7 @@ func (c *Check) checkDeclared(ctx context.Context, db *store.Reader, run *verdic
 	}
 	for i, table := range c.Policy().Pipelines {
 		own := slices.DeleteFunc(slices.Clone(declared), func(p verdict.DeclaredPipeline) bool { return p.Table != i })
-		settings, err := table.Settings()
+		settings, err := table.Constants()
 		if err == nil && len(own) > 0 {
 			err = (&tableCheck{db: db, run: run, given: c.request.Spec, own: settings}).check(ctx, own)
 		}
@@ -130,12 +131,12 @@ func (t *tableCheck) analyse(ctx context.Context, page []verdict.DeclaredPipelin
 	return nil
 }
 
-// DeclareStages lets SQL on this connection pair stages by a policy's pipelines. policy may be nil.
-func DeclareStages(db *store.Reader, policy *verdict.Policy) error {
-	if policy == nil || len(policy.Pipelines) == 0 {
+// DeclareStages lets SQL on this connection pair stages by a policy's pipelines. p may be nil.
+func DeclareStages(db *store.Reader, p *policy.Policy) error {
+	if p == nil || len(p.Pipelines) == 0 {
 		return nil
 	}
-	audit, err := verdict.New(0, verdict.Demands{}, policy)
+	audit, err := verdict.New(0, policy.Demands{}, p)
 	if err != nil {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/spvdb/spvdb/internal/input/provenance"
 	"github.com/spvdb/spvdb/internal/input/scan"
 	"github.com/spvdb/spvdb/internal/shader/analysis"
+	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/shader/link"
 	"github.com/spvdb/spvdb/internal/verdict"
 )
@@ -47,21 +48,21 @@ func keyOf(s *link.Stage) shaderKey {
 
 // checkPipelines comes before the modules are judged, as it says which of their defaults no longer count.
 func (c *Check) checkPipelines(ctx context.Context, db *store.Reader, run *verdict.Run) error {
-	if !c.Runs(verdict.PipelineRules) {
+	if !c.Runs(finding.PipelineRules) {
 		return nil
 	}
 	var archive provenance.File
-	var subject *verdict.Subject
+	var subject *verdict.FileRun
 	err := EachPipeline(ctx, db, func(recorded pipelines.Recorded, failures []error) {
 		file := provenance.File{Label: recorded.Label, Root: recorded.Root, Path: recorded.Path}
 		if file != archive {
 			archive, subject = file, run.File(file)
 		}
 		for _, failure := range failures {
-			problem := verdict.Problem{Rule: verdict.RuleUnreadable, Severity: verdict.Error}
-			subject.Add(problem, verdict.Site{Pipeline: recorded.Name, Detail: failure.Error()})
+			problem := verdict.Problem{Rule: verdict.RuleUnreadable, Severity: finding.Error}
+			subject.Add(problem, finding.Site{Pipeline: recorded.Name, Detail: failure.Error()})
 		}
-		run.Pipeline(recorded.Pipeline, func(*link.Stage) *verdict.Subject { return subject })
+		run.Pipeline(recorded.Pipeline, func(*link.Stage) *verdict.FileRun { return subject })
 	})
 	if err != nil {
 		return err

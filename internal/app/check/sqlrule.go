@@ -15,19 +15,21 @@ import (
 	"github.com/spvdb/spvdb/internal/db/store"
 	"github.com/spvdb/spvdb/internal/db/tables"
 	"github.com/spvdb/spvdb/internal/input/provenance"
+	"github.com/spvdb/spvdb/internal/policy"
+	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/verdict"
 	"github.com/spvdb/spvdb/queries"
 )
 
 // sqlRule is a policy's own rule, ready to run.
 type sqlRule struct {
-	verdict.OwnRule
+	policy.OwnRule
 	query     queries.Query
 	arguments map[string]string
 	warnings  []string
 }
 
-func compileRule(own verdict.OwnRule) (rule sqlRule, err error) {
+func compileRule(own policy.OwnRule) (rule sqlRule, err error) {
 	rule = sqlRule{OwnRule: own, arguments: map[string]string{}}
 	for name, value := range own.Parameters {
 		rule.arguments[name] = argumentText(value)
@@ -72,8 +74,8 @@ func (s sqlRule) run(ctx context.Context, db *store.Reader, run *verdict.Run) er
 	}
 	caveat, err := s.query.Caveat(ctx, db)
 	if caveat != "" {
-		problem := verdict.Problem{Rule: verdict.RuleUnchecked, Severity: verdict.Warning, Subject: s.Name, Does: caveat}
-		run.PolicySubject().Add(problem, verdict.Site{})
+		problem := verdict.Problem{Rule: verdict.RuleUnchecked, Severity: finding.Warning, Subject: s.Name, Does: caveat}
+		run.PolicyFile().Add(problem, finding.Site{})
 	}
 	return err
 }
@@ -150,7 +152,7 @@ func (s *ruleRows) Row(values []driver.Value) error {
 	}
 	files, err := s.filesOf(row)
 	for _, f := range files {
-		s.audit.File(f).Add(problem, verdict.Site{Entry: row.entry, Identity: row.message})
+		s.audit.File(f).Add(problem, finding.Site{Entry: row.entry, Identity: row.message})
 	}
 	return err
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/spvdb/spvdb/internal/app/coverage"
 	"github.com/spvdb/spvdb/internal/input/provenance"
+	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/testkit/audittest"
 	"github.com/spvdb/spvdb/internal/testkit/dbtest"
 	. "github.com/spvdb/spvdb/internal/testkit/spvtest"
@@ -65,7 +66,7 @@ func randomResult(random *rand.Rand) *verdict.Result {
 		odds := 1 + random.IntN(12)
 		for _, target := range r.Targets {
 			if random.IntN(odds) == 0 {
-				problem := &verdict.Problem{Rule: "limit", Severity: verdict.Error, Profile: target}
+				problem := &verdict.Problem{Rule: "limit", Severity: finding.Error, Profile: target}
 				r.Findings = append(r.Findings, verdict.Finding{File: file, Problem: problem})
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/spvdb/spvdb/internal/input/provenance"
+	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/verdict"
 )
 
@@ -54,7 +55,7 @@ func NewGatherer(targets []string) *Gatherer {
 
 // Add takes one finding. A warning stops nothing.
 func (g *Gatherer) Add(f verdict.Finding) {
-	if f.Severity != verdict.Error {
+	if f.Severity != finding.Error {
 		return
 	}
 	file := g.blocked(f.File)

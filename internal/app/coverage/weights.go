@@ -15,7 +15,7 @@ import (
 	"github.com/spvdb/spvdb/internal/base/render"
 	"github.com/spvdb/spvdb/internal/base/suggest"
 	"github.com/spvdb/spvdb/internal/base/textfile"
-	"github.com/spvdb/spvdb/internal/verdict"
+	"github.com/spvdb/spvdb/internal/policy"
 )
 
 // ReadWeights reads a CSV file with a row for each target: its name, and its share of players in
@@ -97,7 +97,7 @@ func (t *weightTable) read(data []byte) error {
 func (t *weightTable) add(row []string) error {
 	row = append(row, "")
 	name := strings.TrimSpace(row[0])
-	target := slices.IndexFunc(t.targets, func(target string) bool { return verdict.IsSameTarget(target, name) })
+	target := slices.IndexFunc(t.targets, func(target string) bool { return policy.IsSameTarget(target, name) })
 	weight, err := t.parse(row[1])
 	hasWeight := err == nil
 	switch {

@@ -15,6 +15,7 @@ import (
 	"github.com/spvdb/spvdb/internal/base/safetext"
 	"github.com/spvdb/spvdb/internal/db/store"
 	"github.com/spvdb/spvdb/internal/input/provenance"
+	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/verdict"
 )
 
@@ -57,7 +58,7 @@ type lackData struct {
 type problemData struct {
 	Name     string           `json:"name"`
 	Rule     string           `json:"rule"`
-	Severity verdict.Severity `json:"severity"`
+	Severity finding.Severity `json:"severity"`
 	Counts   bool             `json:"counts"`
 }
 

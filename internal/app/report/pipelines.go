@@ -7,13 +7,14 @@ import (
 
 	"github.com/spvdb/spvdb/internal/db/store"
 	"github.com/spvdb/spvdb/internal/input/provenance"
+	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/verdict"
 )
 
 type pipeline struct {
 	Name, Kind, Stages string
 	provenance.File
-	Severity verdict.Severity // the worst among its findings
+	Severity finding.Severity // the worst among its findings
 	Findings []verdict.Finding
 }
 
@@ -59,5 +60,5 @@ func (p *pipeline) add(f verdict.Finding) {
 }
 
 func (p *pipeline) rank() int {
-	return slices.Index([]verdict.Severity{verdict.Error, verdict.Warning, ""}, p.Severity)
+	return slices.Index([]finding.Severity{finding.Error, finding.Warning, ""}, p.Severity)
 }

@@ -25,6 +25,7 @@ import (
 	"github.com/spvdb/spvdb/internal/base/safetext"
 	"github.com/spvdb/spvdb/internal/db/store"
 	"github.com/spvdb/spvdb/internal/input/provenance"
+	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/verdict"
 )
 
@@ -50,7 +51,7 @@ type Report struct {
 
 // LookedForHazards reports whether either check ran the lint rules.
 func (r Report) LookedForHazards() bool {
-	return r.Lint != nil || r.Audit.Families&verdict.LintRules != 0
+	return r.Lint != nil || r.Audit.Families&finding.LintRules != 0
 }
 
 // page is what the template shows. All of it can be read where scripts are not allowed.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/verdict"
 )
 
@@ -55,7 +56,7 @@ func problemsOf(r Report) (problems []*problem) {
 			p := &problem{
 				Group:    g,
 				Name:     strings.TrimSpace(string(g.Severity) + ": " + g.Rule + " " + g.Subject),
-				IsHazard: result.Rule(g.Rule).Family == verdict.LintRules,
+				IsHazard: result.Rule(g.Rule).Family == finding.LintRules,
 				Counts:   result == r.Audit,
 			}
 			if len(g.Targets) > 0 && g.Subject == "" {

@@ -18,9 +18,9 @@ import (
 	"github.com/spvdb/spvdb/internal/db/store"
 	"github.com/spvdb/spvdb/internal/db/tables"
 	"github.com/spvdb/spvdb/internal/shader/analysis"
+	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/testkit/dbtest"
 	"github.com/spvdb/spvdb/internal/testkit/spvtest"
-	"github.com/spvdb/spvdb/internal/verdict"
 	"github.com/spvdb/spvdb/schema"
 )
 
@@ -73,9 +73,9 @@ func TestTheNextIngestReadsWhatAReleaseSkipped(t *testing.T) {
 
 func TestAReleasedPolicyAndBaselineStillHold(t *testing.T) {
 	eachReleased(t, func(t *testing.T, old dbtest.DB) {
-		policy, err := verdict.LoadPolicy(old.Beside("spvdb.toml"))
+		policy, err := policy.Load(old.Beside("spvdb.toml"))
 		require.NoError(t, err)
-		c, err := check.Prepare(check.Request{Families: verdict.AuditRules | verdict.PolicyRules, Policy: policy})
+		c, err := check.Prepare(check.Request{Families: finding.AuditRules | finding.PolicyRules, Policy: policy})
 		require.NoError(t, err)
 		result, err := c.Run(t.Context(), check.Corpus{DB: old.Open()})
 		require.NoError(t, err)

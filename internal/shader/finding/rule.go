@@ -1,6 +1,8 @@
 // Package finding is the vocabulary that the checking engines share: rules, severities and places.
 package finding
 
+import "strings"
+
 // Severity says whether a finding fails a check.
 type Severity string
 
@@ -10,6 +12,9 @@ const (
 	Warning Severity = "warning"
 	Off     Severity = "off" // only in a policy
 )
+
+// Lower returns the severity in its usual spelling, however a person typed it.
+func (s Severity) Lower() Severity { return Severity(strings.ToLower(string(s))) }
 
 // Family is a set of rules that run together.
 type Family uint8

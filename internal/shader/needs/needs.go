@@ -11,21 +11,21 @@ import (
 func Of(m *reflect.Module, uses []CapabilityUse) []Need {
 	c := newCollector(m, uses)
 	c.declarations()
-	rules := make([]*Rule, 0, len(Rules))
-	for _, rule := range Rules {
-		if rule.with == nil || slices.ContainsFunc(rule.with, c.declares) {
-			rules = append(rules, rule)
+	topics := make([]*Topic, 0, len(Topics))
+	for _, topic := range Topics {
+		if topic.with == nil || slices.ContainsFunc(topic.with, c.declares) {
+			topics = append(topics, topic)
 		}
 	}
 	c.begin(nil)
-	for _, rule := range rules {
-		if rule.onModule != nil {
-			rule.onModule(c)
+	for _, topic := range topics {
+		if topic.onModule != nil {
+			topic.onModule(c)
 		}
 	}
 	for _, e := range m.EntryPoints {
 		c.begin(e)
-		c.checkEntry(rules)
+		c.checkEntry(topics)
 	}
 	c.stripNonSemantic()
 	c.findUnused()
@@ -34,10 +34,10 @@ func Of(m *reflect.Module, uses []CapabilityUse) []Need {
 	return c.list
 }
 
-func (c *collector) checkEntry(rules []*Rule) {
-	for _, rule := range rules {
-		if rule.onEntry != nil {
-			rule.onEntry(c)
+func (c *collector) checkEntry(topics []*Topic) {
+	for _, topic := range topics {
+		if topic.onEntry != nil {
+			topic.onEntry(c)
 		}
 	}
 	handlers := handlersByOpcode()

@@ -9,7 +9,7 @@ import (
 	spv "github.com/spvdb/spvdb/spvparse"
 )
 
-var atomicRule = Rule{
+var atomicTopic = Topic{
 	Name: "Atomics and scopes",
 	Doc: "The capability of an atomic passes with any one of its features. These rules ask for the one with the " +
 		"memory (buffer, shared or image), type and operation that the code uses.",

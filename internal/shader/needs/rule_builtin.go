@@ -7,7 +7,7 @@ import (
 	spv "github.com/spvdb/spvdb/spvparse"
 )
 
-var builtInRule = Rule{
+var builtInTopic = Topic{
 	Name:     "Built-ins",
 	Doc:      "Compilers declare all of `gl_PerVertex`, so only the members that the code reaches count.",
 	Features: []*vulkan.Feature{clipDistance, cullDistance, stagePointSize},

@@ -7,7 +7,7 @@ import (
 	spv "github.com/spvdb/spvdb/spvparse"
 )
 
-var descriptorRule = Rule{
+var descriptorTopic = Topic{
 	Name: "Descriptors and push constants",
 	Doc: "Aliased bindings count once, and a runtime-sized array as one. " +
 		"Descriptors that fit only an update-after-bind layout are a warning.",

@@ -12,7 +12,7 @@ import (
 	spv "github.com/spvdb/spvdb/spvparse"
 )
 
-var feedbackRule = Rule{
+var feedbackTopic = Topic{
 	Name:     "Transform feedback",
 	Features: []*vulkan.Feature{streamsOfLines},
 	Limits:   []*vulkan.Limit{feedbackStreams, emittedStreams, feedbackStride, feedbackSize, feedbackStreamSize},

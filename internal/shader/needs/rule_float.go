@@ -8,7 +8,7 @@ import (
 	spv "github.com/spvdb/spvdb/spvparse"
 )
 
-var floatRule = Rule{
+var floatTopic = Topic{
 	Name: "Float controls",
 	Doc: "The controls are `SignedZeroInfNanPreserve`, `DenormPreserve`, `DenormFlushToZero`, `RoundingModeRTE` and " +
 		"`RoundingModeRTZ`, each at 16, 32 and 64 bits. `FPFastMathDefault` and `FPFastMathMode` ask for the first " +

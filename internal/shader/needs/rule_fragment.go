@@ -8,7 +8,7 @@ import (
 	spv "github.com/spvdb/spvdb/spvparse"
 )
 
-var fragmentRule = Rule{
+var fragmentTopic = Topic{
 	Name:     "Fragment shaders",
 	Features: append([]*vulkan.Feature{interpolationFunctions}, earlyAndLateTests...),
 	Doc:      "Only a device with `VK_KHR_portability_subset` can lack the interpolation functions.",

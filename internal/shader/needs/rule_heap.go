@@ -9,7 +9,7 @@ import (
 	spv "github.com/spvdb/spvdb/spvparse"
 )
 
-var heapRule = Rule{
+var heapTopic = Topic{
 	Name: "Descriptor heaps",
 	Doc: "Push data takes the place of push constants. " +
 		"An offset that is computed from the device's descriptor sizes gives an `unchecked` warning.",

@@ -10,7 +10,7 @@ import (
 	spv "github.com/spvdb/spvdb/spvparse"
 )
 
-var imageRule = Rule{
+var imageTopic = Topic{
 	Name: "Images",
 	Doc: "An image of unknown format counts whether it is used or not. " +
 		"From Vulkan 1.3 on, support for it depends on the format of the image that is bound.",

@@ -10,7 +10,7 @@ import (
 	spv "github.com/spvdb/spvdb/spvparse"
 )
 
-var indexingRule = Rule{
+var indexingTopic = Topic{
 	Name: "Indexing arrays of descriptors",
 	Doc: "Compilers often leave these capabilities out, so the need is read from the code. There is one feature " +
 		"for each of uniform buffers, sampled images and samplers, storage buffers, storage images, input " +

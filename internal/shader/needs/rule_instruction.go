@@ -9,7 +9,7 @@ import (
 	spv "github.com/spvdb/spvdb/spvparse"
 )
 
-var instructionRule = Rule{
+var instructionTopic = Topic{
 	Name:     "Other instructions",
 	Features: append([]*vulkan.Feature{anyWidthBits, subgroupClock, deviceClock, forwardReferences}, fusedMultiplyAdd...),
 	Limits:   []*vulkan.Limit{waitQueues},

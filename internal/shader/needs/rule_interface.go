@@ -8,7 +8,7 @@ import (
 	spv "github.com/spvdb/spvdb/spvparse"
 )
 
-var interfaceRule = Rule{
+var interfaceTopic = Topic{
 	Name: "Inputs and outputs",
 	Doc: "In vertex, geometry and fragment shaders every declared built-in counts against the component " +
 		"limits, all of `gl_PerVertex` included, as it does in the validation layers. In tessellation none does.",

@@ -9,7 +9,7 @@ import (
 	spv "github.com/spvdb/spvdb/spvparse"
 )
 
-var layoutRule = Rule{
+var layoutTopic = Topic{
 	Name: "Block layout",
 	Doc: "Structs and arrays behind physical pointers, and what an untyped pointer is read as, " +
 		"are held to the same layouts as blocks.",

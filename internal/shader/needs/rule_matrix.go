@@ -8,7 +8,7 @@ import (
 	spv "github.com/spvdb/spvdb/spvparse"
 )
 
-var matrixRule = Rule{
+var matrixTopic = Topic{
 	Name: "Cooperative matrices",
 	Doc: "Under subgroup size control, the subgroup size is the least that a compute pipeline may require. " +
 		"A profile does not record which shapes and component types a device supports, so those are not checked.",

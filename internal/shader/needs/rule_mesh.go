@@ -10,7 +10,7 @@ import (
 	spv "github.com/spvdb/spvdb/spvparse"
 )
 
-var meshRule = Rule{
+var meshTopic = Topic{
 	Name: "Mesh and task shaders",
 	Doc:  "Output memory counts the built-ins that the code reaches, for one view.",
 	Features: []*vulkan.Feature{

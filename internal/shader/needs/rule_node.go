@@ -7,7 +7,7 @@ import (
 	spv "github.com/spvdb/spvdb/spvparse"
 )
 
-var nodeRule = Rule{
+var nodeTopic = Topic{
 	Name:    "Execution graphs (AMD)",
 	Doc:     "An allocation whose count is not a constant counts as one payload.",
 	Limits:  []*vulkan.Limit{nodeInput, nodeOutput, nodePayloads, nodePayloadCount, nodeAllocations},

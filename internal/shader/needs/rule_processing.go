@@ -10,7 +10,7 @@ import (
 	spv "github.com/spvdb/spvdb/spvparse"
 )
 
-var imageProcessingRule = Rule{
+var imageProcessingTopic = Topic{
 	Name:   "Image processing (Qualcomm)",
 	Doc:    "Only constant sizes are checked.",
 	Limits: slices.Concat(blockRegion[:], windowRegion[:], []*vulkan.Limit{boxHeight}),

@@ -7,7 +7,7 @@ import (
 	spv "github.com/spvdb/spvdb/spvparse"
 )
 
-var rayRule = Rule{
+var rayTopic = Topic{
 	Name:    "Ray tracing",
 	Doc:     "Hit attributes are measured in scalar layout.",
 	Limits:  []*vulkan.Limit{vulkan.RayHitAttributeSize, recordIndex},

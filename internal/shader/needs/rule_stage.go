@@ -8,7 +8,7 @@ import (
 	spv "github.com/spvdb/spvdb/spvparse"
 )
 
-var stageRule = Rule{
+var stageTopic = Topic{
 	Name:     "Geometry and tessellation",
 	Features: []*vulkan.Feature{geometryShader, tessellationShader, isolines, pointMode},
 	Limits:   []*vulkan.Limit{patchSize, geometryVertices, geometryInvocations},

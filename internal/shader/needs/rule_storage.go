@@ -9,7 +9,7 @@ import (
 	spv "github.com/spvdb/spvdb/spvparse"
 )
 
-var storageRule = Rule{
+var storageTopic = Topic{
 	Name: "8 and 16-bit storage",
 	Doc: "These apply where the capability is not declared. Through an untyped pointer, what counts is the " +
 		"number of bytes that are moved. Outside Workgroup memory, the 8-bit feature then serves for 4n+2 bytes too.",

@@ -10,7 +10,7 @@ import (
 	spv "github.com/spvdb/spvdb/spvparse"
 )
 
-var subgroupRule = Rule{
+var subgroupTopic = Topic{
 	Name: "Subgroups",
 	Features: slices.Concat(subgroupStages, uniformFlowStages, []*vulkan.Feature{
 		uniformFlow, quadInAllStages, extendedTypes, rotateClustered,

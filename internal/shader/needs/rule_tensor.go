@@ -8,7 +8,7 @@ import (
 	spv "github.com/spvdb/spvdb/spvparse"
 )
 
-var tensorRule = Rule{
+var tensorTopic = Topic{
 	Name:     "Tensors (Arm)",
 	Features: tensorStages,
 	Limits:   []*vulkan.Limit{tensorElements, tensorBytes},

@@ -8,7 +8,7 @@ import (
 	spv "github.com/spvdb/spvdb/spvparse"
 )
 
-var tileRule = Rule{
+var tileTopic = Topic{
 	Name:     "Tile shading (Qualcomm)",
 	Features: []*vulkan.Feature{tileFragment, tileAtomics, tileProcessing},
 	Limits:   tileRate[:],

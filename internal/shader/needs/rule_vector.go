@@ -8,7 +8,7 @@ import (
 	spv "github.com/spvdb/spvdb/spvparse"
 )
 
-var vectorRule = Rule{
+var vectorTopic = Topic{
 	Name: "Cooperative and long vectors",
 	Doc: "The two share one type. In a module that declares both capabilities it is taken as a long vector, " +
 		"and only the cooperative instructions count against the stages.",

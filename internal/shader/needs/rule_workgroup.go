@@ -11,7 +11,7 @@ import (
 	spv "github.com/spvdb/spvdb/spvparse"
 )
 
-var workgroupRule = Rule{
+var workgroupTopic = Topic{
 	Name:     "Workgroups",
 	Doc:      "Shared memory that fits only without padding is a warning.",
 	Features: []*vulkan.Feature{localSizeID, zeroInitialize},

@@ -8,36 +8,37 @@ import (
 	spv "github.com/spvdb/spvdb/spvparse"
 )
 
-// Rules lists the device rules, in the order of the manual.
-var Rules = []*Rule{
-	&stageRule,
-	&fragmentRule,
-	&workgroupRule,
-	&descriptorRule,
-	&indexingRule,
-	&imageRule,
-	&layoutRule,
-	&storageRule,
-	&interfaceRule,
-	&builtInRule,
-	&feedbackRule,
-	&meshRule,
-	&rayRule,
-	&subgroupRule,
-	&atomicRule,
-	&floatRule,
-	&instructionRule,
-	&matrixRule,
-	&vectorRule,
-	&heapRule,
-	&tensorRule,
-	&tileRule,
-	&imageProcessingRule,
-	&nodeRule,
+// Topics lists the topics, in the order of the manual.
+var Topics = []*Topic{
+	&stageTopic,
+	&fragmentTopic,
+	&workgroupTopic,
+	&descriptorTopic,
+	&indexingTopic,
+	&imageTopic,
+	&layoutTopic,
+	&storageTopic,
+	&interfaceTopic,
+	&builtInTopic,
+	&feedbackTopic,
+	&meshTopic,
+	&rayTopic,
+	&subgroupTopic,
+	&atomicTopic,
+	&floatTopic,
+	&instructionTopic,
+	&matrixTopic,
+	&vectorTopic,
+	&heapTopic,
+	&tensorTopic,
+	&tileTopic,
+	&imageProcessingTopic,
+	&nodeTopic,
 }
 
-// Rule is one family of the demands that Vulkan makes of a device on a module's behalf.
-type Rule struct {
+// Topic is one family of the demands that Vulkan makes of a device on a module's behalf. It is a
+// section of the manual, which no policy can name.
+type Topic struct {
 	Name     string
 	Doc      string // how it measures, where the texts of its features and limits do not say
 	Features []*vulkan.Feature
@@ -52,7 +53,7 @@ type Rule struct {
 
 // Facts lists what the rules ask of a device, for [vulkan.Load].
 func Facts() (keys []vulkan.Key) {
-	for _, r := range Rules {
+	for _, r := range Topics {
 		keys = append(keys, vulkan.FactsOf(r.Features, r.Limits)...)
 	}
 	return keys
@@ -77,9 +78,9 @@ func onClasses(check func(*collector, *spv.Instruction), classes ...spv.Class) h
 var handlersByOpcode = sync.OnceValue(func() [][]*handler {
 	opcodes := slices.Collect(spv.Opcodes())
 	table := make([][]*handler, int(slices.Max(opcodes))+1)
-	for _, rule := range Rules {
-		for i := range rule.onCode {
-			h := &rule.onCode[i]
+	for _, topic := range Topics {
+		for i := range topic.onCode {
+			h := &topic.onCode[i]
 			for _, opcode := range opcodes {
 				if slices.Contains(h.opcodes, opcode) || slices.Contains(h.classes, opcode.Class()) {
 					table[opcode] = append(table[opcode], h)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"github.com/spvdb/spvdb/internal/app/check"
+	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/verdict"
 )
 
@@ -9,7 +10,7 @@ import (
 func auditRules() string {
 	text := header("Rule", "Usually", "Raised when", "VUID")
 	for _, rule := range verdict.Rules() {
-		if rule.Family&verdict.DeviceRules != 0 {
+		if rule.Family&finding.DeviceRules != 0 {
 			text += row("`"+rule.Name+"`", string(rule.Severity), rule.Summary, rule.VUID)
 		}
 	}

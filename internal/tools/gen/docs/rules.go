@@ -11,7 +11,7 @@ import (
 )
 
 func deviceRules() (text string) {
-	for _, rule := range needs.Rules {
+	for _, rule := range needs.Topics {
 		text += "\n### " + rule.Name + "\n"
 		for _, part := range []string{wrap(rule.Doc), featureTable(rule.Features), limitTable(rule.Limits)} {
 			if part != "" {

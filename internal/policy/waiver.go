@@ -1,4 +1,4 @@
-package verdict
+package policy
 
 import (
 	"errors"
@@ -14,20 +14,20 @@ type Waiver struct {
 	Rule, Subject, Profile string
 	Paths                  []string
 	Reason                 string
+
+	globs []string
 }
 
-func (w *Waiver) check(rules []*Rule) error {
+func (w *Waiver) check(p *Policy) error {
 	if strings.TrimSpace(w.Reason) == "" {
 		return errors.New("it needs a reason")
 	}
-	if findRule(rules, w.Rule) == nil {
-		return errNoSuchRule(w.Rule, rules)
-	}
 	capability, err := spelling.Capability(w.Subject)
-	if err == nil && strings.HasSuffix(strings.ToLower(w.Rule), RuleCapability) {
+	if err == nil && strings.HasSuffix(strings.ToLower(w.Rule), "capability") {
 		w.Subject = capability.String()
 	}
-	return checkPaths(w.Paths)
+	w.globs, err = p.globsOf(w.Paths)
+	return err
 }
 
 // IsSameTarget compares names, taking a built-in target's published name for its short one.
@@ -40,18 +40,19 @@ func shortName(profile string) string {
 	return profile
 }
 
-func (w *Waiver) covers(p *Problem) bool {
-	if !strings.EqualFold(w.Rule, p.Rule) || w.Subject != "" && !strings.EqualFold(w.Subject, p.Subject) {
+// Accepts reports whether the waiver is for such a finding, in the files that it covers.
+func (w *Waiver) Accepts(rule, subject, profile string) bool {
+	if !strings.EqualFold(w.Rule, rule) || w.Subject != "" && !strings.EqualFold(w.Subject, subject) {
 		return false
 	}
-	return w.Profile == "" || IsSameTarget(w.Profile, p.Profile)
+	return w.Profile == "" || IsSameTarget(w.Profile, profile)
 }
 
-// waiversFor returns the waivers whose paths cover a file. One that is in two places must be
+// WaiversFor returns the waivers whose paths cover a file. One that is in two places must be
 // waived in both.
-func (p *Policy) waiversFor(names []name) (indexes []int) {
+func (p *Policy) WaiversFor(names []Name) (indexes []int) {
 	for i, waiver := range p.Waivers {
-		escapes := func(n name) bool { return !n.matches(waiver.Paths) }
+		escapes := func(n Name) bool { return !n.matches(waiver.globs) }
 		if waiver.Paths == nil || !slices.ContainsFunc(names, escapes) {
 			indexes = append(indexes, i)
 		}

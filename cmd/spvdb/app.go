@@ -18,14 +18,13 @@ import (
 
 // app is what every command shares: the streams and the database's name.
 type app struct {
-	stdin, stdout, stderr *os.File
-	database              string
-	started               bool   // the command line was understood
-	onlySQL               string // all that the command will ask, if that is known
-	bar                   *progressbar.ProgressBar
+	stdin          *os.File
+	stdout, stderr stream
+	database       string
+	started        bool   // the command line was understood
+	onlySQL        string // all that the command will ask, if that is known
+	bar            *progressbar.ProgressBar
 }
-
-func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
 
 // width returns the columns that a table must fit, or 0 when output is piped.
 func (a *app) width() int {

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/spvdb/spvdb/internal/app/locate"
+	"github.com/spvdb/spvdb/internal/app/outfile"
 	"github.com/spvdb/spvdb/internal/base/render"
 )
 
@@ -22,10 +23,11 @@ func newExtract(a *app) *cobra.Command {
 		Use:   "extract X...",
 		Short: "Write the original bytes of modules",
 		Long: "Writes a module to standard output or to a file, or several into a folder under their paths.\n" +
-			"--out is a folder if it is one already, ends in a slash, or takes several modules.\n" + moduleHelp,
+			"--out is a folder if it is one already, ends in a slash, or takes several modules.\n" +
+			"A different module that is there already is not replaced.\n" + moduleHelp,
 		Example: "  spvdb extract 3fa9c1 > crash.spv\n  spvdb extract --all --out unpacked/",
 		Args: func(_ *cobra.Command, args []string) error {
-			if o.all == (len(args) > 0) || len(args) != 1 && o.out == "" {
+			if o.all == (len(args) > 0) || len(args) != 1 && (o.out == "" || o.out == "-") {
 				return errors.New("name one module, or give --out FOLDER with several modules or --all")
 			}
 			return nil
@@ -37,12 +39,12 @@ func newExtract(a *app) *cobra.Command {
 			m, err := a.findOne(cmd.Context(), args[0])
 			switch {
 			case err != nil:
-			case o.out != "":
-				err = os.WriteFile(o.out, m.Data, 0o666)
+			case o.out != "" && o.out != "-":
+				err = outfile.Target{Path: o.out, Kind: outfile.Module}.WriteBytes(m.Data)
 			case isTerminal(a.stdout):
 				err = errors.New("a module is binary; redirect it to a file, or give --out")
 			default:
-				_, err = a.stdout.Write(m.Data)
+				_, err = a.stdout.raw.Write(m.Data)
 			}
 			return err
 		},

@@ -40,7 +40,7 @@ func run() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
-	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
+	a := &app{stdin: os.Stdin, stdout: newStream(os.Stdout), stderr: newStream(os.Stderr)}
 	command, err := newRoot(a).ExecuteContextC(ctx)
 	switch _, unreadable := errors.AsType[*locate.UnreadableError](err); {
 	case err == nil || errors.Is(err, syscall.EPIPE):

@@ -2,17 +2,25 @@ package locate
 
 import (
 	"crypto/sha256"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path"
+	"path/filepath"
+	"slices"
 	"strings"
+
+	"github.com/spvdb/spvdb/internal/app/outfile"
+	"github.com/spvdb/spvdb/internal/base/fspath"
 )
 
 // Folder is where modules are extracted to. Nothing is written outside it, whatever a module's
 // path says and whatever links are in it.
 type Folder struct {
 	root    *os.Root
-	written map[string][sha256.Size]byte
+	names   map[string]bool
+	written map[[sha256.Size]byte][]string // the names that each module got
 }
 
 // OpenFolder creates the folder if need be.
@@ -20,12 +28,12 @@ func OpenFolder(dir string) (*Folder, error) {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, err
 	}
-	root, err := os.OpenRoot(dir)
-	return &Folder{root, map[string][sha256.Size]byte{}}, err
+	root, err := os.OpenRoot(fspath.Real(dir))
+	return &Folder{root, map[string]bool{}, map[[sha256.Size]byte][]string{}}, err
 }
 
 // Count returns how many files have been written.
-func (f *Folder) Count() int { return len(f.written) }
+func (f *Folder) Count() int { return len(f.names) }
 
 // Write saves a module under its path.
 func (f *Folder) Write(m Module) error {
@@ -36,14 +44,39 @@ func (f *Folder) Write(m Module) error {
 		}
 	}
 	name, hash := path.Join(parts...), sha256.Sum256(m.Data)
-	if earlier, taken := f.written[name]; taken && earlier != hash {
+	if f.holdsAnother(name, hash) {
 		name = fmt.Sprintf("%s.%x.spv", name, hash[:6])
 	}
-	f.written[name] = hash
 	if err := f.root.MkdirAll(path.Dir(name), 0o777); err != nil {
 		return err
 	}
-	return f.root.WriteFile(name, m.Data, 0o666)
+	if _, err := f.root.Stat(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err // such as a link that leads out of the folder
+	}
+	target := outfile.Target{Path: filepath.Join(f.root.Name(), name), Kind: outfile.Module}
+	if err := target.WriteBytes(m.Data); err != nil {
+		return err
+	}
+	f.names[name], f.written[hash] = true, append(f.written[hash], name)
+	return nil
+}
+
+// holdsAnother reports whether name leads to a file that this run gave another module. Only the
+// file system knows which names are one file: it may ignore case, accents' spelling or a final dot.
+func (f *Folder) holdsAnother(name string, hash [sha256.Size]byte) bool {
+	info, err := f.root.Stat(name)
+	if err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	data, err := f.root.ReadFile(name)
+	held := sha256.Sum256(data)
+	if err != nil || held == hash {
+		return false
+	}
+	return slices.ContainsFunc(f.written[held], func(earlier string) bool {
+		other, err := f.root.Stat(earlier)
+		return err == nil && os.SameFile(info, other)
+	})
 }
 
 // Close closes the folder.

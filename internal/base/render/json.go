@@ -26,7 +26,7 @@ func Marshal[T any](v T, indent string) ([]byte, error) {
 	if bytes.ContainsFunc(encoded, func(r rune) bool { return r >= 0x7f }) {
 		encoded = unescapedControls().ReplaceAllFunc(encoded, func(c []byte) []byte { return fmt.Appendf(nil, `\u%04x`, bytes.Runes(c)[0]) })
 	}
-	return encoded, err
+	return safetext.LogJSON(encoded), err
 }
 
 // JSON writes v as an indented document.

@@ -107,9 +107,9 @@ func (o *diffOptions) run(ctx context.Context, a *app, paths []string) (err erro
 	case o.format == "json":
 		err = render.JSON(a.stdout, d)
 	case o.format == "markdown":
-		err = d.Write(a.stdout, diff.Markdown, o.verbose)
+		err = d.WriteMarkdown(a.stdout, o.verbose)
 	default:
-		err = d.Write(a.stdout, diff.Text, o.verbose)
+		err = d.WriteText(a.stdout, o.verbose)
 	}
 	passed := len(d.Unreadable) == 0
 	for _, gate := range o.gates {

@@ -12,7 +12,6 @@ import (
 	"github.com/spvdb/spvdb/internal/base/comment"
 	"github.com/spvdb/spvdb/internal/base/maybe"
 	"github.com/spvdb/spvdb/internal/base/render"
-	"github.com/spvdb/spvdb/internal/base/safetext"
 )
 
 // Formats lists the formats that [Coverage.Write] takes.
@@ -90,42 +89,38 @@ func (c *Coverage) writeText(w io.Writer, o Options) error {
 		}
 		return few
 	}
-	out := bufio.NewWriter(w)
-	line := func(text string) { fmt.Fprintln(out, safetext.Line(text)) }
-	line(c.Headline())
+	buffer := bufio.NewWriter(w)
+	out := render.Printer{Writer: buffer}
+	out.Line(c.Headline())
 	if len(c.Blockers) > 0 {
-		line("")
+		out.Line()
 		if err := c.writeBlockers(out, most(6)); err != nil {
 			return err
 		}
-		line("")
+		out.Line()
 	}
 	shown := c.Fixes[:min(len(c.Fixes), most(5))]
 	for i, fix := range shown {
-		line(fmt.Sprintf("%d. Mend %s to reach %s", i+1, render.Count(len(fix.Files), "file"), c.standing(fix.PassingAfter, fix.ShareAfter)))
-		line("   " + render.Few(fix.Files, most(3)))
-		line("   for " + render.Few(fix.Subjects, most(3)))
+		out.Line(fmt.Sprintf("%d. Mend %s to reach %s", i+1, render.Count(len(fix.Files), "file"), c.standing(fix.PassingAfter, fix.ShareAfter)))
+		out.Line("   " + render.Few(fix.Files, most(3)))
+		out.Line("   for " + render.Few(fix.Subjects, most(3)))
 		if o.All {
-			line("   wins " + strings.Join(fix.Wins, ", "))
+			out.Line("   wins " + strings.Join(fix.Wins, ", "))
 		}
 	}
-	if more := len(c.Fixes) - len(shown); more > 0 {
-		line("and " + render.Count(more, "more fix") + " (--verbose lists them)")
-	}
-	line("")
-	line(c.summary(o.AtLeast))
-	return out.Flush()
+	out.More("", len(c.Fixes)-len(shown), "fix")
+	out.Line()
+	out.Line(c.summary(o.AtLeast))
+	return buffer.Flush()
 }
 
-func (c *Coverage) writeBlockers(w io.Writer, most int) error {
+func (c *Coverage) writeBlockers(out render.Printer, most int) error {
 	var rows [][]driver.Value
 	for _, b := range c.Blockers[:min(len(c.Blockers), most)] {
 		rows = append(rows, []driver.Value{b.title(), int64(b.Targets), int64(b.Files)})
 	}
-	err := render.All(render.New("table", w, 0), []string{"what stops the others", "targets", "files"}, rows)
-	if more := len(c.Blockers) - len(rows); more > 0 {
-		fmt.Fprintf(w, "and %d more\n", more)
-	}
+	err := render.All(render.New("table", out, 0), []string{"what stops the others", "targets", "files"}, rows)
+	out.More("", len(c.Blockers)-len(rows), "")
 	return err
 }
 

@@ -9,41 +9,71 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/spvdb/spvdb/internal/base/comment"
 	"github.com/spvdb/spvdb/internal/base/render"
-	"github.com/spvdb/spvdb/internal/base/safetext"
 )
 
-// Style is how a diff is laid out for reading.
-type Style struct {
-	summary, heading, item string
-	escape                 func(string) string
+// section is one list of differences. Its items are worded only as they are shown.
+type section struct {
+	title string
+	count int
+	item  func(i int) string
 }
 
-// The styles.
-var (
-	Text     = Style{"%s\n", "\n%s\n", "  %s\n", safetext.Line}
-	Markdown = Style{"**Shaders:** %s\n", "\n### %s\n\n", "- %s\n", safetext.Markdown}
-)
+func (s section) heading() string {
+	return fmt.Sprintf("%s (%s)", s.title, humanize.Comma(int64(s.count)))
+}
 
-// Write writes the diff for reading. Unless all is set, each list is cut short.
-func (d *Diff) Write(w io.Writer, style Style, all bool) error {
-	const fewItems, fewPaths = 10, 3
-	out := bufio.NewWriter(w)
-	section := func(title string, count int, item func(i int) string) {
-		if count > 0 {
-			fmt.Fprintf(out, style.heading, fmt.Sprintf("%s (%s)", title, humanize.Comma(int64(count))))
+func (s section) shown(all bool) int {
+	const few = 10
+	if all {
+		return s.count
+	}
+	return min(s.count, few)
+}
+
+// WriteText writes the diff for a terminal. Unless all is set, each list is cut short.
+func (d *Diff) WriteText(w io.Writer, all bool) error {
+	buffer := bufio.NewWriter(w)
+	out := render.Printer{Writer: buffer}
+	out.Line(d.summary())
+	for _, s := range d.sections(all) {
+		out.Line()
+		out.Line(s.heading())
+		for i := range s.shown(all) {
+			out.Line("  ", s.item(i))
 		}
-		for i := range count {
-			if i == fewItems && !all {
-				fmt.Fprintf(out, style.item, fmt.Sprintf("and %s more (--verbose lists them)", humanize.Comma(int64(count-i))))
-				return
-			}
-			fmt.Fprintf(out, style.item, style.escape(item(i)))
+		out.More("  ", s.count-s.shown(all), "")
+	}
+	return buffer.Flush()
+}
+
+// WriteMarkdown writes the diff as a pull request comment. With all, its lists are as long as fit.
+func (d *Diff) WriteMarkdown(w io.Writer, all bool) error {
+	var page comment.Page
+	page.Paragraph("Shaders: " + d.summary())
+	for _, s := range d.sections(all) {
+		page.Heading(s.heading())
+		list := page.List("difference")
+		for i := range s.shown(all) {
+			list.Item(comment.Code(s.item(i)))
+		}
+		list.LeaveOut(s.count - s.shown(all))
+	}
+	return page.Write(w)
+}
+
+// sections returns the lists that are not empty, the most important first.
+func (d *Diff) sections(all bool) (sections []section) {
+	const fewPaths = 3
+	add := func(title string, count int, item func(i int) string) {
+		if count > 0 {
+			sections = append(sections, section{title, count, item})
 		}
 	}
-	paths := func(title string, list []string) { section(title, len(list), func(i int) string { return list[i] }) }
+	paths := func(title string, list []string) { add(title, len(list), func(i int) string { return list[i] }) }
 	requirements := func(title string, list []Requirement) {
-		section(title, len(list), func(i int) string {
+		add(title, len(list), func(i int) string {
 			q, shown := list[i], fewPaths
 			if all {
 				shown = len(q.Paths)
@@ -52,32 +82,31 @@ func (d *Diff) Write(w io.Writer, style Style, all bool) error {
 		})
 	}
 	growth := func(title string, list []Growth) {
-		section(title, len(list), func(i int) string { return list[i].Path + ": " + fromTo(list[i].Old, list[i].New) })
+		add(title, len(list), func(i int) string { return list[i].Path + ": " + fromTo(list[i].Old, list[i].New) })
 	}
 	failures := func(title string, list []Unreadable) {
-		section(title, len(list), func(i int) string {
+		add(title, len(list), func(i int) string {
 			return fmt.Sprintf("%s (%s): %s", list[i].Path, list[i].Build, list[i].Error)
 		})
 	}
-	fmt.Fprintf(out, style.summary, d.summary())
 	failures("Unreadable", d.Unreadable)
 	failures("Costs and hazards not known", d.Unanalysed)
 	requirements("Requirements gained", d.Gained)
 	requirements("Requirements lost", d.Lost)
-	section("Binding, layout and interface changes", len(d.Layout), func(i int) string {
+	add("Binding, layout and interface changes", len(d.Layout), func(i int) string {
 		c := d.Layout[i]
 		return fmt.Sprintf("%s: %s: was %s, now %s", c.Path, c.What, cmp.Or(c.Old, "absent"), cmp.Or(c.New, "absent"))
 	})
-	section("New hazards", len(d.Hazards), func(i int) string { return d.Hazards[i].String() })
-	section("Cost changes", len(d.Costs), func(i int) string { return d.Costs[i].String() })
+	add("New hazards", len(d.Hazards), func(i int) string { return d.Hazards[i].String() })
+	add("Cost changes", len(d.Costs), func(i int) string { return d.Costs[i].String() })
 	growth("Most hurt", d.Instructions.Hurt)
 	growth("Most helped", d.Instructions.Helped)
 	paths("Added", d.Added)
 	paths("Removed", d.Removed)
-	section("Renamed", len(d.Renamed), func(i int) string { return d.Renamed[i].Old + " to " + d.Renamed[i].New })
+	add("Renamed", len(d.Renamed), func(i int) string { return d.Renamed[i].Old + " to " + d.Renamed[i].New })
 	paths("Changed", d.Changed)
 	paths("Changed in debug info only", d.DebugOnly)
-	return out.Flush()
+	return sections
 }
 
 func (d *Diff) summary() string {

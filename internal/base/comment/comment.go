@@ -11,15 +11,18 @@ import (
 	"github.com/spvdb/spvdb/internal/base/safetext"
 )
 
-// GitHub takes 65,536 characters, so a page has room for four full tables.
 const (
-	mostTableBytes = 15_000
+	mostPageBytes  = 60_000 // of rows and items; GitHub takes 65,536 characters in all
+	mostTableBytes = 15_000 // or of one list
 	mostRows       = 30
 	mostRunes      = 300 // of one text
 )
 
-// Page is headings, paragraphs and tables. The zero Page is empty.
-type Page struct{ blocks []fmt.Stringer }
+// Page is headings, paragraphs, tables and lists. The zero Page is empty.
+type Page struct {
+	blocks []fmt.Stringer
+	size   int
+}
 
 type prose string
 
@@ -33,9 +36,16 @@ func (p *Page) Paragraph(text string) { p.blocks = append(p.blocks, prose(Text(t
 
 // Table adds a table, which is left out if it gets no row. noun says what a row is.
 func (p *Page) Table(noun string, columns ...string) *Table {
-	t := &Table{noun: noun, columns: columns}
+	t := &Table{lines{page: p, noun: noun}, columns}
 	p.blocks = append(p.blocks, t)
 	return t
+}
+
+// List adds a list, as [Page.Table] does a table.
+func (p *Page) List(noun string) *List {
+	l := &List{lines{page: p, noun: noun}}
+	p.blocks = append(p.blocks, l)
+	return l
 }
 
 // Write writes the page.
@@ -48,39 +58,67 @@ func (p *Page) Write(w io.Writer) error {
 	return err
 }
 
-// Table keeps its first rows, and counts the others.
-type Table struct {
+// lines keeps the first rows of a table or list, and counts the others.
+type lines struct {
+	page    *Page
 	noun    string
-	columns []string
-	rows    []string
+	kept    []string
 	size    int
 	leftOut int
 }
 
-// Row adds a row of cells that are Markdown already.
-func (t *Table) Row(cells ...string) {
-	row := rowOf(cells)
-	t.size += len(row)
-	if len(t.rows) == mostRows || t.size > mostTableBytes {
-		t.leftOut++
+func (l *lines) add(line string) {
+	if l.leftOut > 0 || l.size+len(line) > mostTableBytes || l.page.size+len(line) > mostPageBytes {
+		l.leftOut++
 		return
 	}
-	t.rows = append(t.rows, row)
+	l.size += len(line)
+	l.page.size += len(line)
+	l.kept = append(l.kept, line)
+}
+
+// LeaveOut counts items that come after the last one, and that the caller does not add.
+func (l *lines) LeaveOut(count int) { l.leftOut += count }
+
+func (l *lines) under(header string) (text string) {
+	if len(l.kept) > 0 {
+		text = header + strings.Join(l.kept, "") + "\n"
+	}
+	if l.leftOut > 0 {
+		text += "And " + render.Count(l.leftOut, "more "+l.noun) + ", left out for length.\n\n"
+	}
+	return text
+}
+
+// Table is rows under a header.
+type Table struct {
+	lines
+	columns []string
+}
+
+// Row adds a row of cells that are Markdown already.
+func (t *Table) Row(cells ...string) {
+	if len(t.kept) == mostRows {
+		t.LeaveOut(1)
+		return
+	}
+	t.add(rowOf(cells))
 }
 
 func rowOf(cells []string) string { return "| " + strings.Join(cells, " | ") + " |\n" }
 
 func (t *Table) String() string {
-	text := ""
-	if len(t.rows) > 0 {
-		rule := slices.Repeat([]string{"---"}, len(t.columns))
-		text = rowOf(t.columns) + rowOf(rule) + strings.Join(t.rows, "") + "\n"
-	}
-	if t.leftOut > 0 {
-		text += "And " + render.Count(t.leftOut, "more "+t.noun) + ", left out for length.\n\n"
-	}
-	return text
+	rule := slices.Repeat([]string{"---"}, len(t.columns))
+	return t.under(rowOf(t.columns) + rowOf(rule))
 }
+
+// List is a bulleted list.
+type List struct{ lines }
+
+// Item adds an item that is Markdown already.
+func (l *List) Item(item string) { l.add("- " + item + "\n") }
+
+func (l *List) String() string { return l.under("") }
 
 // Text returns Markdown that shows text as it is, cut if it is long.
 func Text(text string) string {

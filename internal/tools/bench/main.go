@@ -1,7 +1,7 @@
 //go:build linux
 
-// Command bench times spvdb beside one sweep of spirv-dis over a corpus and beside the first
-// release, and prints the tables of docs/performance.md. Run it in the checkout. It needs git,
+// Command bench times spvdb beside one sweep of spirv-dis over a corpus and beside the last
+// release, and says whether each row holds its bar. Run it in the checkout. It needs git,
 // spirv-dis and sqlite3 on the PATH.
 package main
 
@@ -32,7 +32,7 @@ func parseFlags() options {
 	flag.StringVar(&o.corpus, "corpus", "", "`folder` of .spv files, which is copied and left as it is")
 	flag.StringVar(&o.devices, "devices", "", "`folder` of device reports, from which the targets of coverage are made")
 	flag.StringVar(&o.current, "spvdb", "", "the `program` to time, in place of a build of the checkout")
-	flag.StringVar(&o.release, "release", "b3b50eb", "the commit or `program` to compare with; empty for none")
+	flag.StringVar(&o.release, "release", "3fd7a19", "the commit or `program` to compare with; empty for none")
 	flag.TextVar(o.rows, "rows", o.rows, "run only the rows whose names match this `regexp`")
 	flag.TextVar(o.skip, "skip", o.skip, "leave out the rows whose names match this `regexp`")
 	flag.DurationVar(&o.sweep, "sweep", 0, "the `time` of a sweep, if an earlier run has measured it")
@@ -73,7 +73,7 @@ func (b *bench) runAll() {
 	if b.err != nil {
 		return
 	}
-	fmt.Println("| Work | Time | Times faster than a sweep | Bar | Than the first release | Bar | Peak memory | Holds |")
+	fmt.Println("| Work | Time | Times faster than a sweep | Bar | Than the last release | Bar | Peak memory | Holds |")
 	fmt.Println("|---|--:|--:|--:|--:|--:|--:|---|")
 	for _, r := range b.allRows() {
 		if b.wants(r.name) {

@@ -11,13 +11,13 @@ import (
 type row struct {
 	name       string
 	sweepBar   float64 // how many times faster than a sweep it must be, if at all
-	releaseBar float64 // and than the first release; 0 where that has no such work
+	releaseBar float64 // and than the last release; 0 where that has no such work
 	databases  []string
 	before     func() // runs ahead of each turn of the two programs
 	run        func(*program) cost
 }
 
-// noWorse lets work take a tenth longer than it did in the first release.
+// noWorse lets work take a tenth longer than it did in the last release.
 const noWorse = 1 / 1.1
 
 const (
@@ -37,13 +37,6 @@ const (
 	allCode          = `SELECT count(*) FROM code WHERE opcode LIKE 'OpImageSample%' AND loop_depth > 0`
 	divergentCode    = `SELECT count(*) FROM code WHERE divergent AND opcode LIKE 'OpImageSample%'`
 )
-
-// firstRelations is what the first release exports.
-var firstRelations = strings.Fields(`meta files modules capabilities effective_capabilities imports extensions
-	capability_uses entry_points execution_modes bindings push_constants block_members interface_variables
-	entry_point_variables entry_point_bindings spec_constants instructions opcode_counts types type_members constants
-	variables functions calls decorations names sources operands grammar_opcodes grammar_operands grammar_enums
-	grammar_ext_opcodes vulkan_enables`)
 
 func (b *bench) allRows() []row {
 	changed := command("Ingest again, 10 files changed", 100, noWorse, full, "ingest", b.path(corpusFolder))
@@ -66,13 +59,13 @@ func (b *bench) corpusRows() []row {
 	corpus := b.path(corpusFolder)
 	ingest := func(name string, sweepBar float64, database string) row {
 		run := func(p *program) cost { return p.ingestAfresh(database, corpus) }
-		return row{name: name, sweepBar: sweepBar, releaseBar: 1.3, run: run}
+		return row{name: name, sweepBar: sweepBar, releaseBar: noWorse, run: run}
 	}
 	rows := []row{
 		ingest("Full ingest", 3, full),
 		ingest("`ingest --lean`", 12, lean),
-		command("`audit PATH --profile android-2022`", 12, 1.3, none, "audit", corpus, "--profile", "android-2022"),
-		command("`lint PATH`", 8, 0, none, "lint", corpus),
+		command("`audit PATH --profile android-2022`", 12, noWorse, none, "audit", corpus, "--profile", "android-2022"),
+		command("`lint PATH`", 8, 1/1.4, none, "lint", corpus),
 	}
 	for i := range rows {
 		rows[i].before = func() { b.warm(corpusFolder) }
@@ -110,12 +103,12 @@ func (b *bench) questionRows() []row {
 
 func (b *bench) decodingRows() []row {
 	return []row{
-		command("Search all of `operands`", 0, 1.7, lean, "query", everyOperand),
-		command("Search all of `instructions`, lean", 0, 1.7, lean, "query", everyInstruction),
-		command("Search all of `types`, lean", 0, 1.7, lean, "query", everyType),
-		command("Search all of `code`", 10, 0, lean, "query", allCode),
-		command("Search all of `code` by `divergent`", 10, 0, lean, "query", divergentCode),
-		command("One module's `code`", 1000, 0, lean, "query", b.oneModule("code")),
+		command("Search all of `operands`", 0, noWorse, lean, "query", everyOperand),
+		command("Search all of `instructions`, lean", 0, noWorse, lean, "query", everyInstruction),
+		command("Search all of `types`, lean", 0, noWorse, lean, "query", everyType),
+		command("Search all of `code`", 10, noWorse, lean, "query", allCode),
+		command("Search all of `code` by `divergent`", 10, noWorse, lean, "query", divergentCode),
+		command("One module's `code`", 1000, noWorse, lean, "query", b.oneModule("code")),
 	}
 }
 
@@ -131,18 +124,17 @@ func (b *bench) otherRows() []row {
 			defer p.remove("merged.db")
 			return p.run("merged.db", "merge", "--lean", p.path(full), p.path(lean))
 		}),
-		exportRow("`export` of the first release's relations", 3, "--relations", strings.Join(firstRelations, ",")),
-		exportRow("`export` by default", 0),
+		exportRow(),
 	}
 	if b.devices == "" {
 		return rows
 	}
-	return append(rows, command("`coverage` of the stored corpus, 70 targets", 20, 0, full, "coverage", "--profile", b.varyDevices(70)))
+	return append(rows, command("`coverage` of the stored corpus, 70 targets", 20, noWorse, full, "coverage", "--profile", b.varyDevices(70)))
 }
 
-func exportRow(name string, releaseBar float64, flags ...string) row {
-	return row{name: name, releaseBar: releaseBar, databases: []string{lean}, run: func(p *program) cost {
+func exportRow() row {
+	return row{name: "`export`", releaseBar: noWorse, databases: []string{lean}, run: func(p *program) cost {
 		defer p.remove("lake")
-		return p.run(lean, append([]string{"export", "--out", p.path("lake")}, flags...)...)
+		return p.run(lean, "export", "--out", p.path("lake"))
 	}}
 }

@@ -204,9 +204,17 @@ func TestDuringAnIngestAndAfterItIsInterrupted(t *testing.T) {
 	db.Expect(`SELECT complete, (SELECT count(*) FROM files) FROM meta`, "1|1001")
 }
 
+// fromAnotherMachine is a database that came without its files.
+func fromAnotherMachine(t *testing.T, files spvtest.Files) dbtest.DB {
+	db := dbtest.Of(t, files)
+	require.NoError(t, os.RemoveAll(db.Beside("shaders")))
+	return db
+}
+
 func TestMerge(t *testing.T) {
-	a, b := dbtest.Of(t, spvtest.Files{"a.spv": shader(1), "same.spv": shader(2)}), dbtest.Of(t, spvtest.Files{"b.spv": shader(1), "same.spv": shader(2)})
-	clash, all := dbtest.Of(t, spvtest.Files{"new.spv": shader(4), "same.spv": shader(3)}), dbtest.New(t)
+	a := fromAnotherMachine(t, spvtest.Files{"a.spv": shader(1), "same.spv": shader(2)})
+	b := fromAnotherMachine(t, spvtest.Files{"b.spv": shader(1), "same.spv": shader(2)})
+	clash, all := fromAnotherMachine(t, spvtest.Files{"new.spv": shader(4), "same.spv": shader(3)}), dbtest.New(t)
 	merge := func(sources ...ingest.Source) error {
 		_, err := ingest.Merge(t.Context(), all.Path, sources, ingest.Options{})
 		return err

@@ -14,7 +14,7 @@ import (
 func TestAnArchiveThatWasReadWithoutItsPipelinesMergesWithItself(t *testing.T) {
 	source := func(pipelines ...foz.Entry) ingest.Source {
 		archive := foz.Archive(append(pipelines, foz.Module(1, shader(1)))...)
-		return ingest.Source{Path: dbtest.Of(t, spvtest.Files{"a.foz": archive}).Path}
+		return ingest.Source{Path: fromAnotherMachine(t, spvtest.Files{"a.foz": archive}).Path}
 	}
 	const compute = 32
 	asFormat1, whole := source(), source(foz.Compute(2, 0, foz.Stage(compute, 1)))

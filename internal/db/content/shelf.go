@@ -1,6 +1,7 @@
 package content
 
 import (
+	"cmp"
 	"database/sql"
 	"database/sql/driver"
 	"fmt"
@@ -12,14 +13,21 @@ import (
 
 // Shelf reads stored modules as the items of a scan, whose keys are module ids.
 type Shelf struct {
-	read  sqlite.ValueReader
-	query string
+	read    sqlite.ValueReader
+	listing string
+	query   string
 }
 
 // NewShelf holds the modules that have a row in the table listing.
 func NewShelf(read sqlite.ValueReader, listing string) Shelf {
-	return Shelf{read, `SELECT l.module_id, c.packed FROM main.` + listing + ` l LEFT JOIN main._content c USING (module_id)
-		WHERE l.module_id BETWEEN ? AND ? ORDER BY 1`}
+	return Shelf{read: read, listing: listing}.Where("")
+}
+
+// Where returns the shelf of the modules whose row t in the listing meets a condition, if there is one.
+func (s Shelf) Where(condition string) Shelf {
+	s.query = `SELECT t.module_id, c.packed FROM main.` + s.listing + ` t LEFT JOIN main._content c USING (module_id)
+		WHERE t.module_id BETWEEN ? AND ? AND ` + cmp.Or(condition, "true") + ` ORDER BY 1`
+	return s
 }
 
 // Table holds every module's bytes, even those of one that newer tables show to be malformed.

@@ -33,6 +33,9 @@ func (l *Ledger) Aliases() (*Aliases, error) {
 			for _, link := range s.Named {
 				a.add(root.Label, l.RootDir(link.Name), l.RootDir(link.Target))
 			}
+			for _, place := range s.Origin.Places {
+				a.add(root.Label, l.RootDir(string(place)), root.OnDisk(s.Path))
+			}
 			for _, link := range s.Met {
 				a.add(root.Label, root.OnDisk(link.Name), root.OnDisk(link.Target))
 			}

@@ -149,11 +149,6 @@ func (e *Editor) PutScope(s *Scope) error {
 	return e.conn.Exec(`INSERT OR REPLACE INTO _scopes VALUES (?, ?, ?, ?)`, s.Root.ID, blob(s.Path), s.encode(), s.Unfinished)
 }
 
-// AddScope records a finished scope, unless there is one at its path.
-func (e *Editor) AddScope(s *Scope) error {
-	return e.conn.Exec(`INSERT OR IGNORE INTO _scopes VALUES (?, ?, ?, 0)`, s.Root.ID, blob(s.Path), s.encode())
-}
-
 // DropScopes forgets the scopes at or below dir, and nothing that they hold.
 func (e *Editor) DropScopes(root Root, dir string) error {
 	return e.conn.Exec(`DELETE FROM _scopes WHERE `+under, underArgs(root, dir)...)

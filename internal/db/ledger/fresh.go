@@ -11,17 +11,25 @@ import (
 	"slices"
 
 	"github.com/spvdb/spvdb/internal/base/fspath"
-	"github.com/spvdb/spvdb/internal/base/render"
-	"github.com/spvdb/spvdb/internal/db/sqlite"
 	"github.com/spvdb/spvdb/internal/input/container"
 	"github.com/spvdb/spvdb/internal/input/walk"
 )
 
 // StaleError names a difference between a root on disk and the database.
-type StaleError struct{ Path, Change string }
+type StaleError struct {
+	Cause  string
+	Remedy string // empty when another ingest is all that it takes
+}
 
-func (e *StaleError) Error() string {
-	return fmt.Sprintf("%s was %s since the ingest", e.Path, e.Change)
+func (e *StaleError) Error() string { return e.Cause }
+
+func changed(path, change string) *StaleError {
+	return &StaleError{Cause: fmt.Sprintf("%s was %s since the ingest", path, change)}
+}
+
+func isStale(err error) bool {
+	_, stale := errors.AsType[*StaleError](err)
+	return stale
 }
 
 // snapshot is what one label knows of one root.
@@ -30,7 +38,9 @@ type snapshot struct {
 	root    Root
 	scopes  Scopes
 	present bool
-	notice  string
+
+	allowance   *allowance
+	modulesOnly bool // pipelines that were never stored do not matter
 }
 
 // CheckFresh returns a [*StaleError] if the disk holds other modules than the database does, or
@@ -38,44 +48,77 @@ type snapshot struct {
 // module, changes nothing. An older snapshot is not stale where a current one has taken in the
 // difference. The notices say what could not be compared.
 func (l *Ledger) CheckFresh(ctx context.Context) (notices []string, err error) {
-	snapshots, err := l.snapshots()
+	all, err := l.snapshots(nil)
 	if err != nil {
 		return nil, err
 	}
-	var current witnesses
-	var differing []*snapshot
-	var absent []string
-	for _, s := range snapshots {
-		err := s.compare(ctx, nil)
-		_, differs := errors.AsType[*StaleError](err)
-		switch {
-		case differs && len(snapshots) > 1:
-			differing = append(differing, s)
-		case err != nil:
-			return nil, err
-		case s.present:
-			current = append(current, s)
-		case !slices.Contains(absent, s.root.Dir):
-			absent = append(absent, s.root.Dir)
+	return l.check(ctx, all)
+}
+
+func (l *Ledger) check(ctx context.Context, all []*snapshot) (notices []string, err error) {
+	var selected, others, absent []*snapshot
+	for _, s := range all {
+		if !l.selects(s.root) {
+			others = append(others, s)
+			continue
 		}
-		if s.notice != "" {
-			notices = append(notices, s.notice)
+		selected = append(selected, s)
+		if !s.present {
+			absent = append(absent, s)
 		}
 	}
+	current, differing, err := sortOut(ctx, selected, len(all) > 1)
+	if err != nil || len(differing)+len(absent) == 0 {
+		return nil, err
+	}
+	more, _, err := sortOut(ctx, others, true)
+	if err != nil {
+		return nil, err
+	}
+	current = append(current, more...)
 	for _, s := range differing {
 		if err := s.compare(ctx, current); err != nil {
 			return nil, err
 		}
+		// The build that speaks for it has today's pipelines, which will do unless this one is asked for.
+		if err := s.unreadPipelines(); isStale(err) && !l.only.Known {
+			notices = append(notices, s.root.Label+":"+err.Error())
+		} else if err != nil {
+			return nil, err
+		}
 	}
-	if len(absent) > 0 {
-		const listed = 3
-		notices = append(notices, "the database was not compared with its files, as there is no "+render.Few(absent, listed))
+	for _, s := range absent {
+		if err := s.checkAbsent(all, current); err != nil {
+			return nil, err
+		}
+		if err := s.unreadPipelines(); err != nil {
+			return nil, err
+		}
+	}
+	if absent != nil {
+		notices = append(notices, notCompared(absent))
 	}
 	return notices, nil
 }
 
-func (l *Ledger) snapshots() (all []*snapshot, err error) {
-	roots, err := l.Roots()
+// sortOut compares each snapshot with the disk. Unless another may speak for it, a difference is the error.
+func sortOut(ctx context.Context, snapshots []*snapshot, mayBeExcused bool) (current witnesses, differing []*snapshot, err error) {
+	for _, s := range snapshots {
+		switch err := s.compare(ctx, nil); {
+		case isStale(err) && mayBeExcused:
+			differing = append(differing, s)
+		case err != nil:
+			return nil, nil, err
+		case s.present:
+			current = append(current, s)
+		}
+	}
+	return current, differing, nil
+}
+
+// snapshots lists those of every build, selected or not.
+func (l *Ledger) snapshots(shared *allowance) (all []*snapshot, err error) {
+	roots, err := l.everyRoot()
 	if err != nil {
 		return nil, err
 	}
@@ -85,7 +128,8 @@ func (l *Ledger) snapshots() (all []*snapshot, err error) {
 			return nil, err
 		}
 		_, err = os.Stat(root.Dir)
-		all = append(all, &snapshot{Ledger: l, root: root, scopes: scopes, present: !errors.Is(err, fs.ErrNotExist)})
+		present := !errors.Is(err, fs.ErrNotExist)
+		all = append(all, &snapshot{Ledger: l, root: root, scopes: scopes, present: present, allowance: shared})
 	}
 	return all, nil
 }
@@ -94,10 +138,8 @@ func (l *Ledger) snapshots() (all []*snapshot, err error) {
 func (s *snapshot) compare(ctx context.Context, current witnesses) error {
 	scopes := s.scopes.InOrder()
 	for _, scope := range scopes {
-		for _, link := range scope.Named {
-			if s.Repointed(link) && !current.readLike(scope, fspath.Real(s.RootDir(link.Name))) {
-				return &StaleError{link.Name, "pointed away from " + link.Target}
-			}
+		if err := s.compareNames(scope, current); err != nil {
+			return err
 		}
 	}
 	if !s.present {
@@ -114,7 +156,16 @@ func (s *snapshot) compare(ctx context.Context, current witnesses) error {
 	}
 	for _, within := range slices.Sorted(maps.Keys(known)) {
 		if known[within].Digest != 0 && len(current.admitting(s.root.OnDisk(within))) == 0 {
-			return &StaleError{s.root.Display(within), "deleted"}
+			return changed(s.root.Display(within), "deleted")
+		}
+	}
+	return nil
+}
+
+func (s *snapshot) compareNames(scope *Scope, current witnesses) error {
+	for _, link := range scope.Named {
+		if s.Repointed(link) && !current.readLike(scope, fspath.Real(s.RootDir(link.Name))) {
+			return changed(link.Name, "pointed away from "+link.Target)
 		}
 	}
 	return nil
@@ -149,6 +200,9 @@ func (s *snapshot) compareFile(scope *Scope, e walk.Entry, input Input, current 
 	if err != nil || e.Stamp != 0 && slices.ContainsFunc(others, func(other Input) bool { return other.Stamp == e.Stamp }) {
 		return err
 	}
+	if !s.allowance.take(s.root.OnDisk(e.Path)) {
+		return nil
+	}
 	var digest walk.Digest
 	err = walk.Read(s.root.Dir, e, scope.Settings, func(found container.Found) error {
 		if found.Record != nil {
@@ -162,32 +216,34 @@ func (s *snapshot) compareFile(scope *Scope, e walk.Entry, input Input, current 
 	switch {
 	case err != nil || isCurrent(input) || slices.ContainsFunc(others, isCurrent):
 		return err
-	case scope.predatesLinks && input.Digest == digest.SumWithoutRecords():
-		s.notice = fmt.Sprintf("the pipelines of %s are not in the database; run spvdb ingest again", s.root.Display(e.Path))
+	case scope.lacksOnlyPipelines(input, &digest) && s.modulesOnly:
 		return nil
+	case scope.lacksOnlyPipelines(input, &digest):
+		return pipelinesUnread(s.root.Display(e.Path))
+	case scope.reader < walk.ReaderVersion:
+		return &StaleError{Cause: s.root.Display(e.Path) + " has changed since the ingest, or holds more than an earlier release could read"}
 	case input.Digest == 0:
-		return &StaleError{s.root.Display(e.Path), "added"}
+		return changed(s.root.Display(e.Path), "added")
 	}
-	return &StaleError{s.root.Display(e.Path), "changed"}
+	return changed(s.root.Display(e.Path), "changed")
 }
 
 // compareLinks looks for a link to modules that is among these and not among those. It gives the
 // modules another path, by which a policy may hold them to other rules.
 func (s *snapshot) compareLinks(scope *Scope, these, those []Link, change string, current witnesses) error {
-	const holdsModules = `SELECT EXISTS (SELECT 1 FROM _inputs WHERE digest <> 0 AND ` + under + `)`
 	for _, link := range these {
 		if slices.Contains(those, link) || len(current.covering(s.root.OnDisk(link.Name))) > 0 {
 			continue
 		}
-		matters, err := sqlite.Get[bool](s.conn, holdsModules, underArgs(s.root, link.Target)...)
+		matters, err := s.holdsModules(s.root, link.Target)
 		name, target := s.root.Display(link.Name), s.root.Display(link.Target)
 		switch {
 		case err != nil:
 			return err
-		case matters && scope.predatesLinks:
-			s.notice = fmt.Sprintf("the database does not record that %s leads to %s; run spvdb ingest again", name, target)
+		case matters && scope.isFormat1():
+			return linkUnrecorded(name, target)
 		case matters:
-			return &StaleError{name, change + target}
+			return changed(name, change+target)
 		}
 	}
 	return nil

@@ -10,8 +10,12 @@ import (
 	"maps"
 	"path"
 	"path/filepath"
+	"slices"
 
 	"github.com/spvdb/spvdb/internal/base/fspath"
+	"github.com/spvdb/spvdb/internal/base/maybe"
+	"github.com/spvdb/spvdb/internal/base/safetext"
+	"github.com/spvdb/spvdb/internal/db/relation"
 	"github.com/spvdb/spvdb/internal/db/sqlite"
 	"github.com/spvdb/spvdb/internal/input/walk"
 )
@@ -53,7 +57,11 @@ type File struct {
 type Ledger struct {
 	conn *sqlite.Conn
 	home string
+	only Selection
 }
+
+// Selection is the label of one build, which is empty for the files that have none. Unknown, it is every build.
+type Selection = maybe.Value[string]
 
 // Home returns the directory that a database's roots are relative to.
 func Home(database string, temporary bool) string {
@@ -64,12 +72,28 @@ func Home(database string, temporary bool) string {
 }
 
 // New returns the ledger of a database.
-func New(conn *sqlite.Conn, home string) *Ledger { return &Ledger{conn, home} }
+func New(conn *sqlite.Conn, home string) *Ledger { return &Ledger{conn: conn, home: home} }
+
+// Only returns the ledger of the selected builds.
+func (l *Ledger) Only(build Selection) *Ledger { return &Ledger{l.conn, l.home, build} }
+
+func (l *Ledger) selects(root Root) bool {
+	return !l.only.Known || safetext.Valid(l.only.V) == root.Label
+}
+
+// Labels lists those of every build, selected or not.
+func (l *Ledger) Labels() ([]string, error) {
+	return sqlite.List[string](l.conn, `SELECT DISTINCT coalesce(label, '') FROM _roots ORDER BY 1`)
+}
+
+// isAbsolute takes in a root from another kind of machine, which must not be taken for one here.
+func isAbsolute(name string) bool {
+	return path.IsAbs(name) || filepath.IsAbs(name) || len(name) > 2 && name[1:3] == ":/"
+}
 
 // RootDir returns the directory that a root's stored name stands for.
 func (l *Ledger) RootDir(name string) string {
-	// A root from another kind of machine is absolute too, and must not be taken for one here.
-	if path.IsAbs(name) || filepath.IsAbs(name) || len(name) > 2 && name[1:3] == ":/" {
+	if isAbsolute(name) {
 		return filepath.FromSlash(name)
 	}
 	return filepath.Join(l.home, name)
@@ -85,6 +109,11 @@ func (l *Ledger) RootName(dir string) string {
 
 // Roots lists the roots.
 func (l *Ledger) Roots() ([]Root, error) {
+	roots, err := l.everyRoot()
+	return slices.DeleteFunc(roots, func(root Root) bool { return !l.selects(root) }), err
+}
+
+func (l *Ledger) everyRoot() ([]Root, error) {
 	roots, err := sqlite.List[Root](l.conn, `SELECT root_id AS id, coalesce(label, '') AS label, root AS name FROM _roots ORDER BY 2, 3`)
 	for i := range roots {
 		roots[i].Dir = l.RootDir(roots[i].Name)
@@ -157,6 +186,10 @@ func (l *Ledger) Holds(root Root, dir string) (bool, error) {
 	return sqlite.Get[bool](l.conn, query, underArgs(root, dir)...)
 }
 
+func (l *Ledger) holdsModules(root Root, dir string) (bool, error) {
+	return sqlite.Get[bool](l.conn, `SELECT EXISTS (SELECT 1 FROM _inputs WHERE digest <> 0 AND `+under+`)`, underArgs(root, dir)...)
+}
+
 // Files lists the rows of one input.
 func (l *Ledger) Files(inputID int64) ([]File, error) {
 	return sqlite.List[File](l.conn, `SELECT path, coalesce(container, '') AS container, coalesce(module_id, 0) AS moduleid,
@@ -165,7 +198,12 @@ func (l *Ledger) Files(inputID int64) ([]File, error) {
 
 // Skipped counts the files, and members of archives, that were read and hold no SPIR-V.
 func (l *Ledger) Skipped() (int, error) {
-	return sqlite.Get[int](l.conn, `SELECT coalesce(sum(skipped), 0) FROM _inputs`)
+	const query = `SELECT coalesce(sum(skipped), 0) FROM _inputs`
+	if !l.only.Known {
+		return sqlite.Get[int](l.conn, query)
+	}
+	const ofBuild = ` WHERE root_id IN (SELECT root_id FROM _roots WHERE label IS ?)`
+	return sqlite.Get[int](l.conn, query+ofBuild, relation.TextValue(l.only.V))
 }
 
 // Complete reports whether every ingest has finished.

@@ -30,8 +30,10 @@ type Scope struct {
 	OnlyNamed bool
 	// Met lists the links in it to folders that were read under another name. They are paths within the root.
 	Met []Link
+	// Origin is zero unless a merge brought it here.
+	Origin Origin
 
-	predatesLinks bool // format 1 recorded none
+	reader int // the [walk.ReaderVersion] that read it; 0 for one that is being read
 }
 
 // Link is a name that led to a file or folder through symbolic links.
@@ -96,7 +98,9 @@ type scopeRecord struct {
 	IncludeAbove, ExcludeAbove *int // where the patterns start, if that is known apart from Above
 	container.Options
 
-	KnowsLinks bool
+	Reader     int
+	KnowsLinks bool         `json:",omitempty"` // written by format 2 alone
+	Origin     Origin       `json:",omitzero"`
 	OnlyNamed  bool         `json:",omitempty"`
 	Named      []linkRecord `json:",omitempty"`
 	Met        []linkRecord `json:",omitempty"`
@@ -128,7 +132,7 @@ func (s *Scope) record() scopeRecord {
 		Include: s.Settings.Include.Globs, IncludeAbove: new(above(s.Settings.Include.Base)),
 		Exclude: s.Settings.Exclude.Globs, ExcludeAbove: new(above(s.Settings.Exclude.Base)),
 		Above: above(s.Settings.Top), Options: s.Settings.Options,
-		KnowsLinks: !s.predatesLinks, OnlyNamed: s.OnlyNamed,
+		Reader: cmp.Or(s.reader, walk.ReaderVersion), Origin: s.Origin, OnlyNamed: s.OnlyNamed,
 	}
 	for _, link := range s.Named {
 		r.Named = append(r.Named, linkRecord{escapedPath(link.Name), escapedPath(link.Target)})
@@ -152,7 +156,7 @@ func (r scopeRecord) at(root Root, within string) *Scope {
 		folders := min(max(*cmp.Or(above, &r.Above), 0), depth(within))
 		return fromRoot(escapedPath(strings.Repeat("../", folders)))
 	}
-	s := &Scope{Root: root, Path: within, OnlyNamed: r.OnlyNamed, predatesLinks: !r.KnowsLinks}
+	s := &Scope{Root: root, Path: within, OnlyNamed: r.OnlyNamed, Origin: r.Origin, reader: r.readerVersion()}
 	s.Settings = walk.Settings{
 		Include: walk.Patterns{Globs: r.Include, Base: base(r.IncludeAbove)},
 		Exclude: walk.Patterns{Globs: r.Exclude, Base: base(r.ExcludeAbove)},

@@ -60,7 +60,7 @@ const (
 )
 
 // Pages yields recorded pipelines, some at a time and in a fixed order. SQL may be run between pages.
-func Pages(conn *sqlite.Conn, which Selection) iter.Seq2[[]Recorded, error] {
+func Pages(conn *sqlite.Conn, build ledger.Selection, which Selection) iter.Seq2[[]Recorded, error] {
 	return func(yield func([]Recorded, error) bool) {
 		byRoot, err := roots(conn)
 		if err != nil {
@@ -68,6 +68,9 @@ func Pages(conn *sqlite.Conn, which Selection) iter.Seq2[[]Recorded, error] {
 			return
 		}
 		for _, inputs := range byRoot {
+			if build.Known && inputs[0].Label != safetext.Valid(build.V) {
+				continue
+			}
 			for page, err := range pagesOf(conn, inputs, which) {
 				if !yield(page, err) || err != nil {
 					return

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"database/sql/driver"
 	"fmt"
 	"iter"
@@ -21,6 +22,8 @@ type namespace struct {
 	arranged     schemaVersions
 	displaced    catalog.Displacements
 	supplied     []string
+	standIns     map[string]string // TEMP views that relations show in place of what is stored
+	build        narrowing
 	onlyFor      string // as in ReadOptions, in lower case
 	advised      map[string]bool
 	mayHaveDates bool // the user has tables, whose columns may be declared as dates
@@ -53,7 +56,7 @@ func (r *Reader) arrange() error {
 		return err
 	}
 	r.Lean = s.Lean
-	r.source.Attach(r.conn, r.layout)
+	r.source.Attach(r.conn, r.layout, r.names.build.modules())
 	if err := r.conn.Unguarded(func() error { return r.names.remake(r.conn, r.layout) }); err != nil {
 		return err
 	}
@@ -66,7 +69,7 @@ func (r *Reader) arrange() error {
 type temporary struct {
 	Type, Name string
 	twin       bool
-	decodes    string // the relation, for a virtual table
+	decodes    string // the relation, for a virtual table or a view of one
 	create     string
 }
 
@@ -121,27 +124,49 @@ func namesOf(lists ...[]catalog.Object) catalog.Names {
 // relations decides what each relation goes by, and returns the objects that this takes.
 func (n *namespace) relations(layout *catalog.Layout, taken catalog.Names) (objects []temporary) {
 	n.displaced = catalog.Displacements{}
-	alias := func(name, of string) temporary {
-		return temporary{Type: "view", Name: name, create: fmt.Sprintf("CREATE TEMP VIEW %s AS SELECT * FROM %s", name, of)}
-	}
 	for _, r := range layout.Relations {
 		name := layout.Name(r.Name)
+		source, condition := cmp.Or(n.standIns[r.Name], "main."+name), n.build.of(r)
 		switch {
 		case virtual.Serves(r, layout.Lean):
 			name = taken.Free(r.Name)
-			objects = append(objects, temporary{Type: "table", Name: name, decodes: r.Name, create: virtual.CreateStatement(r, name)})
+			objects = append(objects, decoding(r, name, condition)...)
 		case name != r.Name && !taken.Has(r.Name): // the user has since given the name up
-			objects = append(objects, alias(r.Name, "main."+name))
 			name = r.Name
+			objects = append(objects, alias(name, source, condition))
+		case condition != "" || n.standIns[r.Name] != "":
+			objects = append(objects, alias(name, source, condition))
 		}
 		n.displaced[r.Name] = name
 	}
 	for _, supplied := range n.supplied {
 		n.displaced[supplied] = taken.Free(supplied)
-		objects = append(objects, alias(n.displaced[supplied], suppliedTable(supplied)))
+		objects = append(objects, alias(n.displaced[supplied], suppliedTable(supplied), ""))
 	}
 	maps.DeleteFunc(n.displaced, func(relation, name string) bool { return relation == name })
 	return objects
+}
+
+// alias shows the rows t of a source that meet a condition, if there is one.
+func alias(name, source, condition string) temporary {
+	create := fmt.Sprintf("CREATE TEMP VIEW %s AS SELECT * FROM %s", name, source)
+	if condition != "" {
+		create += " t WHERE " + condition
+	}
+	return temporary{Type: "view", Name: name, create: create}
+}
+
+func decoding(r *relation.Relation, name, condition string) []temporary {
+	table := func(name string) temporary {
+		return temporary{Type: "table", Name: name, decodes: r.Name, create: virtual.CreateStatement(r, name)}
+	}
+	if condition == "" {
+		return []temporary{table(name)}
+	}
+	whole := table("_all_" + r.Name) // it may read stored rows, which are every build's
+	narrowed := alias(name, whole.Name, condition)
+	narrowed.decodes = r.Name
+	return []temporary{whole, narrowed}
 }
 
 func twins(stored []catalog.Object, taken catalog.Names) (objects []temporary) {

@@ -4,6 +4,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"database/sql/driver"
 	"errors"
 	"fmt"
 	"os"
@@ -24,6 +25,8 @@ import (
 type ReadOptions struct {
 	Writable  bool
 	Temporary bool // it was written as a temporary database
+	// Build narrows every relation, and the modules, pipelines and roots.
+	Build Selection
 	// OnlyFor, unless empty, is all the SQL that will read a decoded relation. Making a table for
 	// each of the others would take longer than a point query does.
 	OnlyFor string
@@ -50,7 +53,7 @@ func OpenReader(ctx context.Context, path string, c *catalog.Catalog, options Re
 	if options.Notify == nil {
 		options.Notify = func(string) {}
 	}
-	r := &Reader{catalog: c, options: options, names: namespace{onlyFor: strings.ToLower(options.OnlyFor)}}
+	r := &Reader{catalog: c, options: options, names: namespace{onlyFor: strings.ToLower(options.OnlyFor), build: narrowing{options.Build}}}
 	if err := r.open(ctx, path); err != nil {
 		return nil, errors.Join(err, r.Close())
 	}
@@ -69,7 +72,10 @@ func (r *Reader) open(ctx context.Context, path string) error {
 			return err
 		}
 	}
-	r.Ledger = ledger.New(r.conn, ledger.Home(path, r.options.Temporary))
+	r.Ledger = ledger.New(r.conn, ledger.Home(path, r.options.Temporary)).Only(r.options.Build)
+	if err := r.checkSelection(); err != nil {
+		return err
+	}
 	if err := r.arrange(); err != nil || r.options.Writable {
 		return err
 	}
@@ -168,7 +174,12 @@ func (r *Reader) RequireCommitted() error {
 	return nil
 }
 
-func (r *Reader) shelf() content.Shelf { return content.NewShelf(r.conn.Values, r.layout.Modules()) }
+func (r *Reader) shelf() content.Shelf {
+	return content.NewShelf(r.conn.Values, r.layout.Modules()).Where(r.names.build.modules())
+}
+
+// Build returns what the reader is narrowed to.
+func (r *Reader) Build() Selection { return r.options.Build }
 
 // Modules returns every module for a scan, in order of id.
 func (r *Reader) Modules() scan.Pages[int64] { return r.shelf().All() }
@@ -187,7 +198,7 @@ func (r *Reader) Content(moduleID int64) ([]byte, error) {
 	return item.Load()
 }
 
-// EachHash visits every module.
+// EachHash visits every module, of any build.
 func (r *Reader) EachHash(visit func(moduleID int64, hash analysis.Hash) error) error {
 	return content.EachHash(r.conn, r.layout.Modules(), visit)
 }
@@ -196,8 +207,8 @@ func (r *Reader) EachHash(visit func(moduleID int64, hash analysis.Hash) error) 
 func (r *Reader) Decodes() int64 { return r.source.Decodes() }
 
 // Each streams the rows of one of spvdb's own queries.
-func (r *Reader) Each(query string, visit func(*sql.Rows) error) error {
-	return r.conn.Each(r.names.displaced.Apply(query), visit)
+func (r *Reader) Each(query string, visit func(*sql.Rows) error, args ...driver.Value) error {
+	return r.conn.Each(r.names.displaced.Apply(query), visit, args...)
 }
 
 // RemoveOnClose makes Close delete dir, which holds a temporary database.

@@ -119,22 +119,13 @@ func (m *merger) copyModules(ctx context.Context) error {
 	return nil
 }
 
-// copyRoot keeps the root's spelling, so that one relative root from many machines stays one root.
 func (m *merger) copyRoot(from ledger.Root, label string) error {
-	dir := m.writer.RootDir(from.Name)
-	to, err := m.writer.ClaimRoot(label, dir, from.Name)
+	to, prefix, err := m.writer.Adopt(m.from.Ledger, from, label)
 	if err != nil {
 		return err
 	}
-	prefix, _ := fspath.Within(to.Dir, dir)
-	scopes, err := m.from.Scopes(from)
-	if err != nil {
+	if err := m.checkNamesakes(from, to); err != nil {
 		return err
-	}
-	for _, s := range scopes.InOrder() {
-		if err := m.writer.AddScope(s.MovedTo(to, prefix)); err != nil {
-			return err
-		}
 	}
 	known, err := m.writer.Known(to, prefix)
 	if err != nil {
@@ -154,8 +145,7 @@ func (m *merger) copyRoot(from ledger.Root, label string) error {
 			m.summary.Unchanged++
 			return nil
 		case standing == conflicts:
-			return fmt.Errorf("%s has other content in %s than what is merged so far; "+
-				"tell the builds apart with labels, as in: spvdb merge NAME=%[2]s", to.Display(within), m.from.Path())
+			return m.conflict(to.Display(within))
 		}
 		if err := m.writer.DropInput(to, within, old); err != nil {
 			return err

@@ -1,7 +1,9 @@
 package update
 
 import (
-	"slices"
+	"fmt"
+	"path"
+	"strings"
 
 	"github.com/spvdb/spvdb/internal/db/ledger"
 )
@@ -26,30 +28,7 @@ func (m *merger) overlapOf(merged, source ledger.Input, prefix string) (overlap,
 	if merged.Digest == 0 {
 		return supersedes, nil
 	}
-	// Format 1 kept an archive's modules and not its pipelines, so the same archive has two digests.
-	alike, err := m.holdSameModules(merged, source, prefix)
-	if err != nil || !alike {
-		return conflicts, err
-	}
-	if recorded, err := hasRecords(m.from.Ledger, source); err != nil || !recorded {
-		return same, err
-	}
-	if recorded, err := hasRecords(m.writer.Ledger, merged); err != nil || !recorded {
-		return supersedes, err
-	}
-	return conflicts, nil
-}
-
-func (m *merger) holdSameModules(merged, source ledger.Input, prefix string) (bool, error) {
-	ours, err := m.writer.Files(merged.ID)
-	if err != nil {
-		return false, err
-	}
-	theirs, err := m.from.Files(source.ID)
-	alike := slices.EqualFunc(ours, theirs, func(our, their ledger.File) bool {
-		return our.ModuleID != 0 && our == m.adopted(their, prefix)
-	})
-	return alike, err
+	return m.overlapDespiteDigests(merged, source, prefix)
 }
 
 // adopted returns a source's row as the merged database has it.
@@ -63,10 +42,56 @@ func (m *merger) adopted(f ledger.File, prefix string) ledger.File {
 	return f
 }
 
-func hasRecords(l *ledger.Ledger, input ledger.Input) (found bool, err error) {
-	err = l.EachRecord(input.ID, func(ledger.Record) error {
-		found = true
-		return nil
+func (m *merger) conflict(file string) error {
+	return fmt.Errorf("%s has other content in %s than what is merged so far; "+
+		"tell the builds apart with labels, as in: spvdb merge NAME=%[2]s", file, m.from.Path())
+}
+
+// checkNamesakes compares a root with what other databases had under its name, in other folders.
+// Where those differ, they are two builds that would pass for one.
+func (m *merger) checkNamesakes(from, to ledger.Root) error {
+	scopes, err := m.from.Scopes(from)
+	if err != nil {
+		return err
+	}
+	byName := map[string]*ledger.Scope{}
+	for _, s := range scopes {
+		byName[s.FirstName()] = s
+	}
+	roots, err := m.writer.Roots()
+	if err != nil {
+		return err
+	}
+	for _, root := range roots {
+		if root.Label != to.Label || root.ID == to.ID {
+			continue
+		}
+		held, err := m.writer.Scopes(root)
+		if err != nil {
+			return err
+		}
+		for _, ours := range held.InOrder() {
+			if theirs := byName[ours.FirstName()]; theirs != nil {
+				if err := m.checkAlike(ours, theirs); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func (m *merger) checkAlike(ours, theirs *ledger.Scope) error {
+	known, err := m.writer.Known(ours.Root, ours.Path)
+	if err != nil {
+		return err
+	}
+	return m.from.EachInput(theirs.Root, theirs.Path, func(within string, input ledger.Input) error {
+		rest := strings.TrimPrefix(within[len(theirs.Path):], "/")
+		standing, err := m.overlapOf(known[path.Join(ours.Path, rest)], input, "")
+		if err == nil && standing == conflicts {
+			return m.conflict(theirs.Root.Display(within))
+		}
+		return err
 	})
-	return found, err
 }

@@ -26,9 +26,10 @@ type Source struct {
 }
 
 // Attach names the database, before any table is created and whenever its layout has changed.
-func (o *Source) Attach(conn *sqlite.Conn, layout *catalog.Layout) {
+// Only the modules that meet the condition are decoded, as in [content.Shelf.Where].
+func (o *Source) Attach(conn *sqlite.Conn, layout *catalog.Layout, condition string) {
 	o.conn, o.layout = conn, layout
-	o.shelf = content.NewShelf(conn.NestedValues, layout.Modules())
+	o.shelf = content.NewShelf(conn.NestedValues, layout.Modules()).Where(condition)
 	o.reset(context.Background())
 }
 

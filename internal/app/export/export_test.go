@@ -166,3 +166,19 @@ func BenchmarkExport(b *testing.B) {
 		exportTo(b, db, dir)
 	}
 }
+
+func TestACopyThatWentItsOwnWayKeepsItsFilesAndReplacesNoOthers(t *testing.T) {
+	db, dir := dbtest.OfModule(t, spvtest.Compute()), t.TempDir()
+	becomes := func(revisions string) (files int) {
+		db.Change(`DELETE FROM _revisions WHERE number > 2; INSERT INTO _revisions (id) VALUES ` + revisions)
+		exportTo(t, db, dir, "files")
+		entries, err := os.ReadDir(filepath.Join(dir, "files"))
+		require.NoError(t, err)
+		return len(entries)
+	}
+	assert.Equal(t, 1, becomes(`('a1')`))
+	assert.Equal(t, 2, becomes(`('b1')`))
+	assert.Equal(t, 2, becomes(`('a1'), ('a2')`))
+	assert.Equal(t, 2, becomes(`('b1'), ('b2'), ('b3')`))
+	assert.Equal(t, 3, becomes(`('b1'), ('c2')`))
+}

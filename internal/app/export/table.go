@@ -5,15 +5,18 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/spvdb/spvdb/internal/app/outfile"
 	"github.com/spvdb/spvdb/internal/base/columnar"
 	"github.com/spvdb/spvdb/internal/db/relation"
 )
+
+var parquetKind = outfile.Kind{Name: "a Parquet file", Extensions: []string{extension}, Recognizes: outfile.StartsWith(columnar.Magic)}
 
 // table is one relation's Parquet file being written.
 type table struct {
 	relation *relation.Relation
 	path     string
-	partial  *os.File
+	out      *outfile.File
 	file     *columnar.File
 	columns  []column // one for each of the relation's AllColumns
 }
@@ -24,23 +27,21 @@ type column struct {
 }
 
 func createTable(r *relation.Relation, path string) (*table, error) {
-	dir, name := filepath.Split(path)
-	if err := os.MkdirAll(dir, 0o777); err != nil {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return nil, err
 	}
-	// Readers of a dataset pass over names that start with a dot.
-	partial, err := os.Create(filepath.Join(dir, "."+name+".partial"))
+	out, err := outfile.Target{Path: path, Kind: parquetKind}.Create()
 	if err != nil {
 		return nil, err
 	}
-	t := &table{relation: r, path: path, partial: partial}
+	t := &table{relation: r, path: path, out: out}
 	var fields []columnar.Field
 	for _, c := range r.AllColumns() {
 		e := encodingOf(r, c)
 		t.columns = append(t.columns, column{encoding: e})
 		fields = append(fields, e.fields...)
 	}
-	t.file = columnar.NewFile(partial, r.Name, fields)
+	t.file = columnar.NewFile(out, r.Name, fields)
 	rest := t.file.Columns
 	for i, c := range t.columns {
 		t.columns[i].to, rest = rest[:len(c.fields)], rest[len(c.fields):]
@@ -58,13 +59,5 @@ func (t *table) addRow(row []relation.Cell) error {
 
 func (t *table) finish() (rows int, err error) {
 	written, err := t.file.Finish()
-	return int(written), errors.Join(err, t.partial.Close())
-}
-
-func (t *table) publish() error { return os.Rename(t.partial.Name(), t.path) }
-
-// discard removes a file that was not published.
-func (t *table) discard() {
-	_ = t.partial.Close()
-	_ = os.Remove(t.partial.Name())
+	return int(written), errors.Join(err, t.out.Finish())
 }

@@ -38,7 +38,8 @@ const (
 	bytesPerGroup = 3 << 20
 )
 
-const magic = "PAR1"
+// Magic starts and ends every file.
+const Magic = "PAR1"
 
 // File is a Parquet file being written. Add the same number of values to each of its columns, and
 // then call [File.EndRows].
@@ -60,7 +61,7 @@ func NewFile(out io.Writer, name string, fields []Field) *File {
 		f.metadata.Schema = append(f.metadata.Schema, field.schemaElement())
 		f.metadata.ColumnOrders = append(f.metadata.ColumnOrders, format.ColumnOrder{Value: &format.TypeDefinedOrder{}})
 	}
-	f.write([]byte(magic))
+	f.write([]byte(Magic))
 	return f
 }
 
@@ -135,7 +136,7 @@ func (f *File) Finish() (rows int64, err error) {
 		return 0, err
 	}
 	f.write(binary.LittleEndian.AppendUint32(footer, uint32(len(footer))))
-	f.write([]byte(magic))
+	f.write([]byte(Magic))
 	return f.metadata.NumRows, f.out.Flush()
 }
 

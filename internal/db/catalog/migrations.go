@@ -16,6 +16,9 @@ import (
 var migrations = [][]string{
 	slices.Concat([]string{fmt.Sprint("PRAGMA application_id = ", applicationID)}, firstTables),
 	slices.Concat(ownership, skippedFiles, pipelineRecords),
+	slices.Concat(
+		revisions,
+	),
 }
 
 var firstTables = []string{
@@ -61,6 +64,13 @@ var pipelineRecords = []string{
 	`CREATE TABLE _records (input_id INTEGER NOT NULL, member TEXT NOT NULL, tag INTEGER NOT NULL, hash TEXT NOT NULL,
 		library INTEGER NOT NULL, body TEXT NOT NULL)`,
 	`CREATE INDEX _records_by_input ON _records (input_id)`,
+}
+
+// revisions gets a random id with each finished write, which tells a later state of a database from
+// a copy that went its own way. The first comes from the content, as an upgrade may be done twice.
+var revisions = []string{
+	`CREATE TABLE _revisions (number INTEGER PRIMARY KEY, id TEXT NOT NULL)`,
+	`INSERT INTO _revisions (id) SELECT printf('%x%08x', count(*), sum(digest & 0xffffffff)) FROM _inputs`,
 }
 
 // Migrate gives a database, which may be empty, the migrations that it lacks. The caller holds a transaction.

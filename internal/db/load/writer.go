@@ -224,6 +224,9 @@ func (w *Writer) Finish() error {
 			return err
 		}
 	}
+	if err := w.conn.Exec(`INSERT INTO _revisions (id) VALUES (lower(hex(randomblob(8))))`); err != nil {
+		return err
+	}
 	if err := w.Settle(); err != nil {
 		return err
 	}

@@ -55,24 +55,25 @@ func Passed(findings []Finding) bool {
 }
 
 func findingsOf(r *verdict.Result) (findings []Finding) {
-	for _, f := range r.Findings {
+	for _, found := range r.Findings {
+		f := found.Record(found.Fix(""))
 		findings = append(findings, Finding{
 			Rule:       f.Rule,
 			Severity:   Severity(f.Severity),
-			Shader:     f.Path,
-			Target:     f.Profile,
+			Shader:     f.Path.V,
+			Target:     f.Profile.V,
 			EntryPoint: f.Entry,
-			Subject:    f.Subject,
-			Message:    f.Message(),
+			Subject:    f.Subject.V,
+			Message:    f.Message,
 			VUID:       f.VUID,
 			Actual:     pointerTo(f.Actual),
 			Limit:      pointerTo(f.Limit),
 			Position:   pointerTo(f.Position),
 			SourceFile: f.SourceFile,
 			SourceLine: f.SourceLine,
-			Cause:      f.Cause(),
-			Remedy:     f.Action(),
-			Fix:        f.Fix(""),
+			Cause:      f.Cause,
+			Remedy:     f.Remedy,
+			Fix:        f.Fix,
 		})
 	}
 	return findings

@@ -12,11 +12,10 @@ import (
 	"github.com/spvdb/spvdb/internal/verdict"
 )
 
-// findingRow is a finding with what it takes a database or a folder to know.
+// findingRow is a finding with what it takes a database to know.
 type findingRow struct {
-	verdict.Finding
+	verdict.Record
 	moduleID maybe.Int
-	fix      string
 }
 
 type findingColumn struct {
@@ -50,16 +49,17 @@ var findingColumns = []findingColumn{
 	textColumn("severity", relation.Name, "`error` or `warning`.",
 		func(f findingRow) string { return string(f.Severity) }),
 	textColumn("profile", relation.Name, "The target; NULL when it holds for all.",
-		func(f findingRow) string { return f.Profile }),
+		func(f findingRow) string { return f.Profile.V }),
 	textColumn("label", relation.String, "As in `files`.",
 		func(f findingRow) string { return f.Label }),
 	textColumn("root", relation.String, "As in `files`.",
-		func(f findingRow) string { return f.Root }),
+		func(f findingRow) string { return f.Root.V }),
 	textColumn("path", relation.String, "As in `files`.",
-		func(f findingRow) string { return f.Path }),
+		func(f findingRow) string { return f.Path.V }),
 	textColumn("subject", relation.Name, "Such as the capability, limit or variable.",
-		func(f findingRow) string { return f.Subject }),
-	textColumn("message", relation.String, "The finding as a sentence.", findingRow.Message),
+		func(f findingRow) string { return f.Subject.V }),
+	textColumn("message", relation.String, "The finding as a sentence.",
+		func(f findingRow) string { return f.Message }),
 	textColumn("entry_point", relation.String, "Its name, when the finding is one's own.",
 		func(f findingRow) string { return f.Entry }),
 	numberColumn("actual", "What was measured against a limit.",
@@ -76,10 +76,12 @@ var findingColumns = []findingColumn{
 		func(f findingRow) maybe.Int { return maybe.If(int64(f.SourceLine), f.SourceLine > 0) }),
 	textColumn("pipeline", relation.String, "Its name.",
 		func(f findingRow) string { return f.Pipeline }),
-	textColumn("cause", relation.String, "Shared by the findings that one change removes.", findingRow.Cause),
-	textColumn("remedy", relation.Name, "`strip`, `recompile` or `rewrite`.", findingRow.Action),
+	textColumn("cause", relation.String, "Shared by the findings that one change removes.",
+		func(f findingRow) string { return f.Cause }),
+	textColumn("remedy", relation.Name, "`strip`, `recompile` or `rewrite`.",
+		func(f findingRow) string { return f.Remedy }),
 	textColumn("fix", relation.String, "A command, a compiler option or advice.",
-		func(f findingRow) string { return f.fix }),
+		func(f findingRow) string { return f.Fix }),
 }
 
 // FindingsRelation describes the findings as SQL sees them. The audit's JSON has the same fields.
@@ -125,7 +127,7 @@ func (found Findings) Supply(db *store.Reader) error {
 	}
 	return db.Supply(definition, func(yield func([]driver.Value) bool) {
 		for _, f := range found.result.Findings {
-			row := findingRow{f, found.moduleIDs[*f.File], fixOf(f)}
+			row := findingRow{f.Record(fixOf(f)), found.moduleIDs[*f.File]}
 			values := make([]driver.Value, len(findingColumns))
 			for i, column := range findingColumns {
 				values[i] = column.value(row)

@@ -18,6 +18,7 @@ import (
 
 	"github.com/spvdb/spvdb/internal/app/check"
 	"github.com/spvdb/spvdb/internal/app/report"
+	"github.com/spvdb/spvdb/internal/policy"
 	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/testkit/dbtest"
 	"github.com/spvdb/spvdb/internal/testkit/spvtest"
@@ -26,10 +27,10 @@ import (
 // pageOf reports on a database under a policy, which is written beside it.
 func pageOf(t *testing.T, db dbtest.DB, policyText string) []byte {
 	require.NoError(t, os.WriteFile(db.Beside("spvdb.toml"), []byte(policyText), 0o666))
-	policy, err := policy.Load(db.Beside("spvdb.toml"))
+	loaded, err := policy.Load(db.Beside("spvdb.toml"))
 	require.NoError(t, err)
 	r := report.Report{DB: db.Open(), Date: time.Date(2026, 5, 4, 3, 2, 0, 0, time.UTC)}
-	audit, err := check.Prepare(check.Request{Families: finding.AuditRules, Policy: policy})
+	audit, err := check.Prepare(check.Request{Families: finding.AuditRules, Policy: loaded})
 	require.NoError(t, err)
 	r.Audit, err = audit.Run(t.Context(), check.Corpus{DB: r.DB})
 	require.NoError(t, err)

@@ -49,20 +49,24 @@ func (t *PipelineTable) check(p *Policy) error {
 	inAnyFolder := !strings.Contains(strings.Join(t.Stages, ""), "/")
 	for _, stage := range t.Stages {
 		file, entry := SplitEntry(stage)
-		if strings.ContainsAny(strings.ReplaceAll(file, namePlaceholder, ""), `\*?{}`) {
+		relative := p.relative(file)
+		if relative == "." {
+			return fmt.Errorf("stage %q names no file", stage)
+		}
+		if strings.Contains(file, `\`) || strings.ContainsAny(strings.ReplaceAll(relative, namePlaceholder, ""), "*?{}") {
 			return fmt.Errorf("stage %q must be a path with forward slashes, and no wildcard but %s", stage, namePlaceholder)
 		}
 		folder, name := "()", "(.+)"
 		if inAnyFolder {
 			folder, name = "(.*/|)", "([^/]+)"
 		}
-		literal := regexp.QuoteMeta(strings.TrimPrefix(path.Clean(file), "/"))
+		literal := regexp.QuoteMeta(relative)
 		expression := strings.ReplaceAll(literal, regexp.QuoteMeta(namePlaceholder), name)
 		compiled, err := regexp.Compile("(?s)^" + folder + expression + "$")
 		if err != nil {
 			return fmt.Errorf("stage %q: %w", stage, err)
 		}
-		p.patterns = append(p.patterns, stage)
+		p.patterns = append(p.patterns, relative)
 		t.Patterns = append(t.Patterns, StagePattern{compiled, entry, expression != literal})
 	}
 	_, err := t.Constants()

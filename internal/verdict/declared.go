@@ -73,7 +73,7 @@ func (m *Matcher) Pipelines() (pipelines []DeclaredPipeline) {
 	}
 	for i, count := range counts {
 		if count == 0 {
-			m.warnUnmatched(i)
+			m.reportUnmatched(i)
 		} else {
 			m.warnLeftOver(i, placed)
 		}
@@ -107,7 +107,7 @@ func (m *Matcher) instances(index int) (pipelines []DeclaredPipeline) {
 	return pipelines
 }
 
-func (m *Matcher) warnUnmatched(index int) {
+func (m *Matcher) reportUnmatched(index int) {
 	table := m.run.policy.Pipelines[index]
 	var absent []string
 	for i, stage := range table.Stages {
@@ -119,7 +119,7 @@ func (m *Matcher) warnUnmatched(index int) {
 	if absent == nil {
 		why = fmt.Sprintf("no files of one name and folder are %s", strings.Join(table.Stages, " and "))
 	}
-	m.run.warn(RuleUnusedPipeline, fmt.Sprintf("pipeline %d matches nothing: %s", index+1, why))
+	m.run.unmatched(RuleUnusedPipeline, fmt.Sprintf("pipeline %d matches nothing: %s", index+1, why), table.Stages)
 }
 
 func (m *Matcher) warnLeftOver(index int, placed map[File]bool) {

@@ -198,7 +198,8 @@ func (s *FileRun) keep(f Finding) {
 func (r *Run) Finish() *Result {
 	for i, used := range r.usedOverride {
 		if !used {
-			r.warn(RuleUnusedOverride, fmt.Sprintf("override %d, for %q, matches no file", i+1, r.policy.Overrides[i].Paths))
+			paths := r.policy.Overrides[i].Paths
+			r.unmatched(RuleUnusedOverride, fmt.Sprintf("override %d, for %q, matches no file", i+1, paths), paths)
 		}
 	}
 	for i, waiver := range r.policy.Waivers {
@@ -219,6 +220,17 @@ func (r *Run) Finish() *Result {
 func (r *Run) PolicyFile() *FileRun {
 	file := r.Result.PolicyFile()
 	return &FileRun{run: r, file: file, waivers: r.policy.WaiversFor(r.namesOf(file))}
+}
+
+// unmatched reports a table that holds no file to anything. That is an error if it never could.
+func (r *Run) unmatched(rule, text string, patterns []string) {
+	astray := r.policy.Astray(patterns)
+	if astray == "" {
+		r.warn(rule, text)
+		return
+	}
+	text += fmt.Sprintf("; %s leads to no folder here, so write it from the policy's folder, with no leading slash", astray)
+	r.PolicyFile().Add(Problem{Rule: rule, Severity: finding.Error, Does: text}, finding.Site{Identity: text})
 }
 
 func (r *Run) warn(rule, text string) {

@@ -37,7 +37,7 @@ func BenchmarkMix(b *testing.B) {
 			{lean, "query", "SELECT sum(divergent), max(loop_depth) FROM code"},
 			{lean, "export", "--out", filepath.Join(dir, "lake")},
 		} {
-			root := newRoot(&app{stdin: discard, stdout: discard, stderr: discard})
+			root := newRoot(&app{stdin: discard, stdout: newStream(discard), stderr: newStream(discard)})
 			root.SetArgs(args)
 			if err := root.ExecuteContext(b.Context()); !errors.Is(err, errFindings) {
 				require.NoError(b, err, args)

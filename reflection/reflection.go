@@ -111,7 +111,7 @@ func (w *workspace) analyse(spirv []byte) (*reflect.Module, error) {
 	if err := w.parsed.Reparse(spirv); err != nil {
 		return nil, err
 	}
-	if err := w.reflected.Replace(&w.parsed, reflect.DefaultLimits); err != nil {
+	if err := w.reflected.Reflect(&w.parsed, reflect.DefaultLimits); err != nil {
 		return nil, err
 	}
 	return &w.reflected, nil

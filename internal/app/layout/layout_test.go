@@ -20,7 +20,7 @@ func reflected(t *testing.T, module []byte) *reflect.Module {
 	t.Helper()
 	parsed, err := spvparse.Parse(module)
 	require.NoError(t, err)
-	return reflect.ReflectAccepted(parsed)
+	return new(reflect.Module).ReflectAccepted(parsed, nil)
 }
 
 func written(t *testing.T, language layout.Language, modules ...[]byte) string {

@@ -90,13 +90,11 @@ func (u *Unit) Hash() Hash {
 // Reflection returns what the module declares and uses.
 func (u *Unit) Reflection() (*reflect.Module, error) {
 	return u.reflection.get("reflection", func() (*reflect.Module, error) {
-		if u.given != nil {
-			return reflect.ReflectSpecialized(u.Module, u.given), nil
-		}
 		m := &u.memory.reflected
 		if u.limits == nil {
-			m.ReplaceAccepted(u.Module)
-		} else if err := m.Replace(u.Module, *u.limits); err != nil {
+			return m.ReflectAccepted(u.Module, u.given), nil
+		}
+		if err := m.Reflect(u.Module, *u.limits); err != nil {
 			return nil, err
 		}
 		return m, nil

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/spvdb/spvdb/internal/base/maybe"
+	"github.com/spvdb/spvdb/internal/shader/reflect"
 	spv "github.com/spvdb/spvdb/spvparse"
 )
 
@@ -33,10 +34,10 @@ func (m *Memory) stepAcross(v Value, fuel *int) (Value, bool) {
 	if call := m.CallAt(def); call != nil && len(call.Callee.Order) > 0 {
 		last := call.Callee.Order[len(call.Callee.Order)-1]
 		isOnlyReturn := last.Terminator().Opcode == spv.OpReturnValue && last.PostDominates(call.Callee.Order[0])
-		return Value{ID: Argument(last.Terminator(), 0), Path: v.Path}, isOnlyReturn
+		return Value{ID: last.Returned(), Path: v.Path}, isOnlyReturn
 	}
 	converts := def.Opcode == spv.OpBitcast || def.Opcode == spv.OpUConvert || def.Opcode == spv.OpSConvert
-	from := Argument(def, 0)
+	from := reflect.FirstOperand(def)
 	return Value{ID: from, Path: v.Path}, converts && m.ValueType(from).Length == m.ValueType(v.ID).Length
 }
 
@@ -60,7 +61,7 @@ func (m *Memory) BuiltInOf(id spv.ID) maybe.Value[spv.BuiltIn] {
 	if load == nil || load.Opcode != spv.OpLoad {
 		return maybe.Value[spv.BuiltIn]{}
 	}
-	place := m.Place(Argument(load, 0))
+	place := m.Place(spv.As[spv.InstLoad](load).Pointer)
 	fuel := patience
 	path, known := m.constantPath(place.Path, &fuel)
 	isFirst := !slices.ContainsFunc(append(path, v.Path...), func(index int64) bool { return index != 0 })
@@ -99,7 +100,7 @@ func (m *Memory) Alike(a, b spv.ID) bool {
 	if x == nil || y == nil || x.Opcode != spv.OpLoad || y.Opcode != spv.OpLoad || !slices.Equal(first.Path, second.Path) {
 		return false
 	}
-	here, there := m.Place(Argument(x, 0)), m.Place(Argument(y, 0))
+	here, there := m.Place(spv.As[spv.InstLoad](x).Pointer), m.Place(spv.As[spv.InstLoad](y).Pointer)
 	isInput := here.Variable != nil && here.Variable.Class == spv.StorageClassInput
 	return isInput && here.Variable == there.Variable && slices.Equal(here.Path, there.Path)
 }

@@ -3,6 +3,7 @@ package flow
 import (
 	"fmt"
 
+	"github.com/spvdb/spvdb/internal/shader/reflect"
 	spv "github.com/spvdb/spvdb/spvparse"
 )
 
@@ -36,7 +37,7 @@ func (b *Block) Terminator() *spv.Instruction { return &b.Code[len(b.Code)-1] }
 // Condition returns the value that the block branches or switches on, or 0.
 func (b *Block) Condition() spv.ID {
 	if last := b.Terminator(); last.Opcode == spv.OpBranchConditional || last.Opcode == spv.OpSwitch {
-		return Argument(last, 0)
+		return reflect.FirstOperand(last)
 	}
 	return 0
 }
@@ -48,6 +49,14 @@ func (b *Block) Takes(successor *Block) bool { return b.Live && (b.only == nil |
 func (b *Block) Returns() bool {
 	op := b.Terminator().Opcode
 	return op == spv.OpReturn || op == spv.OpReturnValue
+}
+
+// Returned returns the value that the block gives back to the caller, or 0.
+func (b *Block) Returned() spv.ID {
+	if last := b.Terminator(); last.Opcode == spv.OpReturnValue {
+		return spv.As[spv.InstReturnValue](last).Value
+	}
+	return 0
 }
 
 // Ends reports whether the block ends the invocation, as OpKill and OpTerminateRayKHR do.
@@ -162,9 +171,9 @@ func (p *Program) readBlock(b *Block) (err error) {
 		case spv.OpFunctionCall:
 			err = p.addCall(b, in)
 		case spv.OpSelectionMerge:
-			b.Merge, err = p.target(b.Function, in, Argument(in, 0))
+			b.Merge, err = p.target(b.Function, in, spv.As[spv.InstSelectionMerge](in).MergeBlock)
 		case spv.OpLoopMerge:
-			merge := in.Typed().(spv.InstLoopMerge)
+			merge := spv.As[spv.InstLoopMerge](in)
 			b.Merge, err = p.target(b.Function, in, merge.MergeBlock)
 			if err == nil {
 				b.Continue, err = p.target(b.Function, in, merge.ContinueTarget)
@@ -175,7 +184,7 @@ func (p *Program) readBlock(b *Block) (err error) {
 }
 
 func (p *Program) addCall(b *Block, in *spv.Instruction) error {
-	typed := in.Typed().(spv.InstFunctionCall)
+	typed := spv.As[spv.InstFunctionCall](in)
 	callee := p.Function(typed.Function)
 	if callee == nil {
 		return fmt.Errorf("instruction %d calls %v, which is not a function", in.Position(), typed.Function)

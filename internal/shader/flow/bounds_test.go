@@ -117,7 +117,7 @@ func TestDamageNeverPanics(t *testing.T) {
 			if err != nil {
 				continue
 			}
-			if p, err := flow.Analyse(reflect.ReflectAccepted(parsed)); err == nil {
+			if p, err := flow.Analyse(new(reflect.Module).ReflectAccepted(parsed, nil)); err == nil {
 				require.NoError(t, analyseAll(p), path)
 				analysed++
 			}

@@ -13,11 +13,9 @@ const (
 	cellsPerInstruction = 16
 )
 
-// budget bounds the work on one module. Running out unwinds to [bounded], as the work is in inner
+// budget bounds the work on one module. Running out unwinds to [Bounded], as the work is in inner
 // loops that have no other way to fail.
 type budget struct{ steps, cells int64 }
-
-type exhausted struct{}
 
 func newBudget(instructions int) budget {
 	return budget{
@@ -30,7 +28,7 @@ func newBudget(instructions int) budget {
 func (b *budget) spend(steps int) {
 	b.steps -= int64(steps)
 	if b.steps < 0 {
-		panic(exhausted{})
+		GiveUp()
 	}
 }
 
@@ -38,11 +36,17 @@ func (b *budget) spend(steps int) {
 func (b *budget) reserve(cells int) {
 	b.cells -= int64(cells)
 	if b.cells < 0 {
-		panic(exhausted{})
+		GiveUp()
 	}
 }
 
-func bounded[T any](work func() (T, error)) (result T, err error) {
+type exhausted struct{}
+
+// GiveUp unwinds to the nearest [Bounded].
+func GiveUp() { panic(exhausted{}) }
+
+// Bounded runs work that may call [GiveUp], and then fails with [ErrTooComplex].
+func Bounded[T any](work func() (T, error)) (result T, err error) {
 	defer func() {
 		switch cause := recover(); cause {
 		case nil:

@@ -117,7 +117,7 @@ func (b *builder) mergeResults() []result {
 	b.paths.returns = returns
 	inputs := make([]interval, len(returns))
 	for i, block := range returns {
-		inputs[i] = b.value(Argument(block.Terminator(), 0))
+		inputs[i] = b.value(block.Returned())
 	}
 	results := []result{{value: b.mergeAtExit(inputs, b.widthOf(b.function.ID))}}
 	shared := b.Summary(b.function).Shared

@@ -20,7 +20,7 @@ func analyse(t testing.TB, module []byte) (*flow.Program, error) {
 	t.Helper()
 	parsed, err := spv.Parse(module)
 	require.NoError(t, err)
-	return flow.Analyse(reflect.ReflectAccepted(parsed))
+	return flow.Analyse(new(reflect.Module).ReflectAccepted(parsed, nil))
 }
 
 func program(t testing.TB, module []byte) *flow.Program {

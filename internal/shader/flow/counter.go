@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/spvdb/spvdb/internal/base/maybe"
+	"github.com/spvdb/spvdb/internal/shader/constant"
 	"github.com/spvdb/spvdb/internal/shader/reflect"
 	spv "github.com/spvdb/spvdb/spvparse"
 )
@@ -68,8 +69,9 @@ func (m *Memory) formulaOf(v Value, header *Block) (f formula, ok bool) {
 			break
 		}
 		next := operation{in: def, counterIsLeft: true}
-		v = Value{ID: Argument(def, 0)}
-		if right := Argument(def, 1); right != 0 {
+		left, right := reflect.BinaryOperands(def)
+		v = Value{ID: left}
+		if right != 0 {
 			next.constant, ok = m.fold(Value{ID: right}, &fuel)
 			if !ok {
 				next.constant, ok = m.fold(v, &fuel)
@@ -104,9 +106,9 @@ func (m *Memory) incoming(v Value, header, from *Block) Value {
 	if v.Version != nil {
 		return Value{Version: v.Version.Inputs[header.edgeFrom(from)], Path: v.Path}
 	}
-	for _, pair := range m.Def(v.ID).Typed().(spv.InstPhi).Variables {
-		if pair[1] == from.ID {
-			return Value{ID: pair[0], Path: v.Path}
+	for id, parent := range reflect.PhiInputs(m.Def(v.ID)) {
+		if parent == from.ID {
+			return Value{ID: id, Path: v.Path}
 		}
 	}
 	return Value{}
@@ -148,7 +150,7 @@ func (m *Memory) counterTestedIn(b *Block, l *Loop) (Counter, bool) {
 		return Counter{}, false
 	}
 	t := m.ValueType(step.operations[0].in.Result)
-	counter := Counter{Value: test.counter, First: signExtend(first, t.Number.Width), Step: step.increment(t), Test: b, step: step}
+	counter := Counter{Value: test.counter, First: constant.SignExtend(first, t.Number.Width), Step: step.increment(t), Test: b, step: step}
 	counter.Passes, ok = m.runTurns(test, step, first, goesOn)
 	if !ok && counter.Step != 0 {
 		counter.Passes, ok = m.solveTurns(test, counter, t, goesOn)
@@ -184,7 +186,7 @@ func (f formula) increment(t *reflect.Type) int64 {
 			return 0
 		}
 	}
-	return signExtend(sum, t.Number.Width)
+	return constant.SignExtend(sum, t.Number.Width)
 }
 
 // runTurns counts by running the loop, for as long as a counter that is shifted can last.
@@ -210,7 +212,7 @@ func (m *Memory) solveTurns(test formula, c Counter, t *reflect.Type, goesOn uin
 	if offset == 0 && !onlyCasts || t.Number.Width != 32 {
 		return 0, false
 	}
-	start, bound := signExtend(uint64(c.First+offset), 32), signExtend(comparison.constant, 32)
+	start, bound := constant.SignExtend(uint64(c.First+offset), 32), constant.SignExtend(comparison.constant, 32)
 	distance := (bound - start) / c.Step
 	if distance < 0 || distance > math.MaxInt32 {
 		return 0, false
@@ -252,7 +254,7 @@ func (m *Memory) Largest(id spv.ID, b *Block) maybe.Int {
 	counter := uint64(c.First) & (1<<width - 1)
 	for range turns {
 		bits, ok := m.evaluate(f, counter)
-		if n := signExtend(bits, width); ok && (!largest.Known || n > largest.V) {
+		if n := constant.SignExtend(bits, width); ok && (!largest.Known || n > largest.V) {
 			largest = maybe.Of(n)
 		}
 		counter, _ = m.evaluate(c.step, counter)

@@ -86,7 +86,7 @@ func (f *Follower) spreadFrom(seeds Seeds, channel channels) (s *spread) {
 	if f.Err != nil || len(seeds) == 0 || f.tree == nil {
 		return nil
 	}
-	s, f.Err = bounded(func() (*spread, error) {
+	s, f.Err = Bounded(func() (*spread, error) {
 		s := f.graph.newSpread(channel, f.tree)
 		for _, n := range seeds {
 			s.seed(n)

@@ -3,6 +3,7 @@ package flow
 import (
 	"slices"
 
+	"github.com/spvdb/spvdb/internal/shader/reflect"
 	spv "github.com/spvdb/spvdb/spvparse"
 )
 
@@ -74,12 +75,12 @@ func (b *builder) noteEffects(all nodeID) {
 }
 
 func (b *builder) writeThroughFirstOperand() {
-	target := Argument(b.in, 0)
+	target := reflect.FirstOperand(b.in)
 	if b.Place(target).Followed() {
 		return
 	}
 	data := b.addWrite(target)
-	for id := range IDs(b.in) {
+	for id := range reflect.IDs(b.in) {
 		if id != target {
 			b.connectAll(b.list(b.value(id)), data)
 		}
@@ -87,7 +88,7 @@ func (b *builder) writeThroughFirstOperand() {
 }
 
 func (b *builder) writeThroughPointers(data nodeID) {
-	for id := range IDs(b.in) {
+	for id := range reflect.IDs(b.in) {
 		class := b.ValueType(id).StorageClass
 		if class.Known && class.V != spv.StorageClassInput && !b.Place(id).Followed() {
 			b.addWrite(id, data)

@@ -2,6 +2,7 @@ package flow
 
 import (
 	"github.com/spvdb/spvdb/internal/base/maybe"
+	"github.com/spvdb/spvdb/internal/shader/constant"
 	"github.com/spvdb/spvdb/internal/shader/reflect"
 	spv "github.com/spvdb/spvdb/spvparse"
 )
@@ -15,12 +16,7 @@ func (m *Memory) Integer(id spv.ID) maybe.Int {
 	}
 	fuel := patience
 	bits, known := m.fold(Value{ID: id}, &fuel)
-	return maybe.If(signExtend(bits, t.Number.Width), known)
-}
-
-func signExtend(bits uint64, width uint32) int64 {
-	unused := 64 - min(width, 64)
-	return int64(bits<<unused) >> unused
+	return maybe.If(constant.SignExtend(bits, t.Number.Width), known)
 }
 
 // fold returns the bits of an integer or Boolean. Each level of its recursion burns fuel.
@@ -40,10 +36,10 @@ func (m *Memory) fold(v Value, fuel *int) (bits uint64, known bool) {
 	if def == nil || len(v.Path) > 0 || !isIntegerArithmetic(def) {
 		return 0, false
 	}
-	left, right := Argument(def, 0), Argument(def, def.Arguments().Len()-1)
+	left, right := reflect.BinaryOperands(def)
 	a, known := m.fold(Value{ID: left}, fuel)
 	b := a
-	if known && right != left {
+	if known && right != 0 && right != left {
 		b, known = m.fold(Value{ID: right}, fuel)
 	}
 	if !known {
@@ -62,11 +58,11 @@ func isIntegerArithmetic(in *spv.Instruction) bool {
 
 // apply computes an instruction on integers or Booleans, given its first and last operands.
 func (m *Memory) apply(in *spv.Instruction, a, b uint64) (uint64, bool) {
-	result, operand := m.ValueType(in.Result), m.ValueType(Argument(in, 0))
+	result, operand := m.ValueType(in.Result), m.ValueType(reflect.FirstOperand(in))
 	if in.Opcode == spv.OpBitcast {
 		return a, result.Opcode == spv.OpTypeInt && operand.Opcode == spv.OpTypeInt
 	}
-	return reflect.Fold(in.Opcode, result, operand, a, b)
+	return constant.Fold(in.Opcode, result.Scalar(), operand.Scalar(), a, b)
 }
 
 func constantBits(c *reflect.Constant, path []int64) (uint64, bool) {

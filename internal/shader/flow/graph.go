@@ -128,7 +128,7 @@ func Connect(m *Memory) (*Graph, error) {
 		values: make([]interval, n), holders: make([]holder, len(m.variables)), bodies: make([]body, len(m.Functions)),
 	}
 	g.nodes[undefined].kind = constantNode
-	return bounded(func() (*Graph, error) {
+	return Bounded(func() (*Graph, error) {
 		g.layOutTypes()
 		b := builder{Graph: g, contents: make([]interval, m.versions)}
 		for _, f := range m.CalleesFirst {

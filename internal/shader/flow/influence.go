@@ -20,7 +20,7 @@ type Dependency struct {
 
 // Dependencies returns what can affect each output of each entry point, by value or by a branch.
 func (g *Graph) Dependencies() ([]Dependency, error) {
-	return bounded(func() (all []Dependency, _ error) {
+	return Bounded(func() (all []Dependency, _ error) {
 		for _, e := range g.EntryPoints {
 			all = append(all, g.dependenciesOf(e)...)
 		}

@@ -16,23 +16,23 @@ func (b *builder) buildInstruction() {
 	case spv.OpPhi:
 		b.define(in.Result, b.mergePhi())
 	case spv.OpLoad:
-		b.define(in.Result, b.read(b.Accesses(in)[0], Argument(in, 0)))
+		b.define(in.Result, b.read(b.Accesses(in)[0], spv.As[spv.InstLoad](in).Pointer))
 	case spv.OpStore:
-		b.write(b.Accesses(in)[0], Argument(in, 0), b.value(Argument(in, 1)))
+		store := spv.As[spv.InstStore](in)
+		b.write(b.Accesses(in)[0], store.Pointer, b.value(store.Object))
 	case spv.OpCopyMemory:
-		b.write(b.Accesses(in)[1], Argument(in, 0), b.read(b.Accesses(in)[0], Argument(in, 1)))
-	case spv.OpAccessChain, spv.OpInBoundsAccessChain:
-		if !b.Place(in.Result).Followed() {
-			b.define(in.Result, b.keep(b.fromOperands()))
-		}
+		copied := spv.As[spv.InstCopyMemory](in)
+		b.write(b.Accesses(in)[1], copied.Target, b.read(b.Accesses(in)[0], copied.Source))
 	case spv.OpCopyObject, spv.OpCopyLogical:
-		b.define(in.Result, b.value(Argument(in, 0)))
+		b.define(in.Result, b.value(reflect.FirstOperand(in)))
 	case spv.OpCompositeExtract:
-		t := b.ValueType(Argument(in, 0))
-		b.define(in.Result, b.extract(b.value(Argument(in, 0)), b.width(t), b.selectLiterals(t, in)))
+		composite := reflect.Operand(in, "Composite")
+		t := b.ValueType(composite)
+		b.define(in.Result, b.extract(b.value(composite), b.width(t), b.selectLiterals(t, in)))
 	case spv.OpCompositeInsert:
+		composite, object := reflect.Operand(in, "Composite"), reflect.Operand(in, "Object")
 		t := b.ValueType(in.Result)
-		b.define(in.Result, b.insert(b.value(Argument(in, 1)), b.width(t), b.selectLiterals(t, in), b.value(Argument(in, 0))))
+		b.define(in.Result, b.insert(b.value(composite), b.width(t), b.selectLiterals(t, in), b.value(object)))
 	case spv.OpCompositeConstruct:
 		b.define(in.Result, b.construct())
 	case spv.OpVectorShuffle:
@@ -40,11 +40,21 @@ func (b *builder) buildInstruction() {
 	case spv.OpEmitVertex, spv.OpEmitStreamVertex:
 		b.emitVertex()
 	default:
-		if call := b.CallAt(in); call != nil && !call.Opaque() {
+		switch call := b.CallAt(in); {
+		case reflect.IsAccessChain(in.Opcode):
+			b.buildAccessChain()
+		case call != nil && !call.Opaque():
 			b.buildCall(call)
-		} else if !b.IsDebug(in) {
+		case !b.IsDebug(in):
 			b.buildOther()
 		}
+	}
+}
+
+// buildAccessChain gives a pointer a node, unless its place says all that there is to know of it.
+func (b *builder) buildAccessChain() {
+	if !b.Place(b.in.Result).Followed() {
+		b.define(b.in.Result, b.keep(b.fromOperands()))
 	}
 }
 
@@ -90,7 +100,7 @@ func (b *builder) computed() node {
 // fromOperands returns a node that depends on every operand.
 func (b *builder) fromOperands() nodeID {
 	n := b.addNode(b.computed())
-	for id := range IDs(b.in) {
+	for id := range reflect.IDs(b.in) {
 		b.connectAll(b.list(b.value(id)), n)
 	}
 	return n
@@ -102,7 +112,7 @@ func (b *builder) construct() interval {
 		return b.keep(b.fromOperands())
 	}
 	b.scratch = b.scratch[:0]
-	for id := range IDs(b.in) {
+	for id := range reflect.IDs(b.in) {
 		b.scratch = append(b.scratch, b.list(b.widen(b.value(id), b.widthOf(id)))...)
 		if len(b.scratch) > l.width {
 			break
@@ -115,19 +125,17 @@ func (b *builder) construct() interval {
 }
 
 func (b *builder) shuffle() interval {
-	first, second := Argument(b.in, 0), Argument(b.in, 1)
+	first, second := reflect.BinaryOperands(b.in)
 	if !b.layout(b.ValueType(first)).apart || !b.layout(b.ValueType(second)).apart {
 		return b.keep(b.fromOperands())
 	}
 	b.scratch = append(b.scratch[:0], b.list(b.widen(b.value(first), b.widthOf(first)))...)
 	b.scratch = append(b.scratch, b.list(b.widen(b.value(second), b.widthOf(second)))...)
 	available := len(b.scratch)
-	for op := range b.in.Arguments().All() {
-		switch {
-		case op.Kind().IsID():
-		case op.Word() < uint32(min(available, math.MaxInt32)):
-			b.scratch = append(b.scratch, b.scratch[op.Word()])
-		default:
+	for component := range reflect.Literals(b.in) {
+		if component < uint32(min(available, math.MaxInt32)) {
+			b.scratch = append(b.scratch, b.scratch[component])
+		} else {
 			b.scratch = append(b.scratch, undefined)
 		}
 	}
@@ -159,7 +167,7 @@ func (b *builder) buildOther() {
 		b.define(in.Result, b.value(b.picked(in)))
 		return
 	case in.Opcode == spv.OpBitcast && b.isSameScalar():
-		b.define(in.Result, b.value(Argument(in, 0)))
+		b.define(in.Result, b.value(spv.As[spv.InstBitcast](in).Operand))
 		return
 	case b.isComponentwise():
 		b.define(in.Result, b.componentwise())
@@ -180,7 +188,7 @@ func (b *builder) buildOther() {
 }
 
 func (b *builder) isSameScalar() bool {
-	return b.ValueType(b.in.Result).IsNumber() && b.ValueType(Argument(b.in, 0)).IsNumber()
+	return b.ValueType(b.in.Result).IsNumber() && b.ValueType(reflect.FirstOperand(b.in)).IsNumber()
 }
 
 // isComponentwise reports whether each scalar of the result comes from the same scalar of each
@@ -196,32 +204,21 @@ func (b *builder) isComponentwise() bool {
 		return false
 	}
 	apart := false
-	for id := range IDs(b.in) {
+	for id := range reflect.IDs(b.in) {
 		t := b.ValueType(id)
 		if t.Opcode == spv.OpTypeMatrix || b.width(t) != 1 && b.width(t) != width {
 			return false
 		}
 		apart = apart || b.value(id).len() == width
 	}
-	return apart && !mixesComponents(b.in)
-}
-
-func mixesComponents(in *spv.Instruction) bool {
-	ext, ok := in.ExtInst()
-	if !ok {
-		return false
-	}
-	switch ext.String() {
-	case "Cross", "Normalize", "FaceForward", "Reflect", "Refract":
-		return true
-	}
-	return ext.Set != "GLSL.std.450"
+	ext, isExtended := b.in.ExtInst()
+	return apart && (!isExtended || !reflect.MixesComponents(ext))
 }
 
 func (b *builder) componentwise() interval {
 	width := b.widthOf(b.in.Result)
 	result := b.addNodes(width, b.plain())
-	for id := range IDs(b.in) {
+	for id := range reflect.IDs(b.in) {
 		leaves := b.list(b.value(id))
 		for i := range width {
 			b.connect(leaves[min(i, len(leaves)-1)], result.at(i))

@@ -140,12 +140,12 @@ func (s *selection) restart(width int) {
 
 // narrow moves the selection from a composite of type t to one of its parts, and returns that part's type.
 func (g *Graph) narrow(s *selection, t *reflect.Type, index maybe.Int) *reflect.Type {
-	l, part := g.layout(t), Part(t, index.V)
+	l, part := g.layout(t), t.Part(index.V)
 	switch {
 	case t.IsArray() && !l.apart:
 		s.exact = false
 		return part
-	case !l.apart || part == noType || t.Opcode == spv.OpTypeStruct && !index.Known:
+	case !l.apart || part.Opcode == 0 || t.Opcode == spv.OpTypeStruct && !index.Known:
 		s.exact = false
 		return noType
 	}
@@ -189,10 +189,8 @@ func (b *builder) selectPath(t *reflect.Type, path []spv.ID) *selection {
 func (b *builder) selectLiterals(t *reflect.Type, in *spv.Instruction) *selection {
 	s := &b.selection
 	s.restart(b.width(t))
-	for op := range in.Arguments().All() {
-		if !op.Kind().IsID() {
-			t = b.narrow(s, t, maybe.Number(op.Word()))
-		}
+	for index := range reflect.Literals(in) {
+		t = b.narrow(s, t, maybe.Number(index))
 	}
 	return s
 }

@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"github.com/spvdb/spvdb/internal/shader/reflect"
 	spv "github.com/spvdb/spvdb/spvparse"
 )
 
@@ -57,7 +58,7 @@ func FollowMemory(p *Program) (*Memory, error) {
 		accesses: make([]Access, 0, n/4), accessAt: make([]interval, n),
 		summaries: make([]Summary, len(p.Functions)), merged: make([][]*Version, len(p.blocks)),
 	}
-	return bounded(func() (*Memory, error) {
+	return Bounded(func() (*Memory, error) {
 		m.declareGlobals()
 		finder := accessFinder{Memory: m, sharedAt: map[*Variable]int{}}
 		for _, f := range p.CalleesFirst {
@@ -116,7 +117,7 @@ func (a *accessFinder) scan(f *Function) {
 		}
 	}
 	for _, phi := range phis {
-		for id := range IDs(phi) {
+		for id := range reflect.IDs(phi) {
 			a.lose(id)
 		}
 	}
@@ -165,13 +166,15 @@ func (a *accessFinder) handBack(*spv.Instruction) {
 func (a *accessFinder) find(in *spv.Instruction) {
 	switch in.Opcode {
 	case spv.OpLoad:
-		a.add(Access{Place: a.Place(Argument(in, 0)), Reads: true})
+		a.add(Access{Place: a.accessed(spv.As[spv.InstLoad](in).Pointer, in.Result), Reads: true})
 	case spv.OpStore:
-		a.add(Access{Place: a.Place(Argument(in, 0)), Writes: true})
-		a.lose(Argument(in, 1))
+		store := spv.As[spv.InstStore](in)
+		a.add(Access{Place: a.accessed(store.Pointer, store.Object), Writes: true})
+		a.lose(store.Object)
 	case spv.OpCopyMemory:
-		a.add(Access{Place: a.Place(Argument(in, 1)), Reads: true})
-		a.add(Access{Place: a.Place(Argument(in, 0)), Writes: true})
+		copied := spv.As[spv.InstCopyMemory](in)
+		a.add(Access{Place: a.accessed(copied.Source, 0), Reads: true})
+		a.add(Access{Place: a.accessed(copied.Target, 0), Writes: true})
 	case spv.OpEmitVertex, spv.OpEmitStreamVertex:
 		for _, v := range a.outputs {
 			a.add(Access{Place: Place{Variable: v}, Reads: true})
@@ -190,6 +193,16 @@ func (a *accessFinder) find(in *spv.Instruction) {
 	}
 }
 
+// accessed returns the place that a value is loaded from or stored to. Type punning may go beyond
+// the pointer's own, so that is not known.
+func (a *accessFinder) accessed(pointer, value spv.ID) Place {
+	if a.Puns(pointer, value) {
+		a.lose(pointer)
+		return Place{}
+	}
+	return a.Place(pointer)
+}
+
 func mayTakePointers(op spv.Opcode) bool {
 	switch op.Class() {
 	case spv.ClassArithmetic, spv.ClassBit, spv.ClassImage, spv.ClassDerivative:
@@ -199,11 +212,11 @@ func mayTakePointers(op spv.Opcode) bool {
 }
 
 func (a *accessFinder) findOther(in *spv.Instruction) {
-	for id := range IDs(in) {
+	for id := range reflect.IDs(in) {
 		place := a.Place(id)
 		switch {
 		case place.Variable == nil:
-		case a.keepsAddress(in):
+		case a.keepsAddress(in) || a.Puns(id, 0):
 			a.lose(id)
 		default:
 			a.add(Access{Place: place, Reads: true, Writes: true})

@@ -3,6 +3,7 @@ package flow
 import (
 	"slices"
 
+	"github.com/spvdb/spvdb/internal/shader/reflect"
 	spv "github.com/spvdb/spvdb/spvparse"
 )
 
@@ -42,10 +43,9 @@ func (b *builder) readInputs(m *merge) {
 		}
 	}
 	if m.phi != nil {
-		pairs := m.phi.Arguments()
-		for i := 0; i+1 < pairs.Len(); i += 2 {
-			if from := b.Block(pairs.At(i + 1).ID()); from != nil && from.Takes(m.join) {
-				m.inputs = append(m.inputs, b.value(pairs.At(i).ID()))
+		for id, parent := range reflect.PhiInputs(m.phi) {
+			if from := b.Block(parent); from != nil && from.Takes(m.join) {
+				m.inputs = append(m.inputs, b.value(id))
 			}
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/spvdb/spvdb/internal/shader/reflect"
 	spv "github.com/spvdb/spvdb/spvparse"
 )
 
@@ -55,7 +56,7 @@ func (m *Memory) stepBack(v Value, fuel *int) (Value, bool) {
 	}
 	switch def.Opcode {
 	case spv.OpCopyObject, spv.OpCopyLogical:
-		return Value{ID: Argument(def, 0), Path: v.Path}, true
+		return Value{ID: reflect.FirstOperand(def), Path: v.Path}, true
 	case spv.OpLoad:
 		seen := m.Seen(def)
 		if seen == nil {
@@ -67,9 +68,10 @@ func (m *Memory) stepBack(v Value, fuel *int) (Value, bool) {
 		picked := m.picked(def)
 		return Value{ID: picked, Path: v.Path}, picked != 0
 	case spv.OpCompositeExtract:
-		return Value{ID: Argument(def, 0), Path: append(literals(def), v.Path...)}, true
+		return Value{ID: reflect.Operand(def, "Composite"), Path: append(literals(def), v.Path...)}, true
 	case spv.OpCompositeInsert:
-		return overwritten(v, literals(def), Argument(def, 0), Value{ID: Argument(def, 1), Path: v.Path})
+		before := Value{ID: reflect.Operand(def, "Composite"), Path: v.Path}
+		return overwritten(v, literals(def), reflect.Operand(def, "Object"), before)
 	case spv.OpCompositeConstruct, spv.OpConstantComposite, spv.OpSpecConstantComposite, spv.OpVectorShuffle:
 		if len(v.Path) > 0 {
 			return m.constituent(def, v.Path)
@@ -97,14 +99,15 @@ func (m *Memory) stepBackInVariable(v Value, fuel *int) (Value, bool) {
 
 // picked returns the operand that an OpSelect on a literal constant picks, and otherwise 0.
 func (p *Program) picked(in *spv.Instruction) spv.ID {
-	condition := p.Constant(Argument(in, 0))
+	choice := spv.As[spv.InstSelect](in)
+	condition := p.Constant(choice.Condition)
 	switch {
 	case condition == nil || condition.IsSpec || !condition.Bool().Known:
 		return 0
 	case condition.Bool().V:
-		return Argument(in, 1)
+		return choice.Object1
 	}
-	return Argument(in, 2)
+	return choice.Object2
 }
 
 // onlyInput returns the input of a merge to which just one edge is ever taken, or nil.
@@ -143,7 +146,7 @@ func (m *Memory) constituent(in *spv.Instruction, path []int64) (Value, bool) {
 		}
 		return Value{ID: arguments.At(int(index)).ID(), Path: path[1:]}, true
 	}
-	for id := range IDs(in) {
+	for id := range reflect.IDs(in) {
 		switch t := m.ValueType(id); {
 		case !t.IsVector() && index == 0:
 			return Value{ID: id}, true
@@ -160,10 +163,8 @@ func (m *Memory) constituent(in *spv.Instruction, path []int64) (Value, bool) {
 
 // literals returns the instruction's operands that are not ids.
 func literals(in *spv.Instruction) (list []int64) {
-	for op := range in.Arguments().All() {
-		if !op.Kind().IsID() {
-			list = append(list, int64(op.Word()))
-		}
+	for word := range reflect.Literals(in) {
+		list = append(list, int64(word))
 	}
 	return list
 }

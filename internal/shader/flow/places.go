@@ -87,38 +87,36 @@ func (m *Memory) lose(pointer spv.ID) {
 
 // derive notes where the instruction's result leads, if it only makes one pointer from another.
 func (m *Memory) derive(in *spv.Instruction) bool {
-	switch in.Opcode {
-	case spv.OpVariable, spv.OpUntypedVariableKHR:
+	switch {
+	case in.Opcode == spv.OpVariable || in.Opcode == spv.OpUntypedVariableKHR:
 		v := m.declare(in.Result, -1)
-		if in.Opcode == spv.OpVariable {
-			v.Initializer = Argument(in, 1)
-			m.lose(v.Initializer)
-		}
-	case spv.OpAccessChain, spv.OpInBoundsAccessChain, spv.OpCopyObject:
-		base := m.Place(Argument(in, 0))
-		if base.Variable == nil {
-			return true
-		}
-		arguments, first := in.Arguments(), len(m.paths)
-		m.reserve((len(base.Path) + arguments.Len()) / 4)
-		m.paths = append(m.paths, base.Path...)
-		for i := 1; i < arguments.Len(); i++ {
-			m.paths = append(m.paths, arguments.At(i).ID())
-		}
-		m.setPlace(in.Result, Place{base.Variable, slices.Clip(m.paths[first:])})
-	default:
+		v.Initializer = reflect.Operand(in, "Initializer")
+		m.lose(v.Initializer)
+	case in.Opcode == spv.OpCopyObject:
+		m.extendPlace(in.Result, spv.As[spv.InstCopyObject](in).Operand, reflect.IDList{})
+	case !reflect.IsAccessChain(in.Opcode):
 		return false
+	default:
+		if chain := m.AccessChain(in); chain.InPlace {
+			m.extendPlace(in.Result, chain.Base, chain.Indexes)
+		} else {
+			m.lose(chain.Base)
+		}
 	}
 	return true
 }
 
-// Part returns the type of part i of a composite type. It has no opcode if there is no such part.
-func Part(t *reflect.Type, i int64) *reflect.Type {
-	switch {
-	case t.Opcode == spv.OpTypeStruct && i >= 0 && i < int64(len(t.Fields)):
-		return t.Fields[i].Type
-	case t.Opcode == spv.OpTypeStruct || t.Element == nil:
-		return noType
+// extendPlace notes that the result leads to a part of what another pointer does.
+func (m *Memory) extendPlace(result, pointer spv.ID, indexes reflect.IDList) {
+	base := m.Place(pointer)
+	if base.Variable == nil {
+		return
 	}
-	return t.Element
+	first := len(m.paths)
+	m.reserve((len(base.Path) + indexes.Len() + 1) / 4)
+	m.paths = append(m.paths, base.Path...)
+	for index := range indexes.All {
+		m.paths = append(m.paths, index)
+	}
+	m.setPlace(result, Place{base.Variable, slices.Clip(m.paths[first:])})
 }

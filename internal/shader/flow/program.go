@@ -7,9 +7,9 @@
 package flow
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/spvdb/spvdb/internal/shader/reflect"
 	spv "github.com/spvdb/spvdb/spvparse"
@@ -22,17 +22,15 @@ type Program struct {
 	// CalleesFirst has each function after all that it calls, recursive calls aside.
 	CalleesFirst []*Function
 
-	blocks    []Block
-	blockAt   []int32 // by position: an index into blocks, plus one
-	debugSets []spv.ID
-	uses      *useIndex
+	blocks  []Block
+	blockAt []int32 // by position: an index into blocks, plus one
+	uses    *useIndex
 	budget
 }
 
 // Function is a function's control flow graph.
 type Function struct {
 	*reflect.Function
-	Index      int // in Program.Functions
 	Parameters []spv.ID
 	Blocks     []*Block // as laid out, the entry first; empty for an imported function
 	// Order has the reachable blocks in reverse postorder: each before its successors, back edges aside.
@@ -61,16 +59,11 @@ func (c *Call) Opaque() bool {
 // Analyse builds the control flow graph of every function. It fails if blocks are missing or malformed.
 func Analyse(m *reflect.Module) (*Program, error) {
 	p := &Program{Module: m, blockAt: make([]int32, len(m.Instructions)), budget: newBudget(len(m.Instructions))}
-	for _, set := range m.Imports {
-		if strings.Contains(set.Name, "DebugInfo") {
-			p.debugSets = append(p.debugSets, set.Result)
-		}
-	}
 	p.declareFunctions()
-	return bounded(func() (*Program, error) {
+	return Bounded(func() (*Program, error) {
 		for _, f := range p.Functions {
 			if err := p.analyseFunction(f); err != nil {
-				return nil, fmt.Errorf("the control flow of function %s is broken: %w", f.Label(), err)
+				return nil, fmt.Errorf("the control flow of function %s is broken: %w", cmp.Or(f.SourceName(), f.ID.String()), err)
 			}
 		}
 		p.orderCalls()
@@ -83,7 +76,7 @@ func (p *Program) declareFunctions() {
 	p.Functions = make([]*Function, len(functions))
 	blocks := 0
 	for i, declared := range p.Module.Functions {
-		functions[i] = Function{Function: declared, Index: i}
+		functions[i] = Function{Function: declared}
 		p.Functions[i] = &functions[i]
 		blocks += declared.Blocks
 	}
@@ -103,15 +96,6 @@ func (p *Program) analyseFunction(f *Function) error {
 	return nil
 }
 
-// Label names the function in a message.
-func (f *Function) Label() string {
-	name, _, _ := strings.Cut(f.Name, "(") // glslang appends the parameter types
-	if name == "" {
-		return f.ID.String()
-	}
-	return name
-}
-
 // Function returns the function that id defines, or nil.
 func (p *Program) Function(id spv.ID) *Function {
 	def := p.Def(id)
@@ -123,17 +107,10 @@ func (p *Program) Function(id spv.ID) *Function {
 
 // FunctionAt returns the function that holds the instruction at this position, or nil.
 func (p *Program) FunctionAt(position int) *Function {
-	i, found := slices.BinarySearchFunc(p.Functions, position, func(f *Function, position int) int {
-		start := f.Body[0].Position()
-		if start <= position && position < start+len(f.Body) {
-			return 0
-		}
-		return start - position
-	})
-	if !found {
-		return nil
+	if f := p.Module.FunctionAt(position); f != nil {
+		return p.Functions[f.Index]
 	}
-	return p.Functions[i]
+	return nil
 }
 
 // BlockAt returns the block that holds the instruction at this position, or nil.
@@ -161,26 +138,6 @@ func (p *Program) CallAt(in *spv.Instruction) *Call {
 	calls := block.Function.Calls
 	i, _ := slices.BinarySearchFunc(calls, in.Position(), func(c *Call, position int) int { return c.Position() - position })
 	return calls[i]
-}
-
-// IsDebug reports whether the instruction only describes the source.
-func (p *Program) IsDebug(in *spv.Instruction) bool {
-	switch in.Opcode {
-	case spv.OpLine, spv.OpNoLine:
-		return true
-	case spv.OpExtInst, spv.OpExtInstWithForwardRefsKHR:
-		return len(p.debugSets) > 0 && slices.Contains(p.debugSets, Argument(in, 0))
-	}
-	return false
-}
-
-// Argument returns operand i after the result as an id, or 0 if there is none. Unlike the typed
-// form of an instruction it allocates nothing, which counts in a pass over all code.
-func Argument(in *spv.Instruction, i int) spv.ID {
-	if arguments := in.Arguments(); i < arguments.Len() {
-		return arguments.At(i).ID()
-	}
-	return 0
 }
 
 // orderCalls fills CalleesFirst, and marks the calls that make that order impossible.

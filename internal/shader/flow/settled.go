@@ -2,33 +2,35 @@ package flow
 
 import (
 	"github.com/spvdb/spvdb/internal/base/maybe"
+	"github.com/spvdb/spvdb/internal/shader/reflect"
 	spv "github.com/spvdb/spvdb/spvparse"
 )
 
 // settled returns the scopes within which one scalar of the result at hand is uniform although its
 // operands are not, as gl_GlobalInvocationID.x / 64 is in a workgroup of 64.
 func (b *builder) settled(component int) channels {
+	left, right := reflect.BinaryOperands(b.in)
 	switch b.in.Opcode {
 	case spv.OpDPdxCoarse, spv.OpDPdyCoarse, spv.OpFwidthCoarse:
 		return inQuad
 	case spv.OpISub:
-		left, right := b.inputAt(0, component), b.inputAt(1, component)
-		if left.is(spv.BuiltInGlobalInvocationId) && right.is(spv.BuiltInLocalInvocationId) && left.component == right.component {
+		global, local := b.inputAt(left, component), b.inputAt(right, component)
+		if global.is(spv.BuiltInGlobalInvocationId) && local.is(spv.BuiltInLocalInvocationId) && global.component == local.component {
 			return anyScope
 		}
 	case spv.OpUDiv, spv.OpSDiv:
-		if b.inputAt(1, component).is(spv.BuiltInSubgroupSize) {
+		if b.inputAt(right, component).is(spv.BuiltInSubgroupSize) {
 			return inQuad | inSubgroup // as meant, though nothing promises it
 		}
-		return b.splitsAt(0, component, func(bound int64) int64 { return bound })
+		return b.splitsAt(left, right, component, func(bound int64) int64 { return bound })
 	case spv.OpShiftRightLogical, spv.OpShiftRightArithmetic:
-		return b.splitsAt(0, component, func(bits int64) int64 { return 1 << (bits & 31) })
+		return b.splitsAt(left, right, component, func(bits int64) int64 { return 1 << (bits & 31) })
 	case spv.OpULessThan, spv.OpSLessThan, spv.OpUGreaterThanEqual, spv.OpSGreaterThanEqual:
-		return b.splitsAt(0, component, func(bound int64) int64 { return bound }) |
-			b.splitsAt(1, component, func(bound int64) int64 { return bound + 1 })
+		return b.splitsAt(left, right, component, func(bound int64) int64 { return bound }) |
+			b.splitsAt(right, left, component, func(bound int64) int64 { return bound + 1 })
 	case spv.OpULessThanEqual, spv.OpSLessThanEqual, spv.OpUGreaterThan, spv.OpSGreaterThan:
-		return b.splitsAt(0, component, func(bound int64) int64 { return bound + 1 }) |
-			b.splitsAt(1, component, func(bound int64) int64 { return bound })
+		return b.splitsAt(left, right, component, func(bound int64) int64 { return bound + 1 }) |
+			b.splitsAt(right, left, component, func(bound int64) int64 { return bound })
 	}
 	return 0
 }
@@ -36,8 +38,8 @@ func (b *builder) settled(component int) channels {
 func (s *source) is(builtIn spv.BuiltIn) bool { return s != nil && s.builtIn() == maybe.Of(builtIn) }
 
 // inputAt returns the scalar of an input that one scalar of an operand is a copy of, or nil.
-func (b *builder) inputAt(operand, component int) *source {
-	leaves := b.list(b.value(Argument(b.in, operand)))
+func (b *builder) inputAt(operand spv.ID, component int) *source {
+	leaves := b.list(b.value(operand))
 	n := &b.nodes[leaves[min(component, len(leaves)-1)]]
 	if n.kind != variableNode || n.link == 0 {
 		return nil
@@ -47,12 +49,12 @@ func (b *builder) inputAt(operand, component int) *source {
 
 // splitsAt returns every scope if one operand is an invocation's index, and the result changes only
 // where one workgroup's indexes end. boundary says where it changes, given the other operand.
-func (b *builder) splitsAt(operand, component int, boundary func(int64) int64) channels {
+func (b *builder) splitsAt(operand, otherOperand spv.ID, component int, boundary func(int64) int64) channels {
 	index := b.inputAt(operand, component)
 	if index == nil || len(b.EntryPoints) != 1 {
 		return 0
 	}
-	other := Value{ID: Argument(b.in, 1-operand)}
+	other := Value{ID: otherOperand}
 	if b.ValueType(other.ID).IsVector() {
 		other.Path = []int64{int64(component)}
 	}

@@ -125,7 +125,7 @@ func (b *builder) noteSource(n nodeID) {
 	case spv.OpIsHelperInvocationEXT, spv.OpDepthAttachmentReadEXT, spv.OpStencilAttachmentReadEXT:
 		varies = true
 	case spv.OpImageRead:
-		image := b.ValueType(Argument(b.in, 0)).Image
+		image := b.ValueType(spv.As[spv.InstImageRead](b.in).Image).Image
 		varies = image != nil && image.Dim == spv.DimSubpassData
 	default:
 		varies = op.Class() == spv.ClassAtomic && b.in.Result != 0
@@ -156,7 +156,7 @@ func (b *builder) acrossInvocations() nodeID {
 	// All get the same if all ask for the same lane.
 	shuffled := b.addNode(b.computed())
 	b.connect(n, shuffled)
-	b.connectAll(b.list(b.value(b.in.Typed().(spv.InstGroupNonUniformShuffle).InvocationId)), shuffled)
+	b.connectAll(b.list(b.value(spv.As[spv.InstGroupNonUniformShuffle](b.in).InvocationId)), shuffled)
 	return shuffled
 }
 

@@ -28,7 +28,7 @@ type Divergence struct {
 
 // Diverge works out where the invocations of a scope can disagree.
 func (g *Graph) Diverge(e *reflect.EntryPoint, scope Scope) (*Divergence, error) {
-	return bounded(func() (*Divergence, error) {
+	return Bounded(func() (*Divergence, error) {
 		tree := g.CallTree(e)
 		s := g.newSpread(channels(scope), tree)
 		for i := 0; tree != nil && i < len(g.sources); i++ {

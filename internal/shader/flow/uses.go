@@ -3,6 +3,7 @@ package flow
 import (
 	"iter"
 
+	"github.com/spvdb/spvdb/internal/shader/reflect"
 	spv "github.com/spvdb/spvdb/spvparse"
 )
 
@@ -42,7 +43,7 @@ func (p *Program) indexUses() *useIndex {
 			if p.IsDebug(&code[i]) {
 				continue
 			}
-			for id := range IDs(&code[i]) {
+			for id := range reflect.IDs(&code[i]) {
 				if def := p.Def(id); def != nil {
 					all = append(all, use{int32(def.Position()), int32(code[i].Position())})
 					start[def.Position()+2]++
@@ -59,16 +60,4 @@ func (p *Program) indexUses() *useIndex {
 		start[u.def+1]++
 	}
 	return &useIndex{start, users}
-}
-
-// IDs yields the instruction's id operands, its result and result type aside.
-func IDs(in *spv.Instruction) iter.Seq[spv.ID] {
-	return func(yield func(spv.ID) bool) {
-		arguments := in.Arguments()
-		for i := range arguments.Len() {
-			if op := arguments.At(i); op.Kind().IsID() && !yield(op.ID()) {
-				return
-			}
-		}
-	}
 }

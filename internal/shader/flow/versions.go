@@ -223,7 +223,7 @@ func (n *namer) nameAccesses(b *Block, in *spv.Instruction) {
 		after := n.newVersion(Updated, access.Variable, b)
 		after.Path, after.Previous = access.Path, n.state[access.Variable.index].current
 		if in.Opcode == spv.OpStore {
-			after.Kind, after.Value = Stored, Argument(in, 1)
+			after.Kind, after.Value = Stored, spv.As[spv.InstStore](in).Object
 		}
 		access.After = after
 		n.makeCurrent(after)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/spvdb/spvdb/internal/base/maybe"
+	"github.com/spvdb/spvdb/internal/shader/reflect"
 	spv "github.com/spvdb/spvdb/spvparse"
 )
 
@@ -33,7 +34,7 @@ func (g *Graph) FindWaits() (*Waits, error) {
 
 // For returns the position of a sample that one of the instruction's operands is computed from.
 func (w *Waits) For(in *spv.Instruction) maybe.Int {
-	for id := range IDs(in) {
+	for id := range reflect.IDs(in) {
 		for _, leaf := range w.graph.leavesOf(id) {
 			if sample := w.sample[leaf]; sample != undefined {
 				return maybe.Of(int64(w.graph.nodes[sample].position))

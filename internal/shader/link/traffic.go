@@ -136,11 +136,11 @@ func (t *trafficTracer) follow(in *spv.Instruction) {
 	if !t.takesPart(in) {
 		return
 	}
+	if reflect.IsAccessChain(in.Opcode) {
+		t.chain(in)
+		return
+	}
 	switch d := in.Typed().(type) {
-	case spv.InstAccessChain:
-		t.derive(d.Result, d.Base, t.indicesOf(d.Indexes))
-	case spv.InstInBoundsAccessChain:
-		t.derive(d.Result, d.Base, t.indicesOf(d.Indexes))
 	case spv.InstLoad:
 		t.derive(d.Result, d.Pointer, nil)
 		t.parts[d.Result] = slices.DeleteFunc(t.parts[d.Result], func(p part) bool { return p.variable.IsOutput() })
@@ -170,9 +170,19 @@ func (t *trafficTracer) takesPart(in *spv.Instruction) bool {
 	return false
 }
 
-func (t *trafficTracer) indicesOf(ids []spv.ID) []int64 {
-	indices := make([]int64, len(ids))
-	for i, id := range ids {
+func (t *trafficTracer) chain(in *spv.Instruction) {
+	chain := t.AccessChain(in)
+	if !chain.InPlace {
+		t.useArguments(in)
+		return
+	}
+	t.derive(in.Result, chain.Base, t.indicesOf(chain.Indexes))
+}
+
+func (t *trafficTracer) indicesOf(ids reflect.IDList) []int64 {
+	indices := make([]int64, ids.Len())
+	for i := range indices {
+		id := ids.At(i)
 		t.use(id) // an input may be the index
 		indices[i] = anyIndex
 		if c := t.Constant(id); c.Count().Known && !c.SpecDependent {

@@ -153,7 +153,7 @@ func resourceOf(g *flow.Graph, id spv.ID) *reflect.Variable {
 		case behind != id:
 			id = behind
 		case def.Opcode == spv.OpLoad || def.Opcode == spv.OpImageTexelPointer || def.Opcode.Class() == spv.ClassImage:
-			id = flow.Argument(def, 0)
+			id = reflect.FirstOperand(def)
 		default:
 			return nil
 		}

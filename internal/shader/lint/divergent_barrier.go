@@ -59,7 +59,10 @@ void main() {
 }
 
 func (p *pass) isWorkgroupBarrier(in *spv.Instruction) bool {
-	return in.Opcode == spv.OpControlBarrier && p.Constant(flow.Argument(in, 0)).Count() == maybe.Number(spv.ScopeWorkgroup)
+	if in.Opcode != spv.OpControlBarrier {
+		return false
+	}
+	return p.Constant(spv.As[spv.InstControlBarrier](in).Execution).Count() == maybe.Number(spv.ScopeWorkgroup)
 }
 
 func (p *pass) checkBarriers(e *reflect.EntryPoint) error {

@@ -83,7 +83,7 @@ func (p *pass) checkDerivatives(e *reflect.EntryPoint) error {
 		what, instead := "a derivative is taken", "take it"
 		if in.Opcode.Class() == spv.ClassImage {
 			texture := "a texture"
-			if v := resourceOf(g, flow.Argument(in, 0)); v != nil && v.Name != "" {
+			if v := resourceOf(g, reflect.FirstOperand(in)); v != nil && v.Name != "" {
 				texture, f.subject = v.Name, v.Name
 			}
 			what, instead = texture+" is sampled with an implicit level of detail", "give an explicit level or gradients, or sample"

@@ -5,7 +5,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/spvdb/spvdb/internal/shader/flow"
 	"github.com/spvdb/spvdb/internal/shader/reflect"
 	"github.com/spvdb/spvdb/internal/shader/symbolic"
 	spv "github.com/spvdb/spvdb/spvparse"
@@ -40,19 +39,19 @@ func (p *pass) constantFinding(f *symbolic.Fault) diagnostic {
 
 // takesArguments is false for the call that wraps an HLSL entry point, which is not in the source.
 func (p *pass) takesArguments(call *spv.Instruction) bool {
-	name := p.DebugName(flow.Argument(call, 0))
-	return call.Arguments().Len() > 1 && !strings.HasPrefix(name, "@") && !strings.HasPrefix(name, "src.")
+	d := spv.As[spv.InstFunctionCall](call)
+	return len(d.Arguments) > 0 && !reflect.IsWrappedEntryPoint(p.DebugName(d.Function))
 }
 
 // pointerName spells the variable and members that a pointer leads to, stopping at a value of type end.
 // It returns "" if they have no names.
 func (p *pass) pointerName(pointer spv.ID, end *reflect.Type) string {
-	root, indices := symbolic.Chain(p.Module, pointer)
+	root, indices := p.AccessPath(pointer)
 	name := p.DebugName(root)
-	if symbolic.IsTemporary(name) {
+	if reflect.IsArgumentCopy(name) {
 		return ""
 	}
-	t := p.ValueType(root).Element
+	t := p.Pointee(root)
 	for _, index := range indices {
 		if t == nil || t == end {
 			break

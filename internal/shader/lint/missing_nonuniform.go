@@ -102,12 +102,13 @@ func resourceOperands(g *flow.Graph, in *spv.Instruction) []spv.ID {
 	switch class := in.Opcode.Class(); {
 	case in.Opcode == spv.OpSampledImage || in.Opcode == spv.OpImage || in.Opcode == spv.OpImageSparseTexelsResident:
 	case class == spv.ClassImage || class == spv.ClassAtomic || in.Opcode == spv.OpStore:
-		return []spv.ID{flow.Argument(in, 0)}
+		return []spv.ID{reflect.FirstOperand(in)}
 	case in.Opcode == spv.OpCopyMemory:
-		return []spv.ID{flow.Argument(in, 0), flow.Argument(in, 1)}
+		copied := spv.As[spv.InstCopyMemory](in)
+		return []spv.ID{copied.Target, copied.Source}
 	case in.Opcode == spv.OpLoad:
 		// Loading a handle accesses nothing yet.
-		if pointer := flow.Argument(in, 0); g.ValueType(pointer).StorageClass.V != spv.StorageClassUniformConstant {
+		if pointer := spv.As[spv.InstLoad](in).Pointer; g.ValueType(pointer).StorageClass.V != spv.StorageClassUniformConstant {
 			return []spv.ID{pointer}
 		}
 	}
@@ -155,10 +156,12 @@ func handleSources(g *flow.Graph, id spv.ID) []spv.ID {
 	case def == nil || def.Opcode == spv.OpFunctionParameter:
 		return arguments(g, origin)
 	case def.Opcode == spv.OpSampledImage:
-		return slices.Collect(flow.IDs(def))
+		return slices.Collect(reflect.IDs(def))
 	case def.Opcode == spv.OpLoad && !flow.IsPointer(g.ValueType(origin.ID)), def.Opcode == spv.OpImage,
-		def.Opcode == spv.OpImageTexelPointer, def.Opcode == spv.OpAccessChain:
-		return []spv.ID{flow.Argument(def, 0)}
+		def.Opcode == spv.OpImageTexelPointer:
+		return []spv.ID{reflect.FirstOperand(def)}
+	case reflect.IsAccessChain(def.Opcode):
+		return []spv.ID{g.AccessChain(def).Base}
 	}
 	return nil
 }
@@ -185,10 +188,10 @@ func isPinned(g *flow.Graph, d *flow.Divergence, index spv.ID, use *spv.Instruct
 		if test == nil {
 			continue
 		}
-		left, right := flow.Argument(test, 0), flow.Argument(test, 1)
+		left, right := reflect.BinaryOperands(test)
 		switch {
 		case test.Opcode == spv.OpGroupNonUniformAllEqual && guard.Holds:
-			if g.Alike(right, index) {
+			if g.Alike(spv.As[spv.InstGroupNonUniformAllEqual](test).Value, index) {
 				return true
 			}
 		case test.Opcode == spv.OpIEqual && guard.Holds, test.Opcode == spv.OpINotEqual && !guard.Holds:

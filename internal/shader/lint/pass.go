@@ -3,8 +3,6 @@ package lint
 import (
 	"cmp"
 	"slices"
-	"sort"
-	"strings"
 
 	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/shader/flow"
@@ -74,7 +72,7 @@ func (p *pass) report(f diagnostic) {
 	}
 	entries := []*reflect.EntryPoint{f.entry}
 	if f.entry == nil {
-		entries = p.entriesReaching(p.functionAt(f.at.Position()))
+		entries = p.entriesReaching(p.FunctionAt(f.at.Position()))
 	}
 	for _, entry := range entries {
 		h.Entry = entry
@@ -104,25 +102,14 @@ func (p *pass) site(in *spv.Instruction, place source.Place) Site {
 	if s.Place.Known() {
 		s.Text = p.places.Text(s.Place)
 	}
-	if f := p.functionAt(s.Position); f != nil {
+	if f := p.FunctionAt(s.Position); f != nil {
 		s.Function = p.functionName(f)
 	}
 	return s
 }
 
-// functionAt returns the function that holds a position, or nil.
-func (p *pass) functionAt(position int) *reflect.Function {
-	i := sort.Search(len(p.Functions), func(i int) bool { return p.Def(p.Functions[i].ID).Position() > position })
-	if i == 0 {
-		return nil
-	}
-	return p.Functions[i-1]
-}
-
-// functionName undoes the mangling of glslang (blur(vf2; and @main) and of DXC (src.main).
 func (p *pass) functionName(f *reflect.Function) string {
-	name, _, _ := strings.Cut(f.Name, "(")
-	name = strings.TrimPrefix(strings.TrimPrefix(name, "@"), "src.")
+	name := f.SourceName()
 	for _, e := range p.EntryPoints {
 		if name == "" && e.Function == f.ID {
 			name = e.Name

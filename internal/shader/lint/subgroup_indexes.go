@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/spvdb/spvdb/internal/shader/flow"
+	"github.com/spvdb/spvdb/internal/shader/reflect"
 	spv "github.com/spvdb/spvdb/spvparse"
 )
 
@@ -15,7 +16,7 @@ func (c *subgroupCheck) checkSlots(in *spv.Instruction) {
 	if in.Opcode != spv.OpStore || !c.workgroup.Known {
 		return
 	}
-	place := c.Place(flow.Argument(in, 0))
+	place := c.Place(spv.As[spv.InstStore](in).Pointer)
 	if place.Variable == nil || place.Variable.Global == nil || place.Variable.Class != spv.StorageClassWorkgroup {
 		return
 	}
@@ -46,8 +47,11 @@ func (c *subgroupCheck) checkSlotReads(store *spv.Instruction, array *flow.Varia
 	}
 	c.slotsRead[array] = true
 	for _, in := range c.code {
-		place, block := c.Place(flow.Argument(in, 0)), c.BlockAt(in.Position())
-		if in.Opcode != spv.OpLoad || place.Variable != array || len(place.Path) == 0 || c.Integer(place.Path[0]).Known {
+		if in.Opcode != spv.OpLoad {
+			continue
+		}
+		place, block := c.Place(spv.As[spv.InstLoad](in).Pointer), c.BlockAt(in.Position())
+		if place.Variable != array || len(place.Path) == 0 || c.Integer(place.Path[0]).Known {
 			continue
 		}
 		count := c.Largest(place.Path[0], block).V + 1
@@ -68,13 +72,14 @@ func (c *subgroupCheck) checkSlotReads(store *spv.Instruction, array *flow.Varia
 // splitOf returns the usual size of a subgroup that the instruction divides by, or 0, and whether
 // it takes the remainder.
 func (c *subgroupCheck) splitOf(in *spv.Instruction) (width int64, isRemainder bool) {
+	_, right := reflect.BinaryOperands(in)
 	switch in.Opcode {
 	case spv.OpUDiv, spv.OpSDiv:
-		width = c.Integer(flow.Argument(in, 1)).V
+		width = c.Integer(right).V
 	case spv.OpShiftRightLogical, spv.OpShiftRightArithmetic:
-		width = 1 << (c.Integer(flow.Argument(in, 1)).V & 31)
+		width = 1 << (c.Integer(right).V & 31)
 	case spv.OpUMod, spv.OpSMod, spv.OpSRem:
-		width, isRemainder = c.Integer(flow.Argument(in, 1)).V, true
+		width, isRemainder = c.Integer(right).V, true
 	case spv.OpBitwiseAnd:
 		_, mask := c.withConstant(in)
 		width, isRemainder = mask.V+1, true
@@ -128,7 +133,7 @@ func (c *subgroupCheck) checkIndexSplit(split *spv.Instruction, stores []*spv.In
 	width, isRemainder := c.splitOf(split)
 	derived := c.follow.From(c.Results(split.Result))
 	for _, store := range stores {
-		pointer := flow.Argument(store, 0)
+		pointer := reflect.FirstOperand(store)
 		f := diagnostic{at: split, cause: store}
 		switch {
 		case isRemainder && c.isForOne(store, derived):
@@ -157,14 +162,17 @@ func (c *subgroupCheck) writes(in *spv.Instruction, derived flow.Derived) bool {
 	if in.Opcode != spv.OpStore && in.Opcode != spv.OpImageWrite && in.Opcode.Class() != spv.ClassAtomic {
 		return false
 	}
-	operands := slices.Collect(flow.IDs(in))
+	operands := slices.Collect(reflect.IDs(in))
 	return len(operands) > 1 && !c.Place(operands[0]).Followed() && slices.ContainsFunc(operands[1:], derived.Has)
 }
 
 // storesReduction reports whether the instruction stores a value just as the whole subgroup got it.
 func (c *subgroupCheck) storesReduction(in *spv.Instruction) bool {
-	def := c.Def(c.Behind(flow.Argument(in, 1)).ID)
-	if in.Opcode != spv.OpStore || def == nil {
+	if in.Opcode != spv.OpStore {
+		return false
+	}
+	def := c.Def(c.Behind(spv.As[spv.InstStore](in).Object).ID)
+	if def == nil {
 		return false
 	}
 	operation, ok := def.Arguments().Named("Operation")

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/spvdb/spvdb/internal/shader/flow"
+	"github.com/spvdb/spvdb/internal/shader/reflect"
 	spv "github.com/spvdb/spvdb/spvparse"
 )
 
@@ -63,7 +64,7 @@ func (c *subgroupCheck) checkMask(ballot *spv.Instruction, name string, words fl
 func (c *subgroupCheck) firstNarrowing(word flow.Derived) *spv.Instruction {
 	for _, in := range c.code {
 		picks := in.Opcode == spv.OpCompositeExtract || in.Opcode == spv.OpVectorShuffle ||
-			in.Opcode == spv.OpLoad && len(c.Place(flow.Argument(in, 0)).Path) > 0
+			in.Opcode == spv.OpLoad && len(c.Place(spv.As[spv.InstLoad](in).Pointer).Path) > 0
 		if picks && c.ValueType(in.Result).Length.V < 4 && word.Has(in.Result) {
 			return in
 		}
@@ -74,11 +75,14 @@ func (c *subgroupCheck) firstNarrowing(word flow.Derived) *spv.Instruction {
 // laneOperand returns the operand that says which lane a subgroup operation reads, or how far away.
 func laneOperand(in *spv.Instruction) spv.ID {
 	switch in.Opcode {
-	case spv.OpGroupNonUniformBroadcast, spv.OpGroupNonUniformShuffle, spv.OpGroupNonUniformShuffleXor,
-		spv.OpGroupNonUniformShuffleUp, spv.OpGroupNonUniformShuffleDown, spv.OpGroupNonUniformBallotBitExtract:
-		return flow.Argument(in, 2)
-	case spv.OpSubgroupReadInvocationKHR:
-		return flow.Argument(in, 1)
+	case spv.OpGroupNonUniformBroadcast, spv.OpGroupNonUniformShuffle:
+		return reflect.Operand(in, "Invocation Id")
+	case spv.OpGroupNonUniformShuffleXor:
+		return reflect.Operand(in, "Mask")
+	case spv.OpGroupNonUniformShuffleUp, spv.OpGroupNonUniformShuffleDown:
+		return reflect.Operand(in, "Delta")
+	case spv.OpGroupNonUniformBallotBitExtract, spv.OpSubgroupReadInvocationKHR:
+		return reflect.Operand(in, "Index")
 	}
 	return 0
 }
@@ -120,14 +124,15 @@ func (c *subgroupCheck) farthestLane(lane spv.ID, use *spv.Instruction) int64 {
 		return 0
 	}
 	other, constant := c.withConstant(def)
+	_, right := reflect.BinaryOperands(def)
 	switch def.Opcode {
 	case spv.OpBitwiseXor, spv.OpBitwiseOr:
-		if largest := c.Largest(flow.Argument(def, 1), c.BlockAt(def.Position())); largest.Known {
+		if largest := c.Largest(right, c.BlockAt(def.Position())); largest.Known {
 			return largest.V
 		}
 		return constant.V
 	case spv.OpISub:
-		if other == flow.Argument(def, 1) {
+		if other == right {
 			return constant.V
 		}
 	case spv.OpUMod, spv.OpSMod, spv.OpSRem, spv.OpBitwiseAnd:
@@ -144,6 +149,7 @@ func isUsualSize(n int64) bool { return n == 16 || n == 32 || n == 64 }
 // checkLaneArithmetic finds a constant that stands for the size beside a lane's or a subgroup's number.
 func (c *subgroupCheck) checkLaneArithmetic(in *spv.Instruction) {
 	message := ""
+	left, right := reflect.BinaryOperands(in)
 	switch in.Opcode {
 	case spv.OpIEqual, spv.OpINotEqual:
 		other, constant := c.withConstant(in)
@@ -154,13 +160,12 @@ func (c *subgroupCheck) checkLaneArithmetic(in *spv.Instruction) {
 			message = fmt.Sprintf("%d votes are all of them only in a subgroup of that size", constant.V)
 		}
 	case spv.OpIAdd, spv.OpBitwiseOr:
-		left, right := flow.Argument(in, 0), flow.Argument(in, 1)
 		if stride := max(c.strideOf(left, right), c.strideOf(right, left)); isUsualSize(stride) {
 			message = fmt.Sprintf("SubgroupId × %d + lane numbers the invocations only if a subgroup has %[1]d", stride)
 		}
 	case spv.OpShiftLeftLogical, spv.OpShiftRightLogical:
 		width := int64(c.ValueType(in.Result).Number.Width)
-		if width > 0 && c.exceeds(width) && c.is(flow.Argument(in, 1), spv.BuiltInSubgroupLocalInvocationId) &&
+		if width > 0 && c.exceeds(width) && c.is(right, spv.BuiltInSubgroupLocalInvocationId) &&
 			!c.isGuardedBy(in, c.ofLane) && !c.isChosenByLane(in) && !slices.Contains(c.Capabilities, spv.CapabilitySubgroupBallotKHR) {
 			message = fmt.Sprintf("a %d-bit word is shifted by the lane, and a subgroup can have 128 invocations", width)
 		}
@@ -173,7 +178,7 @@ func (c *subgroupCheck) checkLaneArithmetic(in *spv.Instruction) {
 // isChosenByLane reports whether the result is one arm of an OpSelect on the lane.
 func (c *subgroupCheck) isChosenByLane(in *spv.Instruction) bool {
 	for user := range c.Users(in.Result) {
-		if user.Opcode == spv.OpSelect && c.ofLane.Has(flow.Argument(user, 0)) {
+		if user.Opcode == spv.OpSelect && c.ofLane.Has(spv.As[spv.InstSelect](user).Condition) {
 			return true
 		}
 	}

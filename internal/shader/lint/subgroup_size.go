@@ -119,7 +119,7 @@ func (c *subgroupCheck) report(f diagnostic) {
 
 // withConstant returns the operands of a binary instruction of which one is a constant.
 func (c *subgroupCheck) withConstant(in *spv.Instruction) (other spv.ID, constant maybe.Int) {
-	left, right := flow.Argument(in, 0), flow.Argument(in, 1)
+	left, right := reflect.BinaryOperands(in)
 	if n := c.Integer(right); n.Known {
 		return left, n
 	}
@@ -138,7 +138,7 @@ func (c *subgroupCheck) comesFrom(id spv.ID, op spv.Opcode) bool {
 // testsSize reports whether the instruction shows that the code minds the size.
 func (c *subgroupCheck) testsSize(in *spv.Instruction) bool {
 	if in.Opcode == spv.OpSwitch {
-		return c.is(flow.Argument(in, 0), spv.BuiltInSubgroupSize)
+		return c.is(reflect.Operand(in, "Selector"), spv.BuiltInSubgroupSize)
 	}
 	if in.Opcode.Class() != spv.ClassRelationalAndLogical {
 		return false

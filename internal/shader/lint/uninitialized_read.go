@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/spvdb/spvdb/internal/shader/finding"
-	"github.com/spvdb/spvdb/internal/shader/flow"
 	"github.com/spvdb/spvdb/internal/shader/reflect"
 	"github.com/spvdb/spvdb/internal/shader/symbolic"
 	spv "github.com/spvdb/spvdb/spvparse"
@@ -69,7 +68,7 @@ func checkUninitializedReads(p *pass) error {
 	for _, f := range faults {
 		key := variable{f.Entry, f.Source.Result}
 		if f.Source.Opcode == spv.OpLoad {
-			key.id = symbolic.Root(p.Module, flow.Argument(f.Source, 0))
+			key.id = p.Root(spv.As[spv.InstLoad](f.Source).Pointer)
 		}
 		// An optimiser makes one OpUndef of all variables of a type. Their lines, if known, tell them apart.
 		if seen[key] && (f.Source.Opcode != spv.OpUndef || !p.places.At(f.At.Position()).Known()) {
@@ -85,7 +84,7 @@ func (p *pass) uninitializedFinding(f *symbolic.Fault, variable spv.ID) diagnost
 	found := diagnostic{entry: f.Entry, at: f.At, unsure: f.Partial || f.Condition != nil}
 	what := "a variable"
 	if f.Source.Opcode == spv.OpLoad {
-		found.subject = p.pointerName(flow.Argument(f.Source, 0), nil)
+		found.subject = p.pointerName(spv.As[spv.InstLoad](f.Source).Pointer, nil)
 		what = cmp.Or(found.subject, "variable "+variable.String())
 	}
 	if f.Partial {

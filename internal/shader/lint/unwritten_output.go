@@ -122,10 +122,7 @@ func (p *pass) unwrittenFinding(o *symbolic.Output, missing []int) diagnostic {
 }
 
 func outputName(o *symbolic.Output) string {
-	name := o.Variable.Name
-	for _, prefix := range []string{"@entryPointOutput.", "out.var."} {
-		name = strings.TrimPrefix(name, prefix)
-	}
+	name := reflect.OutputSourceName(o.Variable.Name)
 	if o.Member != nil && o.Member.Name != "" {
 		return strings.TrimPrefix(name+"."+o.Member.Name, ".")
 	}

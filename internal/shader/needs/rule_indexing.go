@@ -1,7 +1,6 @@
 package needs
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -104,42 +103,43 @@ func checkIndexing(c *collector) {
 }
 
 func (t *indexTracer) follow(in *spv.Instruction) {
-	switch in.Opcode {
-	case spv.OpAccessChain, spv.OpInBoundsAccessChain, spv.OpUntypedAccessChainKHR, spv.OpUntypedInBoundsAccessChainKHR:
+	if reflect.IsAccessChain(in.Opcode) {
 		t.chain(in)
 		t.derive(in)
+		return
+	}
+	switch in.Opcode {
 	case spv.OpCopyObject, spv.OpSampledImage, spv.OpImage, spv.OpImageTexelPointer:
 		t.derive(in)
 	case spv.OpLoad:
 		// What is loaded from a buffer is data, and may be NonUniform for reasons of its own.
-		if len(t.picked) > 0 && t.ValueType(operand(in, "Pointer")).StorageClass.V == spv.StorageClassUniformConstant {
+		if len(t.picked) > 0 && t.ValueType(spv.As[spv.InstLoad](in).Pointer).StorageClass.V == spv.StorageClassUniformConstant {
 			t.derive(in)
 		}
 	}
 }
 
 func (t *indexTracer) chain(in *spv.Instruction) {
-	base := operand(in, "Base")
-	pointer := t.ValueType(base)
-	array := cmp.Or(t.Type(operand(in, "Base Type")), pointer.Element)
-	if array == nil || !array.IsArray() {
+	chain := t.AccessChain(in)
+	array := chain.BaseType
+	if !array.IsArray() {
 		return
 	}
-	class := t.arrays[descriptorKind{pointer.StorageClass.V, array.Innermost()}]
+	class := t.arrays[descriptorKind{t.ValueType(chain.Base).StorageClass.V, array.Innermost()}]
 	if class == nil {
 		return
 	}
-	for op := range in.Arguments().All() {
-		if op.Name() != "Indexes" || !array.IsArray() {
-			continue
+	for index := range chain.Indexes.All {
+		if !array.IsArray() {
+			break
 		}
 		array = array.Element
-		if t.Constant(op.ID()) != nil {
+		if t.Constant(index) != nil {
 			continue
 		}
 		t.picked[in.Result] = class
 		t.ask(class.dynamic, in)
-		if t.nonUniform[op.ID()] || t.nonUniform[in.Result] {
+		if t.nonUniform[index] || t.nonUniform[in.Result] {
 			t.ask(class.nonUniform, in)
 		}
 	}

@@ -80,26 +80,15 @@ func (t *tracer) follow(f *Function, in *spv.Instruction) {
 	if !t.usesTracked(in) {
 		return
 	}
+	if IsAccessChain(in.Opcode) {
+		t.chain(f, in.Result, t.readChain(in))
+		return
+	}
 	switch in.Opcode {
 	case spv.OpCopyObject:
 		d := spv.As[spv.InstCopyObject](in)
 		places := t.placesOf(d.Operand)
 		*t.places.add(in.Result) = places
-	case spv.OpAccessChain:
-		d := spv.As[spv.InstAccessChain](in)
-		t.chain(f, d.Result, d.Base, 0, d.Indexes)
-	case spv.OpInBoundsAccessChain:
-		d := spv.As[spv.InstInBoundsAccessChain](in)
-		t.chain(f, d.Result, d.Base, 0, d.Indexes)
-	case spv.OpPtrAccessChain:
-		d := spv.As[spv.InstPtrAccessChain](in)
-		t.chain(f, d.Result, d.Base, 0, d.Indexes)
-	case spv.OpUntypedAccessChainKHR:
-		d := spv.As[spv.InstUntypedAccessChainKHR](in)
-		t.chain(f, d.Result, d.Base, d.BaseType, d.Indexes)
-	case spv.OpUntypedInBoundsAccessChainKHR:
-		d := spv.As[spv.InstUntypedInBoundsAccessChainKHR](in)
-		t.chain(f, d.Result, d.Base, d.BaseType, d.Indexes)
 	case spv.OpArrayLength:
 		d := spv.As[spv.InstArrayLength](in)
 		for _, p := range t.tracked(d.Structure) {
@@ -140,11 +129,11 @@ func (t *tracer) escape(f *Function, in *spv.Instruction) {
 	}
 }
 
-// chain follows an access chain. viewedAs is the type that an untyped chain reads its base as.
-func (t *tracer) chain(f *Function, result, base, viewedAs spv.ID, indexes []spv.ID) {
-	for _, p := range t.tracked(base) {
-		ok := viewedAs == 0 || viewedAs == p.typ.ID
-		for _, index := range indexes {
+// chain follows an access chain. An Element picks among arrayed members, which count as one.
+func (t *tracer) chain(f *Function, result spv.ID, chain AccessChain) {
+	for _, p := range t.tracked(chain.Base) {
+		ok := !chain.Untyped || chain.BaseType.ID == p.typ.ID
+		for index := range chain.Indexes.All {
 			if !ok || p.isLeaf() {
 				break
 			}

@@ -62,10 +62,10 @@ func isDebug(in *spv.Instruction) bool {
 		return class == spv.ClassDebug
 	}
 	if in.Opcode == spv.OpExtInstImport {
-		return isDebugInfoSet(in.Typed().(spv.InstExtInstImport).Name)
+		return IsDebugInfoSet(in.Typed().(spv.InstExtInstImport).Name)
 	}
 	ext, ok := in.ExtInst()
-	return ok && isDebugInfoSet(ext.Set)
+	return ok && IsDebugInfoSet(ext.Set)
 }
 
 type codeHasher struct {

@@ -54,7 +54,7 @@ func importedSets(m *spv.Module) (hasDebugSet, hasOtherNonSemantic bool) {
 			continue
 		}
 		name := m.Instructions[i].Typed().(spv.InstExtInstImport).Name
-		if isDebugInfoSet(name) {
+		if IsDebugInfoSet(name) {
 			hasDebugSet = true
 		} else if spv.IsNonSemantic(name) {
 			hasOtherNonSemantic = true

@@ -3,6 +3,7 @@ package reflect
 import (
 	"math"
 
+	"github.com/spvdb/spvdb/internal/shader/constant"
 	spv "github.com/spvdb/spvdb/spvparse"
 )
 
@@ -93,116 +94,17 @@ func evaluateScalar(op spv.Opcode, result, operand *Type, inputs []value) value 
 		return inputs[2]
 	}
 	a, b := inputs[0], inputs[len(inputs)-1]
-	if !a.known || !b.known || result.Number.Width > 64 {
+	if !a.known || !b.known {
 		return value{}
 	}
-	if operand.Number.Float {
-		return convertFloat(op, a.number(operand.Number), result.Number)
+	var folded value
+	if op == spv.OpFConvert && operand.Number.Float {
+		folded.bits, folded.known = constant.ConvertExactly(a.number(operand.Number), result.Number)
+	} else {
+		folded.bits, folded.known = constant.Fold(op, result.Scalar(), operand.Scalar(), a.bits, b.bits)
 	}
-	signed := func(v value) int64 {
-		n, _ := v.number(spv.NumberType{Width: operand.Number.Width, Signed: true}).Int64()
-		return n
-	}
-	if result.Opcode == spv.OpTypeBool {
-		return compare(op, a.bits, b.bits, signed(a), signed(b))
-	}
-	bits, ok := arithmetic(op, a.bits, b.bits, signed(a), signed(b), uint64(operand.Number.Width))
-	return value{known: ok, bits: scalarValue(bits).number(result.Number).Bits()}
+	return folded
 }
 
-func convertFloat(op spv.Opcode, from spv.Number, to spv.NumberType) value {
-	f, ok := from.Float64()
-	switch {
-	case !ok || op != spv.OpFConvert || to.Encoding != nil || math.IsNaN(f):
-		return value{}
-	case to.Width == 64:
-		return scalarValue(math.Float64bits(f))
-	case to.Width == 32 && float64(float32(f)) == f: // the rounding of an inexact one is the driver's choice
-		return scalarValue(uint64(math.Float32bits(float32(f))))
-	}
-	return value{}
-}
-
-// arithmetic takes each operand twice: zero-extended (a, b) and sign-extended (x, y).
-func arithmetic(op spv.Opcode, a, b uint64, x, y int64, width uint64) (bits uint64, ok bool) {
-	switch op {
-	case spv.OpUConvert:
-		return a, true
-	case spv.OpSConvert:
-		return uint64(x), true
-	case spv.OpSNegate:
-		return -a, true
-	case spv.OpNot:
-		return ^a, true
-	case spv.OpIAdd:
-		return a + b, true
-	case spv.OpISub:
-		return a - b, true
-	case spv.OpIMul:
-		return a * b, true
-	case spv.OpBitwiseAnd:
-		return a & b, true
-	case spv.OpBitwiseOr:
-		return a | b, true
-	case spv.OpBitwiseXor:
-		return a ^ b, true
-	case spv.OpShiftLeftLogical:
-		return a << b, b < width
-	case spv.OpShiftRightLogical:
-		return a >> b, b < width
-	case spv.OpShiftRightArithmetic:
-		return uint64(x >> b), b < width
-	}
-	if b == 0 || y == 0 {
-		return 0, false
-	}
-	switch op {
-	case spv.OpUDiv:
-		return a / b, true
-	case spv.OpUMod:
-		return a % b, true
-	case spv.OpSDiv:
-		return uint64(x / y), true
-	case spv.OpSRem:
-		return uint64(x % y), true
-	case spv.OpSMod:
-		r := x % y
-		if r != 0 && (r < 0) != (y < 0) {
-			r += y
-		}
-		return uint64(r), true
-	}
-	return 0, false
-}
-
-func compare(op spv.Opcode, a, b uint64, x, y int64) value {
-	switch op {
-	case spv.OpLogicalNot:
-		return boolValue(a == 0)
-	case spv.OpLogicalAnd:
-		return boolValue(a&b != 0)
-	case spv.OpLogicalOr:
-		return boolValue(a|b != 0)
-	case spv.OpLogicalEqual, spv.OpIEqual:
-		return boolValue(a == b)
-	case spv.OpLogicalNotEqual, spv.OpINotEqual:
-		return boolValue(a != b)
-	case spv.OpULessThan:
-		return boolValue(a < b)
-	case spv.OpULessThanEqual:
-		return boolValue(a <= b)
-	case spv.OpUGreaterThan:
-		return boolValue(a > b)
-	case spv.OpUGreaterThanEqual:
-		return boolValue(a >= b)
-	case spv.OpSLessThan:
-		return boolValue(x < y)
-	case spv.OpSLessThanEqual:
-		return boolValue(x <= y)
-	case spv.OpSGreaterThan:
-		return boolValue(x > y)
-	case spv.OpSGreaterThanEqual:
-		return boolValue(x >= y)
-	}
-	return value{}
-}
+// Scalar returns the type as constant folding takes it.
+func (t *Type) Scalar() constant.Type { return constant.Type{Opcode: t.Opcode, NumberType: t.Number} }

@@ -10,6 +10,7 @@ import (
 // Function is a defined or imported function.
 type Function struct {
 	ID       spv.ID
+	Index    int // in Module.Functions
 	Name     string
 	Body     []spv.Instruction // from OpFunction to OpFunctionEnd
 	Blocks   int
@@ -30,6 +31,7 @@ type Function struct {
 func (m *Module) declareFunction(in *spv.Instruction) *Function {
 	f, own := m.functions.add(in.Result), m.annotationsOf(whole(in.Result))
 	f.ID, f.Name, f.start = in.Result, own.name, in.Position()
+	f.Index = len(m.Functions)
 	f.readBody(m.Instructions[f.start:])
 	for _, d := range own.decorations {
 		if d.Kind != spv.DecorationLinkageAttributes {

@@ -64,6 +64,13 @@ func (m *Module) readHeaps() {
 }
 
 func (r *heapReader) read(in *spv.Instruction) {
+	if IsAccessChain(in.Opcode) {
+		// An untyped pointer to a buffer gets its block type from what is done with it.
+		if chain := r.readChain(in); chain.Untyped {
+			r.useBuffer(in, chain.Base, chain.BaseType.ID)
+		}
+		return
+	}
 	switch d := in.Typed().(type) {
 	case spv.InstLoad:
 		r.use(in, d.Pointer, d.ResultType)
@@ -73,11 +80,6 @@ func (r *heapReader) read(in *spv.Instruction) {
 		if block := r.ValueType(d.Result).Element; block != nil {
 			r.useBuffer(in, d.Result, block.ID)
 		}
-	// An untyped pointer to a buffer gets its block type from what is done with it.
-	case spv.InstUntypedAccessChainKHR:
-		r.useBuffer(in, d.Base, d.BaseType)
-	case spv.InstUntypedInBoundsAccessChainKHR:
-		r.useBuffer(in, d.Base, d.BaseType)
 	case spv.InstUntypedArrayLengthKHR:
 		r.useBuffer(in, d.Pointer, d.Structure)
 	}
@@ -89,7 +91,7 @@ func (r *heapReader) useBuffer(in *spv.Instruction, pointer, block spv.ID) {
 	if def == nil || def.Opcode != spv.OpBufferPointerEXT {
 		return
 	}
-	_, index := r.origin(def.Typed().(spv.InstBufferPointerEXT).Buffer)
+	_, index := r.origin(spv.As[spv.InstBufferPointerEXT](def).Buffer)
 	r.add(in, heapKey{spv.BuiltInResourceHeapEXT, r.ValueType(pointer).StorageClass.V, r.typeRef(block), index})
 }
 
@@ -118,41 +120,36 @@ func (r *heapReader) use(in *spv.Instruction, pointer, typeID spv.ID) {
 func (r *heapReader) uncopied(id spv.ID) *spv.Instruction {
 	def := r.Def(id)
 	for def != nil && def.Opcode == spv.OpCopyObject && r.spend(1) {
-		def = r.earlier(def.Typed().(spv.InstCopyObject).Operand, def)
+		def = r.earlier(spv.As[spv.InstCopyObject](def).Operand, def)
 	}
 	return def
-}
-
-// earlier returns the definition of id if it comes before user, so that no walk goes in a circle.
-func (r *heapReader) earlier(id spv.ID, user *spv.Instruction) *spv.Instruction {
-	if def := r.Def(id); def != nil && def.Position() < user.Position() {
-		return def
-	}
-	return nil
 }
 
 // origin returns the variable that a pointer leads into, or nil, and the element if that is certain.
 func (r *heapReader) origin(pointer spv.ID) (root *Variable, index maybe.Int) {
 	for steps, def := 0, r.uncopied(pointer); def != nil && r.spend(1); steps++ {
-		base, isChain := def.Arguments().Named("Base")
-		if !isChain || r.earlier(base.ID(), def) == nil {
+		if !IsAccessChain(def.Opcode) {
 			return r.variables.get(def.Result), index
 		}
-		if steps == 0 && r.variables.get(base.ID()) != nil {
-			index = r.constantElement(def)
+		chain := r.readChain(def)
+		if r.earlier(chain.Base, def) == nil {
+			break
 		}
-		def = r.uncopied(base.ID())
+		if steps == 0 && r.variables.get(chain.Base) != nil {
+			index = r.constantElement(chain)
+		}
+		def = r.uncopied(chain.Base)
 	}
 	return nil, maybe.Int{}
 }
 
 // constantElement returns the index of an access chain that picks one fixed element of an array.
-func (r *heapReader) constantElement(in *spv.Instruction) maybe.Int {
-	chain, isChain := in.Typed().(spv.InstUntypedAccessChainKHR)
-	if !isChain || len(chain.Indexes) != 1 || !r.typeRef(chain.BaseType).IsArray() {
+func (r *heapReader) constantElement(chain AccessChain) maybe.Int {
+	moves := chain.Element != 0 && !r.isLiteralZero(chain.Element)
+	if moves || chain.Indexes.Len() != 1 || !chain.BaseType.IsArray() {
 		return maybe.Int{}
 	}
-	c := r.constants.get(chain.Indexes[0])
+	c := r.constants.get(chain.Indexes.At(0))
 	if c == nil || c.SpecDependent {
 		return maybe.Int{}
 	}

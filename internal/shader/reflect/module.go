@@ -39,33 +39,27 @@ type Module struct {
 	survey   survey
 	given    Specialization
 	problems []string
+
+	debugSets          []spv.ID
+	hasUntypedPointers bool
 	budget
 }
 
-// Reflect analyses a module. What it cannot work out is left unknown and named by
-// [Module.Incomplete]; the only error is a module past the limits.
-func Reflect(parsed *spv.Module, limits Limits) (*Module, error) {
-	m := &Module{}
-	if err := m.Replace(parsed, limits); err != nil {
-		return nil, err
-	}
-	return m, nil
-}
-
-// Replace is [Reflect] into the memory of m. Whatever was taken from m before is no longer valid,
-// strings aside.
-func (m *Module) Replace(parsed *spv.Module, limits Limits) error {
+// Reflect analyses a module into the memory of m, so whatever was taken from m before is no longer
+// valid, strings aside. What it cannot work out is left unknown and named by [Module.Incomplete];
+// the only error is a module past the limits.
+func (m *Module) Reflect(parsed *spv.Module, limits Limits) error {
 	m.analyse(parsed, newBudget(limits, len(parsed.Words())), nil)
 	return m.refusal
 }
 
-// ReflectAccepted analyses a module that [Reflect] has accepted before, under whatever limits.
-func ReflectAccepted(parsed *spv.Module) *Module {
-	return ReflectSpecialized(parsed, nil)
+// ReflectAccepted is [Module.Reflect] for a module that it has accepted before, under whatever
+// limits, and returns m. given is nil, or the values with which [Module.Specialized] made the
+// module: nothing that rests on those alone is marked as resting on defaults.
+func (m *Module) ReflectAccepted(parsed *spv.Module, given Specialization) *Module {
+	m.analyse(parsed, unlimited, given)
+	return m
 }
-
-// ReplaceAccepted is [ReflectAccepted] into the memory of m, as [Module.Replace] is.
-func (m *Module) ReplaceAccepted(parsed *spv.Module) { m.analyse(parsed, unlimited, nil) }
 
 func (m *Module) analyse(parsed *spv.Module, allowed budget, given Specialization) {
 	*m = Module{
@@ -144,6 +138,7 @@ func (m *Module) readDeclarations() {
 			i += len(m.declareFunction(in).Body) - 1
 		case roleType:
 			m.declareType(in)
+			m.hasUntypedPointers = m.hasUntypedPointers || in.Opcode == spv.OpTypeUntypedPointerKHR
 		case roleConstant, roleSpecConstant:
 			m.declareConstant(in)
 		case roleVariable:
@@ -165,7 +160,11 @@ func (m *Module) readHeading(in *spv.Instruction, capabilities map[spv.Capabilit
 	case spv.OpConditionalExtensionINTEL:
 		m.Extensions = appendOnce(m.Extensions, extensions, spv.As[spv.InstConditionalExtensionINTEL](in).Name)
 	case spv.OpExtInstImport:
-		m.Imports = append(m.Imports, spv.As[spv.InstExtInstImport](in))
+		set := spv.As[spv.InstExtInstImport](in)
+		m.Imports = append(m.Imports, set)
+		if IsDebugInfoSet(set.Name) {
+			m.debugSets = append(m.debugSets, set.Result)
+		}
 	case spv.OpMemoryModel:
 		model := spv.As[spv.InstMemoryModel](in)
 		m.AddressingModel, m.MemoryModel = model.AddressingModel, model.MemoryModel

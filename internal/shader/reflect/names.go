@@ -1,6 +1,37 @@
 package reflect
 
-import spv "github.com/spvdb/spvdb/spvparse"
+import (
+	"strings"
+
+	spv "github.com/spvdb/spvdb/spvparse"
+)
 
 // DebugName returns what OpName calls an id, or "".
 func (m *Module) DebugName(id spv.ID) string { return m.annotationsOf(whole(id)).name }
+
+// The rest undoes the name mangling of glslang and DXC.
+
+// SourceName returns what the source calls the function, or "". glslang appends the parameter types, as in blur(vf2;.
+func (f *Function) SourceName() string {
+	name, _, _ := strings.Cut(f.Name, "(")
+	return strings.TrimPrefix(strings.TrimPrefix(name, "@"), "src.")
+}
+
+// IsWrappedEntryPoint reports whether this is the name of an HLSL entry point as it was written,
+// which the compiler calls from a wrapper of its own.
+func IsWrappedEntryPoint(name string) bool {
+	return strings.HasPrefix(name, "@") || strings.HasPrefix(name, "src.")
+}
+
+// IsArgumentCopy reports whether this is the name of a variable in which the compiler passes an argument.
+func IsArgumentCopy(name string) bool {
+	return name == "param" || strings.HasPrefix(name, "param.var.")
+}
+
+// EntryPointResult is glslang's name for the output that holds an HLSL entry point's result, if that is no struct.
+const EntryPointResult = "@entryPointOutput"
+
+// OutputSourceName returns what the source calls the output variable with this name.
+func OutputSourceName(name string) string {
+	return strings.TrimPrefix(strings.TrimPrefix(name, EntryPointResult+"."), "out.var.")
+}

@@ -25,8 +25,8 @@ func parse(t testing.TB, data []byte) *spv.Module {
 
 func reflected(t testing.TB, data []byte) *reflect.Module {
 	t.Helper()
-	m, err := reflect.Reflect(parse(t, data), reflect.DefaultLimits)
-	require.NoError(t, err)
+	m := new(reflect.Module)
+	require.NoError(t, m.Reflect(parse(t, data), reflect.DefaultLimits))
 	return m
 }
 
@@ -91,7 +91,7 @@ func TestLimits(t *testing.T) {
 		{nestedStructs(1000, 1), reflect.DefaultLimits, ""},
 		{nestedStructs(200, 2), reflect.DefaultLimits, "--max-members"}, // 2^200 members
 	} {
-		if _, err := reflect.Reflect(parse(t, c.module), c.limits); c.refusal == "" {
+		if err := new(reflect.Module).Reflect(parse(t, c.module), c.limits); c.refusal == "" {
 			assert.NoError(t, err)
 		} else {
 			assert.ErrorContains(t, err, c.refusal)
@@ -151,7 +151,7 @@ func BenchmarkReflect(b *testing.B) {
 			parsed := parse(b, data)
 			b.SetBytes(int64(len(data)))
 			for b.Loop() {
-				if _, err := reflect.Reflect(parsed, reflect.DefaultLimits); err != nil {
+				if err := new(reflect.Module).Reflect(parsed, reflect.DefaultLimits); err != nil {
 					b.Fatal(err)
 				}
 			}

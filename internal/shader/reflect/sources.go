@@ -14,8 +14,6 @@ type Source struct {
 	Text     string
 }
 
-func isDebugInfoSet(set string) bool { return strings.Contains(set, "DebugInfo") }
-
 // sourcePieces is a source whose text may be continued by later instructions.
 type sourcePieces struct {
 	file     string
@@ -44,7 +42,7 @@ func (m *Module) readSources() {
 			if roleOf(in.Opcode) != roleSource {
 				continue
 			}
-			if ext, ok := in.ExtInst(); ok && isDebugInfoSet(ext.Set) {
+			if ext, ok := in.ExtInst(); ok && IsDebugInfoSet(ext.Set) {
 				m.HasDebugInfo = true
 				r.debugInfo(ext.String(), in.Arguments())
 			}

@@ -88,14 +88,6 @@ func (m *Module) Encode(words []uint32) []byte {
 	return data
 }
 
-// ReflectSpecialized analyses what [Module.Specialized] made of an accepted module. Nothing that
-// rests on the given values alone is marked as resting on defaults.
-func ReflectSpecialized(parsed *spv.Module, given Specialization) *Module {
-	m := &Module{}
-	m.analyse(parsed, unlimited, given)
-	return m
-}
-
 // EmptySize is an array length or workgroup size that specialization leaves below 1, which makes
 // the module invalid.
 type EmptySize struct {

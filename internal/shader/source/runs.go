@@ -2,7 +2,6 @@ package source
 
 import (
 	"math"
-	"strings"
 
 	"github.com/spvdb/spvdb/internal/shader/reflect"
 	spv "github.com/spvdb/spvdb/spvparse"
@@ -21,7 +20,7 @@ func newPlaceReader(m *reflect.Module) placeReader {
 // debugInstruction returns the name of an instruction of a debug information set, or "".
 func debugInstruction(in *spv.Instruction) string {
 	ext, ok := in.ExtInst()
-	if !ok || ext.Spec == nil || !strings.Contains(ext.Set, "DebugInfo") {
+	if !ok || ext.Spec == nil || !reflect.IsDebugInfoSet(ext.Set) {
 		return ""
 	}
 	return ext.Spec.Name

@@ -17,7 +17,7 @@ func mapOf(t *testing.T, text ...string) *Map {
 	t.Helper()
 	parsed, err := spv.Parse(spvtest.Compute(text...))
 	require.NoError(t, err)
-	return Of(reflect.ReflectAccepted(parsed))
+	return Of(new(reflect.Module).ReflectAccepted(parsed, nil))
 }
 
 // placesOf lists the place of each instruction with this opcode.

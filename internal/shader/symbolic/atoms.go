@@ -3,34 +3,14 @@ package symbolic
 import (
 	"math"
 	"slices"
+
+	"github.com/spvdb/spvdb/internal/shader/constant"
 )
-
-// order is a set of the ways in which two numbers can compare.
-type order uint8
-
-const (
-	less order = 1 << iota
-	equal
-	greater
-	anyOrder = less | equal | greater
-)
-
-func orderOf[T int64 | uint64 | float64](a, b T) order {
-	switch {
-	case a < b:
-		return less
-	case a > b:
-		return greater
-	}
-	return equal
-}
-
-func (o order) mirrored() order { return o&equal | o&less<<2 | o&greater>>2 }
 
 // test compares an unknown number with a constant. That of two unknowns compares their difference with 0.
 type test struct {
 	subject uint64
-	order   order // just one
+	order   constant.Order // just one
 	bound   float64
 }
 
@@ -118,7 +98,7 @@ func canHappen(outcomes []outcome) bool {
 			below, above = math.Nextafter(o.bound, math.Inf(-1)), math.Nextafter(o.bound, math.Inf(1))
 		}
 		for _, x := range [...]float64{o.bound, below, above, o.low, o.high} {
-			excludes := func(o outcome) bool { return !o.span.holds(x) || (orderOf(x, o.bound) == o.order) != o.holds }
+			excludes := func(o outcome) bool { return !o.span.holds(x) || (constant.OrderOf(x, o.bound) == o.order) != o.holds }
 			if !slices.ContainsFunc(outcomes, excludes) {
 				return true
 			}

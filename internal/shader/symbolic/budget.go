@@ -1,5 +1,7 @@
 package symbolic
 
+import "github.com/spvdb/spvdb/internal/shader/flow"
+
 // A step is an instruction, or as much work as one. Past the first allowance loops are no longer
 // unrolled, past the second calls are no longer entered, and past the third the run is given up.
 const (
@@ -16,8 +18,6 @@ type budget struct {
 	unrolling, entering, most int
 }
 
-type exhausted struct{}
-
 func newBudget(instructions int) budget {
 	return budget{
 		unrolling: unrollingSteps + unrollingStepsPerInstruction*instructions,
@@ -26,20 +26,10 @@ func newBudget(instructions int) budget {
 	}
 }
 
-// spend unwinds to [withinBudget] when nothing is left, as the work is in inner loops that cannot fail.
+// spend unwinds to [flow.Bounded] when nothing is left, as the work is in inner loops that cannot fail.
 func (b *budget) spend(steps int) {
 	b.steps += steps
 	if b.steps > b.most {
-		panic(exhausted{})
+		flow.GiveUp()
 	}
-}
-
-func withinBudget(work func()) (finished bool) {
-	defer func() {
-		if cause := recover(); cause != nil && cause != (exhausted{}) {
-			panic(cause)
-		}
-	}()
-	work()
-	return true
 }

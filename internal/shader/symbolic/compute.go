@@ -1,7 +1,7 @@
 package symbolic
 
 import (
-	"github.com/spvdb/spvdb/internal/shader/flow"
+	"github.com/spvdb/spvdb/internal/shader/constant"
 	"github.com/spvdb/spvdb/internal/shader/reflect"
 	spv "github.com/spvdb/spvdb/spvparse"
 )
@@ -36,14 +36,6 @@ func (op *operation) firstOperand() int {
 		return 2
 	}
 	return 0
-}
-
-func (op *operation) mixesComponents() bool {
-	switch op.name() {
-	case "Cross", "Normalize", "FaceForward", "Reflect", "Refract":
-		return true
-	}
-	return false
 }
 
 func (op *operation) seed() value {
@@ -100,14 +92,15 @@ func (m *machine) compute(op operation) value {
 	t := m.typeOf(op.Instruction)
 	lanes := t.Length.V
 	first := op.firstOperand()
-	given := operands{count: op.Arguments().Len() - first}
-	if given.count < 1 || given.count > len(given.values) || !isPlain(t) || lanes > mostParts || op.mixesComponents() {
+	arguments := op.Arguments()
+	given := operands{count: arguments.Len() - first}
+	if given.count < 1 || given.count > len(given.values) || !isPlain(t) || lanes > mostParts {
 		return m.computeWhole(op)
 	}
 	var isVector [len(given.values)]bool
 	anyVector, allKnown, tainted := false, true, false
 	for i := range given.count {
-		id := flow.Argument(op.Instruction, first+i)
+		id := arguments.At(first + i).ID()
 		op.last = m.ValueType(id)
 		isVector[i] = op.last.IsVector()
 		if !isPlain(op.last) || isVector[i] && op.last.Length.V != lanes {
@@ -168,7 +161,7 @@ func (m *machine) matters(op *operation, given *operands, i int) cond {
 	switch {
 	case op.Opcode == spv.OpBitFieldInsert: // which is how a word is filled piece by piece
 		return condOf(i != 0)
-	case op.name() == "FMix" && i < 2 && given.last().form == constant:
+	case op.name() == "FMix" && i < 2 && given.last().form == concrete:
 		return condOf(given.last().float() != float64(1-i))
 	case given.count != 2 || other.unset == always || i == 0 && other.tainted():
 		return always
@@ -177,7 +170,7 @@ func (m *machine) matters(op *operation, given *operands, i int) cond {
 	case op.Opcode == spv.OpLogicalOr:
 		return m.not(m.truthOf(other))
 	case op.Opcode == spv.OpBitwiseAnd || op.Opcode == spv.OpIMul:
-		return condOf(other.form != constant || other.bits != 0)
+		return condOf(other.form != concrete || other.bits != 0)
 	}
 	return always
 }
@@ -204,11 +197,11 @@ func (m *machine) evaluate(op *operation, given *operands) value {
 			return a.bare()
 		}
 	}
-	if c := comparisonOf(op); c.order != 0 {
-		if m.loop != nil && a.form == constant && b.form == constant {
-			m.loop.compared(op.Instruction, distance(a, b, op.first, c.signed))
+	if c, ok := constant.ComparisonOf(op.Opcode, op.first.Scalar()); ok {
+		if m.loop != nil && a.form == concrete && b.form == concrete {
+			m.loop.compared(op.Instruction, distance(a, b, op.first, c.Signed))
 		}
-		if m.isCrowded() && (a.form != constant || b.form != constant) {
+		if m.isCrowded() && (a.form != concrete || b.form != concrete) {
 			return m.doubt()
 		}
 		return m.truthValue(m.compare(c, op.first, a, b))

@@ -1,5 +1,7 @@
 package symbolic
 
+import "github.com/spvdb/spvdb/internal/shader/flow"
+
 // cond is a Boolean function of atoms, as a node of a reduced, ordered binary decision diagram.
 // Equal functions are equal conds. Later atoms are nearer the root, so a branch adds one node.
 type cond int32
@@ -78,7 +80,7 @@ func (c *conditions) node(atom int32, low, high cond) cond {
 	}
 	made = cond(len(c.nodes))
 	if made == mostNodes {
-		panic(exhausted{})
+		flow.GiveUp()
 	}
 	c.nodes = append(c.nodes, node{
 		atom: atom, low: low, high: high,

@@ -1,7 +1,9 @@
 package symbolic
 
 import (
+	"github.com/spvdb/spvdb/internal/shader/constant"
 	"github.com/spvdb/spvdb/internal/shader/flow"
+	"github.com/spvdb/spvdb/internal/shader/reflect"
 	spv "github.com/spvdb/spvdb/spvparse"
 )
 
@@ -135,29 +137,30 @@ func (m *machine) runBlock(b *flow.Block) {
 	case last.Opcode == spv.OpBranch:
 		m.jump(b, b.Successors[0])
 	case last.Opcode == spv.OpBranchConditional:
-		m.branch(b, last)
+		m.branch(b, spv.As[spv.InstBranchConditional](last))
 	case last.Opcode == spv.OpSwitch:
-		m.branchByCase(b, last.Typed().(spv.InstSwitch))
+		m.branchByCase(b, spv.As[spv.InstSwitch](last))
 	case b.Returns():
-		m.leave(last)
+		m.leave(b.Returned())
 	default:
 		m.useAll(last)
 	}
 }
 
-func (m *machine) branch(b *flow.Block, in *spv.Instruction) {
-	condition := m.argument(in, 0)
+func (m *machine) branch(b *flow.Block, in spv.InstBranchConditional) {
+	condition := m.get(in.Condition)
 	m.report(m.use(condition))
-	if !m.fork(b, m.Block(flow.Argument(in, 1)), m.truthOf(condition)) {
-		m.jump(b, m.Block(flow.Argument(in, 2)))
+	if !m.fork(b, m.Block(in.TrueLabel), m.truthOf(condition)) {
+		m.jump(b, m.Block(in.FalseLabel))
 	}
 }
 
 func (m *machine) branchByCase(b *flow.Block, in spv.InstSwitch) {
 	selector, t := m.get(in.Selector), m.ValueType(in.Selector)
 	m.report(m.use(selector))
+	equality := constant.Comparison{Order: constant.Equal, Signed: t.Number.Signed}
 	for _, c := range in.Target {
-		matches := m.compare(comparison{equal, t.Number.Signed}, t, selector, value{form: constant, bits: c.Value.Bits()})
+		matches := m.compare(equality, t, selector, value{form: concrete, bits: c.Value.Bits()})
 		if m.fork(b, m.Block(c.Label), matches) {
 			return
 		}
@@ -221,9 +224,9 @@ func (m *machine) setPhis(from *flow.Block, phis []*spv.Instruction) {
 	for _, phi := range phis {
 		v := value{}
 		m.spend(1 + phi.Arguments().Len()/copiesPerStep)
-		for i := 0; i+1 < phi.Arguments().Len(); i += 2 {
-			if flow.Argument(phi, i+1) == from.ID {
-				v = m.argument(phi, i)
+		for id, parent := range reflect.PhiInputs(phi) {
+			if parent == from.ID {
+				v = m.get(id)
 			}
 		}
 		if v.form == absent || v.form == tracked {
@@ -258,10 +261,10 @@ func (m *machine) join(waiting *state) {
 	m.drop()
 }
 
-func (m *machine) leave(in *spv.Instruction) {
+func (m *machine) leave(returned spv.ID) {
 	var result value
-	if in.Opcode == spv.OpReturnValue {
-		result = m.argument(in, 0)
+	if returned != 0 {
+		result = m.get(returned)
 	}
 	if m.frame.call == nil {
 		m.finish(result)

@@ -3,7 +3,7 @@ package symbolic
 import (
 	"math"
 
-	"github.com/spvdb/spvdb/internal/shader/flow"
+	"github.com/spvdb/spvdb/internal/shader/reflect"
 	spv "github.com/spvdb/spvdb/spvparse"
 )
 
@@ -13,19 +13,19 @@ func (m *machine) execute(in *spv.Instruction) {
 	case spv.OpLine, spv.OpNoLine, spv.OpVariable, spv.OpPhi, spv.OpSelectionMerge, spv.OpLoopMerge:
 	case spv.OpLifetimeStart, spv.OpLifetimeStop:
 	case spv.OpLoad:
-		m.set(in, m.loadFrom(m.argument(in, 0)))
+		m.set(in, m.loadFrom(m.pointerTo(spv.As[spv.InstLoad](in).Pointer, in.Result)))
 	case spv.OpStore:
-		m.store(m.argument(in, 0), m.argument(in, 1))
+		store := spv.As[spv.InstStore](in)
+		m.store(m.pointerTo(store.Pointer, store.Object), m.get(store.Object))
 	case spv.OpCopyMemory:
-		m.store(m.argument(in, 0), m.loadFrom(m.argument(in, 1)))
-	case spv.OpAccessChain, spv.OpInBoundsAccessChain:
-		m.set(in, m.accessChain(in))
+		copied := spv.As[spv.InstCopyMemory](in)
+		m.store(m.pointerTo(copied.Target, 0), m.loadFrom(m.pointerTo(copied.Source, 0)))
 	case spv.OpFunctionCall:
 		m.call(in)
 	case spv.OpUndef:
 		m.set(in, m.unsetValue(in))
 	case spv.OpCopyObject, spv.OpCopyLogical:
-		m.set(in, m.argument(in, 0))
+		m.set(in, m.get(reflect.FirstOperand(in)))
 	case spv.OpCompositeExtract:
 		m.set(in, m.extract(in))
 	case spv.OpCompositeInsert:
@@ -47,11 +47,15 @@ func (m *machine) execute(in *spv.Instruction) {
 	case spv.OpControlBarrier:
 		m.barriers++
 	case spv.OpArrayLength:
-		m.set(in, value{form: symbol, bits: mix(5, m.argument(in, 0).bits)})
+		m.set(in, value{form: symbol, bits: mix(5, m.get(spv.As[spv.InstArrayLength](in).Structure).bits)})
 	case spv.OpImageWrite:
 		m.writeImage(in)
 	default:
-		m.executeByClass(in)
+		if reflect.IsAccessChain(in.Opcode) {
+			m.set(in, m.accessChain(in))
+		} else {
+			m.executeByClass(in)
+		}
 	}
 }
 
@@ -74,18 +78,20 @@ func (m *machine) executeExtended(in *spv.Instruction) {
 		return
 	}
 	ext, _ := in.ExtInst()
-	if ext.Set == "GLSL.std.450" && ext.Spec != nil {
+	isGLSL := ext.Set == "GLSL.std.450" && ext.Spec != nil
+	switch {
+	case isGLSL && reflect.MixesComponents(ext):
+		m.set(in, m.computeWhole(operation{Instruction: in, extended: ext.Spec}))
+	case isGLSL:
 		m.set(in, m.compute(operation{Instruction: in, extended: ext.Spec}))
-		return
-	}
-	if !spv.IsNonSemantic(ext.Set) {
+	case !spv.IsNonSemantic(ext.Set):
 		m.set(in, m.computeWhole(operation{Instruction: in}))
 	}
 }
 
 // useAll is for an instruction with effects that the run does not model.
 func (m *machine) useAll(in *spv.Instruction) {
-	for id := range flow.IDs(in) {
+	for id := range reflect.IDs(in) {
 		v := m.get(id)
 		m.report(m.use(v))
 		m.escape(v)
@@ -94,7 +100,7 @@ func (m *machine) useAll(in *spv.Instruction) {
 
 // writeImage takes only the first component as used, as the image's format may have no more.
 func (m *machine) writeImage(in *spv.Instruction) {
-	write := in.Typed().(spv.InstImageWrite)
+	write := spv.As[spv.InstImageWrite](in)
 	texel := m.get(write.Texel)
 	m.report(m.use(m.get(write.Coordinate)))
 	m.report(m.faultsIn(texel))
@@ -107,7 +113,7 @@ func (m *machine) writeImage(in *spv.Instruction) {
 // acrossInvocations lets a value be unset on some paths, as a broadcast may take it from an invocation that set it.
 func (m *machine) acrossInvocations(in *spv.Instruction) value {
 	result := m.doubt()
-	for id := range flow.IDs(in) {
+	for id := range reflect.IDs(in) {
 		v := m.get(id)
 		m.escape(v)
 		result.faults = m.unite(result.faults, m.faultsIn(v))
@@ -118,30 +124,30 @@ func (m *machine) acrossInvocations(in *spv.Instruction) value {
 	return result
 }
 
-// literalPath returns the operands from the first on as constants.
-func literalPath(in *spv.Instruction, first int, path []value) []value {
-	arguments := in.Arguments()
-	for i := first; i < arguments.Len(); i++ {
-		path = append(path, value{form: constant, bits: uint64(arguments.At(i).Word())})
+// literalPath appends the instruction's literals to path.
+func literalPath(in *spv.Instruction, path []value) []value {
+	for word := range reflect.Literals(in) {
+		path = append(path, value{form: concrete, bits: uint64(word)})
 	}
 	return path
 }
 
 func (m *machine) extract(in *spv.Instruction) value {
-	v := m.argument(in, 0)
-	for _, index := range literalPath(in, 1, make([]value, 0, 4)) {
+	v := m.get(reflect.Operand(in, "Composite"))
+	for _, index := range literalPath(in, make([]value, 0, 4)) {
 		v = m.element(v, index)
 	}
 	return v
 }
 
 func (m *machine) insert(in *spv.Instruction) value {
-	return m.replace(m.argument(in, 1), m.typeOf(in), literalPath(in, 2, make([]value, 0, 4)), m.held(in, 0))
+	composite, object := m.get(reflect.Operand(in, "Composite")), m.held(reflect.Operand(in, "Object"))
+	return m.replace(composite, m.typeOf(in), literalPath(in, make([]value, 0, 4)), object)
 }
 
 // held returns an operand that goes into a composite or a selection, where no pointer is followed.
-func (m *machine) held(in *spv.Instruction, i int) value {
-	v := m.argument(in, i)
+func (m *machine) held(id spv.ID) value {
+	v := m.get(id)
 	if v.form == tracked {
 		return m.forget(v)
 	}
@@ -157,11 +163,11 @@ func (m *machine) construct(in *spv.Instruction) value {
 	}
 	result := m.allocate(int(count))
 	next := 0
-	for i := range operands {
-		v := m.held(in, i)
+	for id := range reflect.IDs(in) {
+		v := m.held(id)
 		lanes := 0
 		if t.IsVector() {
-			lanes = int(m.ValueType(flow.Argument(in, i)).Length.V)
+			lanes = int(m.ValueType(id).Length.V)
 		}
 		for lane := 0; lane < max(lanes, 1) && next < int(count); lane++ {
 			part := v
@@ -176,9 +182,10 @@ func (m *machine) construct(in *spv.Instruction) value {
 }
 
 func (m *machine) shuffle(in *spv.Instruction) value {
-	first, second := m.argument(in, 0), m.argument(in, 1)
-	inFirst := uint64(m.ValueType(flow.Argument(in, 0)).Length.V)
-	lanes := literalPath(in, 2, make([]value, 0, 4))
+	left, right := reflect.BinaryOperands(in)
+	first, second := m.get(left), m.get(right)
+	inFirst := uint64(m.ValueType(left).Length.V)
+	lanes := literalPath(in, make([]value, 0, 4))
 	result := m.allocate(len(lanes))
 	for i, lane := range lanes {
 		switch {
@@ -195,15 +202,15 @@ func (m *machine) shuffle(in *spv.Instruction) value {
 }
 
 func (m *machine) dynamicComponent(in *spv.Instruction) value {
-	vector, t := m.argument(in, 0), m.ValueType(flow.Argument(in, 0))
-	id := flow.Argument(in, in.Arguments().Len()-1)
+	whole, id := reflect.Operand(in, "Vector"), reflect.Operand(in, "Index")
+	vector, t := m.get(whole), m.ValueType(whole)
 	index := m.get(id)
 	faults := m.checkIndex(t, index, m.ValueType(id))
 	var result value
 	if in.Opcode == spv.OpVectorExtractDynamic {
 		result = m.element(vector, index)
 	} else {
-		result = m.replace(vector, t, []value{index}, m.argument(in, 1))
+		result = m.replace(vector, t, []value{index}, m.get(reflect.Operand(in, "Component")))
 	}
 	result.faults = m.unite(result.faults, faults)
 	return result
@@ -218,8 +225,9 @@ func (m *machine) selection(in *spv.Instruction) value {
 		result.faults = m.unite(result.faults, m.use(condition))
 		return result
 	}
-	condition, a, b := m.argument(in, 0), m.held(in, 1), m.held(in, 2)
-	lanes := m.ValueType(flow.Argument(in, 0)).Length.V
+	choice := spv.As[spv.InstSelect](in)
+	condition, a, b := m.get(choice.Condition), m.held(choice.Object1), m.held(choice.Object2)
+	lanes := m.ValueType(choice.Condition).Length.V
 	if lanes == 0 {
 		return choose(condition, a, b)
 	}

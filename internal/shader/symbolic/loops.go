@@ -133,6 +133,6 @@ func (m *machine) runOtherRounds(run *loopRun, waiting *state) {
 }
 
 func (m *machine) hasComputedIndex(pointer spv.ID) bool {
-	_, indices := Chain(m.Module, pointer)
+	_, indices := m.AccessPath(pointer)
 	return slices.ContainsFunc(indices, func(index spv.ID) bool { return m.Constant(index) == nil })
 }

@@ -121,8 +121,6 @@ func (m *machine) slotOf(position int) *value {
 	return &m.slots[m.frame.base+home]
 }
 
-func (m *machine) argument(in *spv.Instruction, i int) value { return m.get(flow.Argument(in, i)) }
-
 func (m *machine) set(in *spv.Instruction, v value) {
 	if v.form != truth && v.flags&doubtful == 0 && m.typeOf(in).Opcode == spv.OpTypeBool {
 		v = m.truthValue(m.truthOf(v)).taintedAs(v)
@@ -167,11 +165,11 @@ func (m *machine) declared(def *spv.Instruction) value {
 	case c.Bool().Known:
 		return m.truthValue(condOf(c.Bool().V))
 	case def.Opcode == spv.OpConstantNull:
-		return value{form: constant}
+		return value{form: concrete}
 	}
 	number, known := c.Number()
 	if known && !number.Float && number.Width <= 64 {
-		return value{form: constant, bits: number.Bits()}
+		return value{form: concrete, bits: number.Bits()}
 	}
 	if f, isFloat := number.Float64(); known && isFloat {
 		return floatValue(f)
@@ -201,6 +199,6 @@ func (m *machine) constantComposite(c *reflect.Constant) value {
 func (m *machine) descend() {
 	m.depth++
 	if m.depth > mostDepth {
-		panic(exhausted{})
+		flow.GiveUp()
 	}
 }

@@ -1,9 +1,6 @@
 package symbolic
 
 import (
-	"strings"
-
-	"github.com/spvdb/spvdb/internal/shader/flow"
 	"github.com/spvdb/spvdb/internal/shader/reflect"
 	spv "github.com/spvdb/spvdb/spvparse"
 )
@@ -32,7 +29,7 @@ func (m *machine) declare(def *spv.Instruction, slot int, content value) value {
 }
 
 func (m *machine) initialContent(def *spv.Instruction) value {
-	if initializer := flow.Argument(def, 1); initializer != 0 {
+	if initializer := spv.As[spv.InstVariable](def).Initializer; initializer != 0 {
 		return m.get(initializer)
 	}
 	return m.unsetValue(def)
@@ -74,7 +71,7 @@ func (m *machine) partCount(t *reflect.Type) int64 {
 	case t.Opcode == spv.OpTypeStruct:
 		return int64(len(t.Fields))
 	case t.SpecDependent && t.Opcode == spv.OpTypeArray:
-		length := m.Constant(flow.Argument(m.Def(t.ID), 1))
+		length := m.Constant(reflect.Operand(m.Def(t.ID), "Length"))
 		if length == nil || length.SpecDependent {
 			return 0
 		}
@@ -88,7 +85,7 @@ func partType(t *reflect.Type, index value) *reflect.Type {
 	if t.Opcode != spv.OpTypeStruct {
 		return elementOf(t)
 	}
-	if index.form != constant || index.bits >= uint64(len(t.Fields)) {
+	if index.form != concrete || index.bits >= uint64(len(t.Fields)) {
 		return noType
 	}
 	return t.Fields[index.bits].Type
@@ -98,7 +95,7 @@ func partType(t *reflect.Type, index value) *reflect.Type {
 func (m *machine) checkIndex(t *reflect.Type, index value, indexType *reflect.Type) int32 {
 	faults := m.use(index)
 	count := uint64(m.partCount(t))
-	if count == 0 || !index.known() || index.form == constant && index.bits < count {
+	if count == 0 || !index.known() || index.form == concrete && index.bits < count {
 		return faults
 	}
 	fault := Fault{Kind: OutOfBounds, Indexed: t}
@@ -112,25 +109,37 @@ func (m *machine) checkIndex(t *reflect.Type, index value, indexType *reflect.Ty
 }
 
 func (m *machine) accessChain(in *spv.Instruction) value {
-	base := m.argument(in, 0)
+	chain := m.AccessChain(in)
+	if chain.Arithmetic {
+		m.useAll(in)
+		return m.input()
+	}
+	base := m.get(chain.Base)
+	if !chain.InPlace {
+		base = m.reinterpret(base, chain.BaseType)
+	}
 	result := value{form: address, bits: base.bits, flags: base.flags & doubtful, faults: m.use(base)}
+	if !chain.InPlace && chain.Element != 0 {
+		element := m.get(chain.Element)
+		result.faults = m.unite(result.faults, m.use(element))
+		m.derive(&result, element)
+	}
 	var p pointer
 	known := 0
-	indices := in.Arguments().Len() - 1
 	switch base.form {
 	case tracked:
 		p = m.pointers[base.bits]
 		known = p.path.length()
-		path := m.allocate(known + indices)
+		path := m.allocate(known + chain.Indexes.Len())
 		copy(m.partsOf(path), m.partsOf(p.path))
 		p.path = path
 		result.form, result.bits = tracked, m.newPointer(p).bits
 	case address:
 		result.origin = base.origin
 	}
-	t := elementOf(m.ValueType(flow.Argument(in, 0)))
-	for i := range indices {
-		id := flow.Argument(in, 1+i)
+	t := chain.BaseType
+	for i := range chain.Indexes.Len() {
+		id := chain.Indexes.At(i)
 		index := m.get(id)
 		if t.Opcode != spv.OpTypeStruct {
 			result.faults = m.unite(result.faults, m.checkIndex(t, index, m.ValueType(id)))
@@ -144,6 +153,23 @@ func (m *machine) accessChain(in *spv.Instruction) value {
 	}
 	result.flags &^= counted // what is found at a counter's place is not the counter
 	return result
+}
+
+// pointerTo returns the pointer through which a value is loaded or stored.
+func (m *machine) pointerTo(pointer, moved spv.ID) value {
+	if m.Puns(pointer, moved) {
+		return m.reinterpret(m.get(pointer), m.ValueType(moved))
+	}
+	return m.get(pointer)
+}
+
+// reinterpret returns a pointer to the same memory read as type t, which has no path in its variable.
+func (m *machine) reinterpret(pointer value, t *reflect.Type) value {
+	if pointer.form == tracked {
+		return m.forget(pointer)
+	}
+	pointer.bits = mix(pointer.bits, uint64(t.ID))
+	return pointer
 }
 
 func (m *machine) loadFrom(from value) value {
@@ -189,15 +215,12 @@ func (m *machine) isNamedRead(in *spv.Instruction) bool {
 	if in.Opcode != spv.OpLoad {
 		return false
 	}
-	return !IsTemporary(m.DebugName(Root(m.Module, flow.Argument(in, 0))))
+	return !reflect.IsArgumentCopy(m.DebugName(m.Root(spv.As[spv.InstLoad](in).Pointer)))
 }
-
-// IsTemporary reports whether this is the name of a variable in which glslang or DXC passes an argument.
-func IsTemporary(name string) bool { return name == "param" || strings.HasPrefix(name, "param.var.") }
 
 // element returns a part by an index that may not be known. Then it is unset only where all are.
 func (m *machine) element(whole, index value) value {
-	if index.form == constant && index.bits < 1<<31 {
+	if index.form == concrete && index.bits < 1<<31 {
 		return m.part(whole, int(index.bits))
 	}
 	result := value{form: symbol, bits: 4}
@@ -224,7 +247,7 @@ func (m *machine) replace(whole value, t *reflect.Type, path []value, v value) v
 		return v
 	}
 	count, index := m.partCount(t), path[0]
-	exact := index.form == constant && index.bits < uint64(count)
+	exact := index.form == concrete && index.bits < uint64(count)
 	if count == 0 || count > mostParts || !exact && (len(path) == 1 || !whole.tainted()) {
 		m.forget(v)
 		return m.forget(whole)
@@ -275,7 +298,7 @@ func (m *machine) useStored(v value) int32 {
 	if !v.tainted() {
 		return 0
 	}
-	switch m.ValueType(flow.Argument(m.current, 0)).StorageClass.V {
+	switch m.ValueType(reflect.FirstOperand(m.current)).StorageClass.V {
 	case spv.StorageClassRayPayloadKHR, spv.StorageClassIncomingRayPayloadKHR,
 		spv.StorageClassCallableDataKHR, spv.StorageClassIncomingCallableDataKHR:
 		return m.faultsIn(v)
@@ -289,7 +312,7 @@ func (m *machine) useStored(v value) int32 {
 
 // overwrite forgets all that a store through the pointer can change, whatever its computed indices are.
 func (m *machine) overwrite(id spv.ID) {
-	root, indices := Chain(m.Module, id)
+	root, indices := m.AccessPath(id)
 	m.spend(1 + len(indices))
 	path := make([]value, len(indices))
 	for i, index := range indices {

@@ -3,7 +3,6 @@ package symbolic
 import (
 	"slices"
 
-	"github.com/spvdb/spvdb/internal/shader/flow"
 	"github.com/spvdb/spvdb/internal/shader/reflect"
 	spv "github.com/spvdb/spvdb/spvparse"
 )
@@ -108,13 +107,14 @@ func (m *machine) intoOutput(v value) value {
 	source := &m.Instructions[v.origin]
 	fault := Fault{Kind: Uninitialized, Source: source}
 	switch {
-	case source.Opcode == spv.OpLoad && m.isOutput(m.Def(Root(m.Module, flow.Argument(source, 0)))):
+	case source.Opcode == spv.OpLoad && m.isOutput(m.Def(m.Root(spv.As[spv.InstLoad](source).Pointer))):
 		return v
 	case m.copiesOutputs():
-		if m.DebugName(flow.Argument(m.current, 0)) != "@entryPointOutput" { // glslang's name for a result that is no struct
+		target, stored := reflect.BinaryOperands(m.current)
+		if m.DebugName(target) != reflect.EntryPointResult {
 			return v
 		}
-		if returned := m.Def(flow.Argument(m.current, 1)); returned != nil && m.BlockAt(returned.Position()) != nil {
+		if returned := m.Def(stored); returned != nil && m.BlockAt(returned.Position()) != nil {
 			fault.At = returned // the store has the line of the function's heading
 		}
 	case source.Opcode != spv.OpUndef && !m.isNamedRead(source):

@@ -2,6 +2,7 @@ package symbolic
 
 import (
 	"github.com/spvdb/spvdb/internal/shader/flow"
+	"github.com/spvdb/spvdb/internal/shader/reflect"
 	spv "github.com/spvdb/spvdb/spvparse"
 )
 
@@ -107,15 +108,15 @@ func (m *machine) giveSlot(p *plan, def *spv.Instruction) {
 
 // keepLoopValues gives slots to the operands that come out of a loop, as each way out has its own value.
 func (m *machine) keepLoopValues(p *plan, user *flow.Block, in *spv.Instruction) {
-	for id := range flow.IDs(in) {
+	for id := range reflect.IDs(in) {
 		m.keepLoopValue(p, user, id)
 	}
 }
 
 func (m *machine) keepPhiOperands(p *plan, phi *spv.Instruction) {
-	for i := 0; i+1 < phi.Arguments().Len(); i += 2 {
-		if from := m.Block(flow.Argument(phi, i+1)); from != nil && from.Function == m.BlockAt(phi.Position()).Function {
-			m.keepLoopValue(p, from, flow.Argument(phi, i))
+	for id, parent := range reflect.PhiInputs(phi) {
+		if from := m.Block(parent); from != nil && from.Function == m.BlockAt(phi.Position()).Function {
+			m.keepLoopValue(p, from, id)
 		}
 	}
 }
@@ -166,7 +167,7 @@ func (w *writeSearch) search(f *flow.Function, l *flow.Loop) {
 		for i := range b.Code {
 			switch in := &b.Code[i]; in.Opcode {
 			case spv.OpStore, spv.OpCopyMemory:
-				w.note(flow.Argument(in, 0), l == nil)
+				w.note(reflect.FirstOperand(in), l == nil)
 			case spv.OpFunctionCall:
 				w.noteCall(w.CallAt(in), l == nil)
 			}
@@ -188,7 +189,7 @@ func (w *writeSearch) noteCall(call *flow.Call, globalsOnly bool) {
 
 func (w *writeSearch) note(pointer spv.ID, globalsOnly bool) {
 	if globalsOnly {
-		pointer = Root(w.Module, pointer)
+		pointer = w.Root(pointer)
 		if def := w.Def(pointer); def == nil || w.FunctionAt(def.Position()) != nil {
 			return
 		}

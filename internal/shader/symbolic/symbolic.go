@@ -85,7 +85,11 @@ func (m *machine) runRoots(e *reflect.EntryPoint, roots ...*flow.Function) error
 	before := *m.results
 	for _, coarse := range []bool{false, true} {
 		m.start(e, coarse)
-		if withinBudget(func() { m.runFunctions(roots) }) {
+		_, err := flow.Bounded(func() (*Results, error) {
+			m.runFunctions(roots)
+			return m.results, nil
+		})
+		if err == nil {
 			return nil
 		}
 		*m.results = before

@@ -28,7 +28,7 @@ func run(t testing.TB, module []byte) (*Results, error) {
 	t.Helper()
 	parsed, err := spv.Parse(module)
 	require.NoError(t, err)
-	program, err := flow.Analyse(reflect.ReflectAccepted(parsed))
+	program, err := flow.Analyse(new(reflect.Module).ReflectAccepted(parsed, nil))
 	require.NoError(t, err)
 	return Run(program)
 }

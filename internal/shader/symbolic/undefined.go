@@ -1,7 +1,8 @@
 package symbolic
 
 import (
-	"github.com/spvdb/spvdb/internal/shader/flow"
+	"github.com/spvdb/spvdb/internal/shader/constant"
+	"github.com/spvdb/spvdb/internal/shader/reflect"
 	spv "github.com/spvdb/spvdb/spvparse"
 )
 
@@ -33,7 +34,7 @@ func (m *machine) whereConstant(fault *Fault, a, b value, objection func(a, b va
 	}
 	fault.Counted = (a.flags|b.flags)&counted != 0
 	return m.where(a, b, func(a, b value) cond {
-		if a.form != constant || b.form != constant {
+		if a.form != concrete || b.form != concrete {
 			return never
 		}
 		operands := objection(a, b)
@@ -73,7 +74,7 @@ func (m *machine) checkOperands(op *operation, given *operands) int32 {
 	case op.isClamp():
 		return m.raiseWhere(BoundsOutOfOrder, second, last, func(low, high value) []float64 {
 			t, signed := op.first, op.isSigned()
-			reversed := orderOfConstants(low, high, t, signed) == greater
+			reversed := constant.Comparison{Order: constant.Greater, Signed: signed}.Holds(low.bits, high.bits, t.Scalar())
 			return objectIf(reversed, number(low, t, signed), number(high, t, signed))
 		})
 	case op.name() == "Pow":
@@ -114,9 +115,10 @@ func (m *machine) offsetOf(op *operation, v value) (base value, offset float64) 
 	if !isSum || m.typeOf(def) != op.first || m.get(def.Result).bits != v.bits {
 		return v, 0
 	}
-	base, added := m.get(flow.Argument(def, 0)), m.get(flow.Argument(def, 1))
+	left, right := reflect.BinaryOperands(def)
+	base, added := m.get(left), m.get(right)
 	switch {
-	case added.form != constant:
+	case added.form != concrete:
 		return v, 0
 	case def.Opcode == spv.OpFSub:
 		return base, -added.float()

@@ -3,6 +3,8 @@ package symbolic
 import (
 	"math"
 	"math/bits"
+
+	"github.com/spvdb/spvdb/internal/shader/constant"
 )
 
 // form says what a value's bits are.
@@ -10,7 +12,7 @@ type form uint8
 
 const (
 	absent    form = iota
-	constant       // an integer's bits, or those of a float64; 0 is also a composite of zeros
+	concrete       // an integer's bits, or those of a float64; 0 is also a composite of zeros
 	truth          // a cond
 	symbol         // a hash of how it was computed, so that computing it again gives the same
 	chosen         // an index into choices
@@ -75,7 +77,7 @@ func (v value) taintedAs(other value) value {
 
 func (v value) float() float64 { return math.Float64frombits(v.bits) }
 
-func floatValue(f float64) value { return value{form: constant, bits: math.Float64bits(f)} }
+func floatValue(f float64) value { return value{form: concrete, bits: math.Float64bits(f)} }
 
 func mix(a, b uint64) uint64 {
 	high, low := bits.Mul64(a^0x9e3779b97f4a7c15, b^0xd1342543de82ef95)
@@ -138,7 +140,7 @@ func (m *machine) part(whole value, i int) value {
 	case whole.form == chosen:
 		c := m.choices[whole.bits]
 		return m.merge(c.when, m.part(c.then, i), m.part(c.otherwise, i)).taintedAs(whole)
-	case whole.form != constant:
+	case whole.form != concrete:
 		part.form, part.bits = symbol, mix(whole.bits, uint64(i))
 	}
 	return part
@@ -229,7 +231,7 @@ func (m *machine) mergeBare(when cond, a, b value) value {
 }
 
 // known reports whether v is a constant on some path.
-func (v value) known() bool { return v.form == constant || v.form == chosen }
+func (v value) known() bool { return v.form == concrete || v.form == chosen }
 
 func (m *machine) sizeOf(v value) int {
 	if v.form == chosen {
@@ -265,10 +267,10 @@ func (m *machine) truthOf(v value) cond {
 		switch v.form {
 		case truth:
 			return cond(v.bits)
-		case constant:
+		case concrete:
 			return condOf(v.bits != 0)
 		}
-		return m.ask(test{v.bits, equal, 1}, span{high: 1, integer: true}, v.flags)
+		return m.ask(test{v.bits, constant.Equal, 1}, span{high: 1, integer: true}, v.flags)
 	})
 }
 

@@ -26,7 +26,42 @@ var errWindow = unreadablef("it was compressed with a dictionary of more than %d
 // codec opens a compressed stream.
 type codec func(io.Reader) (io.ReadCloser, error)
 
-func openGzip(r io.Reader) (io.ReadCloser, error) { return gzip.NewReader(r) }
+func openGzip(r io.Reader) (io.ReadCloser, error) {
+	in := bufio.NewReader(r)
+	member, err := gzip.NewReader(in)
+	return gzipReader{member, in}, err
+}
+
+// gzipReader joins members as gzip does. It passes over the zeros with which tar fills its last block.
+type gzipReader struct {
+	*gzip.Reader
+	in *bufio.Reader
+}
+
+func (r gzipReader) Read(p []byte) (int, error) {
+	r.Multistream(false)
+	n, err := r.Reader.Read(p)
+	if !errors.Is(err, io.EOF) {
+		return n, err
+	}
+	if err := skipZeros(r.in); err != nil {
+		return n, err
+	}
+	return n, r.Reset(r.in)
+}
+
+// skipZeros returns [io.EOF] if nothing else follows.
+func skipZeros(in *bufio.Reader) error {
+	for {
+		c, err := in.ReadByte()
+		if err != nil {
+			return err
+		}
+		if c != 0 {
+			return in.UnreadByte()
+		}
+	}
+}
 
 func openZlib(r io.Reader) (io.ReadCloser, error) {
 	content, err := zlib.NewReader(r)
@@ -56,6 +91,8 @@ func xzError(err error) error {
 	switch {
 	case errors.Is(err, xz.ErrMemlimit):
 		return errWindow
+	case errors.Is(err, xz.ErrOptions), errors.Is(err, xz.ErrUnsupportedCheck):
+		return unreadablef("it uses a part of xz that spvdb does not support, such as the ARM64 or RISC-V filter; unpack it first")
 	case errors.Is(err, xz.ErrBuf):
 		return io.ErrUnexpectedEOF
 	}
@@ -70,7 +107,7 @@ type zstdReader struct{ decoder *zstd.Decoder }
 func openZstd(r io.Reader) (_ io.ReadCloser, err error) {
 	decoder, reused := zstdDecoders.Get().(*zstd.Decoder)
 	if !reused {
-		decoder, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(largestWindow/2))
+		decoder, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(largestWindow))
 		if err != nil {
 			return nil, err
 		}
@@ -78,7 +115,16 @@ func openZstd(r io.Reader) (_ io.ReadCloser, err error) {
 	return zstdReader{decoder}, decoder.Reset(r)
 }
 
-func (r zstdReader) Read(p []byte) (int, error) { return r.decoder.Read(p) }
+func (r zstdReader) Read(p []byte) (int, error) {
+	n, err := r.decoder.Read(p)
+	switch {
+	case errors.Is(err, zstd.ErrWindowSizeExceeded), errors.Is(err, zstd.ErrDecoderSizeExceeded):
+		err = errWindow
+	case errors.Is(err, zstd.ErrUnknownDictionary):
+		err = unreadablef("it was compressed with a zstd dictionary that is not in it; unpack it first")
+	}
+	return n, err
+}
 
 func (r zstdReader) Close() error {
 	defer zstdDecoders.Put(r.decoder)

@@ -3,6 +3,7 @@
 package container
 
 import (
+	"errors"
 	"io"
 	"os"
 	"path/filepath"
@@ -24,6 +25,7 @@ type format interface {
 // formats is in the order in which they are tried: those with a magic number come first.
 var formats = []format{
 	rawModule{},
+	tarArchive{}, // it starts with a name, which may start like any magic number
 	smolvModule{},
 	fossilize{},
 	godotCache{},
@@ -39,13 +41,16 @@ var formats = []format{
 	xzStream,
 	bzip2Stream,
 	lz4Stream,
-	lzmaStream,
-	tarArchive{},
+	damagedTar{},
 	unopened{},
 	executable{},
 	qtShader{},
 	qtResource{},
-	appendedArchive{},
+	packedStream{},
+	zlibStream{},
+	lzmaStream{},
+	fossilizeJSON{},
+	unknownWrapper{},
 	sourceCode{},
 }
 
@@ -93,21 +98,29 @@ func (f Found) Linkable() bool { return f.Container == tarArchive{}.name() }
 // Read reports what the file holds, and at least one thing. Its only errors are those of deliver.
 func Read(filename string, options Options, deliver func(Found) error) error {
 	f := &finder{Options: options, deliver: deliver}
-	e := &entry{name: filepath.Base(filename)}
-	// O_NONBLOCK never waits on a pipe, and takes fewer system calls.
-	file, err := os.OpenFile(filename, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	e, file, err := openEntry(filename)
 	if err != nil {
 		f.fail(e, err)
 		return f.stopped
 	}
 	defer file.Close()
+	f.examine(e)
+	return f.stopped
+}
+
+// openEntry returns a file that the caller closes. The entry is there even with an error.
+func openEntry(filename string) (*entry, *os.File, error) {
+	e := &entry{name: filepath.Base(filename)}
+	// O_NONBLOCK never waits on a pipe, and takes fewer system calls.
+	file, err := os.OpenFile(filename, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return e, nil, err
+	}
 	info, err := file.Stat()
 	if err != nil {
-		f.fail(e, err)
-		return f.stopped
+		return e, nil, errors.Join(err, file.Close())
 	}
 	e.rest = io.LimitReader(file, info.Size()) // spares the read that finds the end
 	e.random, e.size = file, info.Size()
-	f.examine(e)
-	return f.stopped
+	return e, file, nil
 }

@@ -61,6 +61,7 @@ func TestEveryForm(t *testing.T) {
 	inArchive := []string{"!/a.spv vertex", "!/dir/b.bin fragment"}
 	inFossilize := []string{"!/0000000000000000 vertex", "!/0000000000000001 fragment"}
 	second := fmt.Sprintf("!/%#x fragment", 5+len(vertex)+7)
+	deepInside := slices.Concat(make([]byte, headBytes), vertex, make([]byte, headBytes))
 	for name, c := range map[string]struct {
 		data []byte
 		want []string
@@ -81,7 +82,7 @@ func TestEveryForm(t *testing.T) {
 		"a.dylib":      {slices.Concat([]byte("\xcf\xfa\xed\xfe"), make([]byte, 256<<10-6), vertex), []string{"!/0x3fffe vertex"}},
 		"stray.so":     {packtest.Library(vertex[:4], vertex[:20], nil), []string{"skipped"}},
 		"a.apk":        {packtest.Zip(spvtest.Files{"lib/a.so": packtest.Library(vertex)}), []string{"!/lib/a.so!/0x5 vertex"}},
-		"a.pak":        {append([]byte("PAK\x00"), vertex...), []string{"skipped"}},
+		"a.pak":        {deepInside, []string{"skipped"}},
 		"a.rs":         {fmt.Appendf(nil, "pub const VERT: [u32; 9] = [%s];\nstatic FRAG: &[u8] = &[%s];", packtest.Listed(vertex, 4, "%#x_u32, "), packtest.Listed(fragment, 1, "%d,\n")), []string{"!/VERT vertex", "!/FRAG fragment"}},
 		"a.go":         {fmt.Appendf(nil, "package a\n\nvar vert = []uint32{\n%s}\n", packtest.Listed(vertex, 4, "%d, // 1\n")), []string{"!/vert vertex"}},
 		"a.py":         {fmt.Appendf(nil, "import os\nVERT = bytes([%s])\n", packtest.Listed(vertex, 1, "%#02x, # it's 2\n")), []string{"!/VERT vertex"}},
@@ -91,7 +92,7 @@ func TestEveryForm(t *testing.T) {
 	} {
 		assert.Equal(t, c.want, found(t, name, c.data, defaults), name)
 	}
-	assert.Equal(t, []string{"!/0x4 vertex"}, found(t, "a.pak", append([]byte("PAK\x00"), vertex...), Options{ScanAll: true, Limits: DefaultLimits}))
+	assert.Equal(t, []string{"!/0x1000 vertex"}, found(t, "a.pak", deepInside, Options{ScanAll: true, Limits: DefaultLimits}))
 }
 
 func TestNearMissesNameTheirCause(t *testing.T) {

@@ -28,12 +28,13 @@ func namedAsModule(name string) bool { return hasExtension(name, ".spv", ".spirv
 func ShouldHoldModules(name string) bool {
 	return namedAsModule(name) || namedAsZip(name) || hasExtension(name,
 		".tar", ".tgz", ".gz", ".zst", ".xz", ".txz", ".bz2", ".tbz2", ".lz4", ".7z", ".rar",
+		".tzst", ".tbz", ".lzma", ".tlz", ".zlib",
 		".foz", ".smolv", ".qsb", ".rcc", ".gfxr", ".filamat")
 }
 
 // mayHoldModules is for names that other kinds of file have too.
 func mayHoldModules(name string) bool {
-	return hasExtension(name, ".cso", ".so", ".dll", ".dylib", ".exe", ".pck")
+	return hasExtension(name, ".cso", ".so", ".dll", ".dylib", ".exe", ".pck", ".pak", ".bin", ".a", ".lib", ".wasm")
 }
 
 // appleDouble starts the ._a.spv that macOS writes beside a.spv.

@@ -22,6 +22,8 @@ type entry struct {
 	depth     int
 	// incidental is for data that nobody put there as a file, which does not count as skipped.
 	incidental bool
+	// sample is for the start of a stream that was expanded on a guess. No further guess is built on it.
+	sample bool
 
 	head   []byte
 	rest   io.Reader   // what follows head

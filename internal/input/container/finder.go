@@ -17,6 +17,7 @@ type finder struct {
 	expanded int64
 	members  map[uint64]uint32 // uses of each path, by its hash: a capture can hold millions
 	results  int               // modules and errors so far
+	failures int
 }
 
 // unreadable is an error that says all there is to say, and that is not to be called damage.
@@ -51,6 +52,7 @@ func (f *finder) fail(e *entry, err error) {
 	if errors.Is(err, errExpanded) {
 		err = f.expandedError()
 	}
+	f.failures++
 	f.emit(e, Found{Err: err})
 }
 

@@ -1,15 +1,14 @@
 package container
 
 import (
+	"archive/zip"
 	"bufio"
 	"bytes"
 	"encoding/binary"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"hash/crc32"
 	"io"
-	"math"
 	"strconv"
 
 	"github.com/spvdb/spvdb/internal/base/pattern"
@@ -53,6 +52,7 @@ const (
 	fozStored     = 1
 	fozCompressed = 2
 	fozKeyBytes   = 40
+	fozHashDigits = 16
 	fozEntryBytes = fozKeyBytes + 16
 	// Side files hold nothing, a time or a module identifier under each key. Any JSON is longer.
 	fozLongestSidePayload = 48
@@ -74,19 +74,32 @@ func (fossilize) read(f *finder, e *entry) error {
 	if len(entries) >= fozKeyBytes && hexDigits().Match(entries[:fozKeyBytes]) && fozDigestKey().Match(entries[:22]) {
 		return nil
 	}
-	if version != 5 && version != 6 {
-		return unknownVersion("a Fossilize archive", uint32(version), "5 and 6")
+	if err := checkFozVersion(uint32(version)); err != nil {
+		return err
 	}
-	a := fozArchive{finder: f, entry: e, in: bufio.NewReader(e.reader()), seen: map[fozKey]bool{}}
+	a := newFozArchive(f, e)
+	a.in = bufio.NewReader(e.reader())
+	if len(entries) > fozEntryBytes && hasPrefix(entries[fozEntryBytes:], "\n{") {
+		a.newline = 1
+	}
 	err := a.skip(int64(len(fozMagic) + 1))
 	for err == nil && f.halted() == nil {
-		err = a.readEntry()
+		if err = a.readEntry(); err == nil {
+			err = a.skip(a.newline)
+		}
 	}
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		// A cut-off last entry is normal: the game was killed. A cut-off stream around the archive is not.
 		_, err = io.Copy(io.Discard, e.rest)
 	}
 	return errors.Join(a.damage, err, f.halted())
+}
+
+func checkFozVersion(version uint32) error {
+	if version != 5 && version != 6 {
+		return unknownVersion("a Fossilize archive", version, "5 and 6")
+	}
+	return nil
 }
 
 type fozKey struct {
@@ -99,12 +112,19 @@ type fozHeader struct {
 	storedSize, format, crc, size uint32
 }
 
+func parseFozKey(digits []byte) (key fozKey, ok bool) {
+	if len(digits) != fozKeyBytes || digits[0] != '0' || !fozOwnKey().Match(digits) {
+		return key, false
+	}
+	const tagDigits = fozKeyBytes - fozHashDigits
+	tag, _ := strconv.ParseUint(string(digits[:tagDigits]), 16, 8) // the pattern has checked it
+	return fozKey{RecordTag(tag), string(digits[tagDigits:])}, true
+}
+
 func parseFozHeader(data []byte) (h fozHeader, ok bool) {
-	if data[0] != '0' || !fozOwnKey().Match(data[:fozKeyBytes]) {
+	if h.fozKey, ok = parseFozKey(data[:fozKeyBytes]); !ok {
 		return h, false
 	}
-	tag, _ := strconv.ParseUint(string(data[:24]), 16, 8) // the pattern has checked it
-	h.fozKey = fozKey{RecordTag(tag), string(data[24:fozKeyBytes])}
 	for i, field := range []*uint32{&h.storedSize, &h.format, &h.crc, &h.size} {
 		*field = binary.LittleEndian.Uint32(data[fozKeyBytes+4*i:])
 	}
@@ -122,7 +142,19 @@ type fozArchive struct {
 	position int64
 	seen     map[fozKey]bool
 	damage   error // the first header that made no sense
+	newline  int64 // 1 in the .txt form, which has one on each side of a payload
 }
+
+func newFozArchive(f *finder, e *entry) *fozArchive {
+	return &fozArchive{finder: f, entry: e, seen: map[fozKey]bool{}}
+}
+
+func (a *fozArchive) wants(tag RecordTag) bool {
+	return tag == shaderModule || a.Records && tag.describesPipelines()
+}
+
+// longestPayload allows for five bytes a word.
+func (a *fozArchive) longestPayload() int64 { return a.ModuleSize + a.ModuleSize/4 + headBytes }
 
 func (a *fozArchive) skip(size int64) error {
 	skipped, err := io.CopyN(io.Discard, a.in, size)
@@ -139,7 +171,7 @@ func (a *fozArchive) nextHeader() (fozHeader, error) {
 		}
 		h, ok := parseFozHeader(data)
 		if ok {
-			return h, a.skip(fozEntryBytes)
+			return h, a.skip(fozEntryBytes + a.newline)
 		}
 		if a.damage == nil {
 			a.damage = fmt.Errorf("the header of the entry at byte %d makes no sense", a.position)
@@ -154,15 +186,14 @@ func (a *fozArchive) readEntry() error {
 	if err != nil {
 		return err
 	}
-	wanted := h.tag == shaderModule || a.Records && h.tag.describesPipelines()
-	if !wanted || a.seen[h.fozKey] || h.size <= fozLongestSidePayload {
+	if !a.wants(h.tag) || a.seen[h.fozKey] || h.size <= fozLongestSidePayload {
 		return a.skip(int64(h.storedSize))
 	}
-	if int64(h.size) > a.ModuleSize+a.ModuleSize/4+headBytes { // a word takes at most five bytes
+	if int64(h.size) > a.longestPayload() {
 		if err := a.skip(int64(h.storedSize)); err != nil {
 			return err
 		}
-		a.report(h, nil, a.tooLarge())
+		a.report(h.fozKey, nil, a.tooLarge())
 		return nil
 	}
 	var stored bytes.Buffer
@@ -171,22 +202,26 @@ func (a *fozArchive) readEntry() error {
 	}
 	a.position += int64(h.storedSize)
 	payload, err := a.payload(h, stored.Bytes())
-	a.report(h, payload, err)
+	a.report(h.fozKey, payload, err)
 	return nil
 }
 
-func (a *fozArchive) report(h fozHeader, payload []byte, err error) {
-	a.seen[h.fozKey] = true
-	if h.tag != shaderModule {
-		a.emit(a.entry, Found{Hash: h.hash, Record: &Record{Tag: h.tag, Payload: payload, Err: err}})
+func (a *fozArchive) report(key fozKey, payload []byte, err error) {
+	a.seen[key] = true
+	if key.tag != shaderModule {
+		a.emit(a.entry, Found{Hash: key.hash, Record: &Record{Tag: key.tag, Payload: payload, Err: err}})
 		return
 	}
 	var module []byte
 	if err == nil {
 		module, err = fozModule(payload)
 	}
-	child := a.child(a.entry, fossilize{}, h.hash)
-	child.hash = h.hash
+	a.reportModule(key.hash, module, err)
+}
+
+func (a *fozArchive) reportModule(hash string, module []byte, err error) {
+	child := a.child(a.entry, fossilize{}, hash)
+	child.hash = hash
 	a.found(child, module, err)
 }
 
@@ -200,33 +235,17 @@ func (a *fozArchive) payload(h fozHeader, stored []byte) ([]byte, error) {
 	return a.expand(openZlib, stored, int64(h.size))
 }
 
-func fozModule(payload []byte) ([]byte, error) {
-	text, area, _ := bytes.Cut(payload, []byte{0})
-	var description struct {
-		Modules map[string]struct{ VarintOffset, VarintSize, CodeSize uint32 } `json:"shaderModules"`
+// readZipMember takes an entry of Fossilize's zip database, which is named by its key.
+func (a *fozArchive) readZipMember(key fozKey, member *zip.File) {
+	if !a.wants(key.tag) || a.seen[key] || member.UncompressedSize64 <= fozLongestSidePayload {
+		return
 	}
-	if err := json.Unmarshal(text, &description); err != nil {
-		return nil, fmt.Errorf("the entry's description: %w", err)
+	content, err := member.Open()
+	if err != nil {
+		a.report(key, nil, err)
+		return
 	}
-	for _, m := range description.Modules {
-		if len(description.Modules) == 1 && uint64(m.VarintOffset)+uint64(m.VarintSize) <= uint64(len(area)) {
-			return decodeVarints(area[m.VarintOffset:][:m.VarintSize], m.CodeSize)
-		}
-	}
-	return nil, errors.New("the entry does not describe one module within its data")
-}
-
-func decodeVarints(varints []byte, size uint32) ([]byte, error) {
-	data := make([]byte, 0, min(uint64(size), 4*uint64(len(varints))))
-	for len(varints) > 0 && len(data) < cap(data) {
-		word, n := binary.Uvarint(varints)
-		if n <= 0 || word > math.MaxUint32 {
-			break
-		}
-		data, varints = binary.LittleEndian.AppendUint32(data, uint32(word)), varints[n:]
-	}
-	if len(varints) > 0 || uint64(len(data)) != uint64(size) || size == 0 {
-		return nil, errors.New("the entry's words do not add up to its stated size")
-	}
-	return data, nil
+	defer content.Close()
+	payload, err := a.readPayload(expanding{content, a.finder})
+	a.report(key, payload, err)
 }

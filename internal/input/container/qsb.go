@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 )
 
 // qtShader is a .qsb: a length and a zlib stream, which holds a shader's reflection and its code
@@ -19,7 +20,7 @@ func (qtShader) name() string { return "qsb" }
 
 // startsAsZlib knows the four headers that zlib writes.
 func startsAsZlib(data []byte) bool {
-	return len(data) >= 2 && data[0] == 0x78 && bytes.IndexByte([]byte{0x01, 0x5e, 0x9c, 0xda}, data[1]) >= 0
+	return len(data) >= 2 && slices.Contains(zlibMarks, string(data[:2]))
 }
 
 // startsAsQSB looks at inflated bytes. It takes the next versions too, so that they are reported.

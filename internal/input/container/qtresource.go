@@ -15,7 +15,7 @@ func (qtResource) name() string { return "Qt resource" }
 func (qtResource) matches(*entry) bool { return false }
 
 func (qtResource) marks() []string {
-	return []string{"\x78\x01", "\x78\x5e", "\x78\x9c", "\x78\xda", zstdMagic}
+	return append([]string{zstdMagic}, zlibMarks...)
 }
 
 // locate gives a span that starts with the length before the stream.
@@ -78,10 +78,10 @@ func (qtResource) open(in *bufio.Reader) (io.ReadCloser, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !hasPrefix(start[4:], zstdMagic) {
-		return openQtZlib(in)
-	}
-	stored := int64(binary.BigEndian.Uint32(start))
+	isZstd, length := hasPrefix(start[4:], zstdMagic), int64(binary.BigEndian.Uint32(start))
 	_, _ = in.Discard(4) // it has been peeked at
-	return openZstd(io.LimitReader(in, stored))
+	if isZstd {
+		return openZstd(io.LimitReader(in, length))
+	}
+	return openZlib(in) // it has its own checksum, and what passed for its length may be another packer's
 }

@@ -216,7 +216,7 @@ func (s *search) readAppended(f *finder, parent *entry, start int64) bool {
 		return false
 	}
 	switch formatOf(rest).(type) {
-	case nil, appendedArchive, executable:
+	case nil, unknownWrapper, executable:
 		return false
 	}
 	e := f.child(parent, executable{}, offsetName(start))

@@ -59,6 +59,11 @@ func (z sevenZip) readMembers(f *finder, e *entry, file *io.SectionReader) (err 
 			lastOfStream[member.Stream] = member
 		}
 	}
+	links := newArchiveLinks()
+	for _, member := range archive.File {
+		links.addMember(memberName(member.Name))
+	}
+	defer links.report(f)
 	for _, member := range archive.File {
 		if f.halted() != nil {
 			break
@@ -67,7 +72,7 @@ func (z sevenZip) readMembers(f *finder, e *entry, file *io.SectionReader) (err 
 			continue
 		}
 		name := memberName(member.Name)
-		if err := z.readMember(f, f.child(e, z, name), member, lastOfStream[member.Stream] != member); err != nil {
+		if err := z.readMember(f, f.child(e, z, name), member, links, lastOfStream[member.Stream] != member); err != nil {
 			return fmt.Errorf("from %s on: %w", name, err)
 		}
 	}
@@ -75,7 +80,7 @@ func (z sevenZip) readMembers(f *finder, e *entry, file *io.SectionReader) (err 
 }
 
 // readMember returns an error that the members after it in a solid stream would meet too.
-func (sevenZip) readMember(f *finder, e *entry, member *sevenzip.File, othersFollow bool) error {
+func (sevenZip) readMember(f *finder, e *entry, member *sevenzip.File, links *archiveLinks, othersFollow bool) error {
 	stored, err := member.Open()
 	if err != nil {
 		return err
@@ -86,7 +91,7 @@ func (sevenZip) readMember(f *finder, e *entry, member *sevenzip.File, othersFol
 	content := expanding{&sticky{Reader: &verified{&exactly{stored, size}, crc32.NewIEEE(), sum}}, f}
 	before := f.results
 	if member.Mode()&fs.ModeSymlink != 0 {
-		f.emit(e, Found{Skipped: Link})
+		links.addStoredLink(f, e, memberName(member.Name), content)
 	} else {
 		e.setStream(content, size)
 		f.examine(e)

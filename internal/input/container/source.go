@@ -64,7 +64,7 @@ func (sourceCode) readerOf(f *finder, literal literals.Literal) func(*entry) err
 	}
 	probe := &entry{head: data[:min(len(data), headBytes)], size: -1}
 	switch formatOf(probe).(type) {
-	case nil, rawModule, sourceCode, appendedArchive:
+	case nil, rawModule, sourceCode, unknownWrapper:
 	default:
 		return func(e *entry) error {
 			f.examine(e)

@@ -3,9 +3,11 @@ package container
 import (
 	"archive/tar"
 	"bufio"
+	"bytes"
 	"errors"
 	"io"
 	"path"
+	"strconv"
 
 	"github.com/spvdb/spvdb/spvparse"
 )
@@ -19,7 +21,33 @@ const (
 
 func (tarArchive) name() string { return "tar" }
 
+// matches checks the first header's checksum, as V7 archives and GNU's labels have no magic number.
 func (tarArchive) matches(e *entry) bool {
+	const fieldStart, fieldEnd = 148, 156
+	if len(e.head) < tarBlock || e.head[fieldEnd-1]&^' ' != 0 {
+		return false
+	}
+	digits := bytes.Trim(e.head[fieldStart:fieldEnd], " \x00")
+	if len(digits) == 0 {
+		return false
+	}
+	stated, err := strconv.ParseUint(string(digits), 8, 32)
+	if err != nil {
+		return false
+	}
+	sum := uint64(fieldEnd-fieldStart) * ' '
+	for i, b := range e.head[:tarBlock] {
+		if i < fieldStart || i >= fieldEnd {
+			sum += uint64(b)
+		}
+	}
+	return sum == stated
+}
+
+// damagedTar has the name or the magic number, and an unusual checksum or none.
+type damagedTar struct{ tarArchive }
+
+func (damagedTar) matches(e *entry) bool {
 	return len(e.head) >= tarBlock && (hasPrefix(e.head[tarMagicOffset:], "ustar") || e.hasExtension(".tar"))
 }
 
@@ -49,7 +77,8 @@ func (t tarArchive) read(f *finder, e *entry) error {
 	if e.random != nil {
 		source.Reader = io.NewSectionReader(e.random, 0, e.size)
 	}
-	archive, modules := tar.NewReader(source), map[string]string{}
+	archive, links := tar.NewReader(source), newArchiveLinks()
+	defer links.report(f)
 	for dataEnd := int64(0); f.halted() == nil; {
 		header, err := archive.Next()
 		if errors.Is(err, io.EOF) {
@@ -64,7 +93,7 @@ func (t tarArchive) read(f *finder, e *entry) error {
 		if header.Typeflag == tar.TypeReg && header.PAXRecords["GNU.sparse.major"] == "" {
 			dataEnd += header.Size
 		}
-		t.readMember(f, e, header, archive, modules)
+		t.readMember(f, e, header, archive, links)
 	}
 	return f.halted()
 }
@@ -73,18 +102,11 @@ func (t tarArchive) read(f *finder, e *entry) error {
 // another archive may have been appended.
 func (t tarArchive) readRemainder(f *finder, parent *entry, source *counting) error {
 	in := bufio.NewReader(source)
-	for {
-		c, err := in.ReadByte()
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		if c != 0 {
-			break
-		}
+	if err := skipZeros(in); errors.Is(err, io.EOF) {
+		return nil
+	} else if err != nil {
+		return err
 	}
-	_ = in.UnreadByte() // cannot fail after a read
 	e := f.child(parent, t, offsetName(source.position-int64(in.Buffered())))
 	e.incidental = true
 	e.setStream(in, -1)
@@ -93,11 +115,34 @@ func (t tarArchive) readRemainder(f *finder, parent *entry, source *counting) er
 	return err
 }
 
-// readMember notes in modules the members that are modules, for the links that may follow.
-func (t tarArchive) readMember(f *finder, parent *entry, header *tar.Header, content io.Reader, modules map[string]string) {
+// The kinds of member that GNU tar adds.
+const (
+	tarFolderListing = 'D'
+	tarContinued     = 'M'
+	tarLabel         = 'V'
+)
+
+var errContinued = unreadablef("this is the rest of a file that starts in another volume; unpack the volumes first")
+
+func (t tarArchive) readMember(f *finder, parent *entry, header *tar.Header, content io.Reader, links *archiveLinks) {
 	name := memberName(header.Name)
 	switch header.Typeflag {
-	case tar.TypeReg, tar.TypeGNUSparse:
+	case tar.TypeXGlobalHeader:
+		if continued := header.PAXRecords["GNU.volume.filename"]; continued != "" {
+			f.fail(f.child(parent, t, memberName(continued)), errContinued)
+		}
+	case tarContinued:
+		f.fail(f.child(parent, t, name), errContinued)
+	case tar.TypeDir, tar.TypeChar, tar.TypeBlock, tar.TypeFifo, tarFolderListing, tarLabel:
+		links.addMember(name)
+	case tar.TypeSymlink:
+		links.addLink(f.child(parent, t, name), name, path.Dir(name), header.Linkname)
+	case tar.TypeLink:
+		if memberName(header.Linkname) != name { // tar writes a file that is named twice as a link to itself
+			links.addLink(f.child(parent, t, name), name, "", header.Linkname)
+		}
+	default: // POSIX has any unknown kind read as a file
+		links.addMember(name)
 		e := f.child(parent, t, name)
 		e.setStream(content, header.Size)
 		if header.Typeflag != tar.TypeReg || len(header.PAXRecords) > 0 {
@@ -105,17 +150,7 @@ func (t tarArchive) readMember(f *finder, parent *entry, header *tar.Header, con
 		}
 		f.examine(e)
 		if spvparse.ByteOrder(e.head) != nil {
-			modules[name] = e.member
+			links.modules[name] = e.member
 		}
-	case tar.TypeLink, tar.TypeSymlink:
-		target := memberName(header.Linkname)
-		if header.Typeflag == tar.TypeSymlink {
-			target = path.Join(path.Dir(name), header.Linkname)
-		}
-		link := Found{SameAs: modules[target]}
-		if link.SameAs == "" {
-			link.Skipped = Link
-		}
-		f.emit(f.child(parent, t, name), link)
 	}
 }

@@ -23,6 +23,7 @@ const (
 	zipDirectory = "PK\x01\x02"
 	zipEnd       = "PK\x05\x06"
 	zipEndBytes  = 22
+	zipEncrypted = 1 // a member's flag
 )
 
 var errNoDirectory = errors.New("its first archive has lost its directory")
@@ -158,12 +159,18 @@ func (z zipArchive) readMembers(f *finder, e *entry, file *io.SectionReader) err
 	archive.RegisterDecompressor(methodLZMA, zipMethod(func(r io.Reader) (io.ReadCloser, error) {
 		return openZipLZMA(r, member.UncompressedSize64)
 	}))
+	links, fossilized := newArchiveLinks(), newFozArchive(f, e)
+	defer links.report(f)
 	for _, member = range archive.File {
 		if f.halted() != nil {
 			break
 		}
-		if !member.Mode().IsDir() {
-			z.readMember(f, f.child(e, z, memberName(member.Name)), member)
+		name := memberName(member.Name)
+		links.addMember(name)
+		if key, ok := parseFozKey([]byte(name)); ok && member.Flags&zipEncrypted == 0 {
+			fossilized.readZipMember(key, member)
+		} else if !member.Mode().IsDir() {
+			z.readMember(f, f.child(e, z, name), member, links)
 		}
 	}
 	return f.halted()
@@ -189,13 +196,8 @@ func openZipLZMA(stored io.Reader, size uint64) (io.ReadCloser, error) {
 	return openRawLZMA(in, header[versionAndLength:], size)
 }
 
-func (zipArchive) readMember(f *finder, e *entry, member *zip.File) {
-	const encrypted = 1
-	switch {
-	case member.Mode()&fs.ModeSymlink != 0:
-		f.emit(e, Found{Skipped: Link})
-		return
-	case member.Flags&encrypted != 0:
+func (zipArchive) readMember(f *finder, e *entry, member *zip.File, links *archiveLinks) {
+	if member.Flags&zipEncrypted != 0 {
 		f.fail(e, errEncrypted)
 		return
 	}
@@ -205,6 +207,10 @@ func (zipArchive) readMember(f *finder, e *entry, member *zip.File) {
 		return
 	}
 	defer content.Close()
+	if member.Mode()&fs.ModeSymlink != 0 {
+		links.addStoredLink(f, e, memberName(member.Name), content)
+		return
+	}
 	e.setStream(expanding{content, f}, int64(member.UncompressedSize64))
 	f.examine(e)
 }

@@ -231,6 +231,8 @@ func Samples() spvtest.Files {
 		"a.filamat":  Filament(true, TinySMOLV(0), TinySMOLV(1)),
 		"a.7z":       SevenZip("\x01\x00", spvtest.Files{"a.spv": a}),
 		"a.tar.xz":   XZ(Tar(spvtest.Files{"a.spv": a})),
+		"a.spv.z":    Zlib(a),
+		"a.spv.lzma": LZMA(a),
 		"a.spv.lz4":  LZ4(a),
 		"a.spv.bz2":  Bzip2OfTiny(),
 	}

@@ -1,0 +1,159 @@
+package container
+
+import (
+	"bytes"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/spvdb/spvdb/internal/base/pattern"
+)
+
+// fossilizeJSON is a payload of Fossilize as a file: an entry of its folder or zip database, or the
+// whole state that its recorder serializes.
+type fossilizeJSON struct{}
+
+var (
+	fozFolderEntry = pattern.Lazy(`^0[0-9a]\.[0-9a-f]{16}\.json$`)
+	fozSectionKey  = pattern.Lazy(`"(shaderModules|setLayouts|pipelineLayouts|(graphics|compute|raytracing)Pipelines)"\s*:\s*\{\s*"[[:xdigit:]]{16}"\s*:` +
+		`|"applicationInfo"\s*:\s*\{[^{}]*\}\s*,\s*"physicalDeviceFeatures"\s*:`)
+)
+
+// fozSections is in the order in which they are read.
+var fozSections = []struct {
+	key string
+	tag RecordTag
+}{
+	{"shaderModules", shaderModule},
+	{"setLayouts", SetLayout},
+	{"pipelineLayouts", PipelineLayout},
+	{"graphicsPipelines", GraphicsPipeline},
+	{"computePipelines", ComputePipeline},
+	{"raytracingPipelines", RayTracingPipeline},
+}
+
+func (fossilizeJSON) name() string { return fossilize{}.name() }
+
+func (fossilizeJSON) matches(e *entry) bool {
+	if e.hasExtension(".json") && fozFolderEntry().MatchString(e.name) {
+		return true
+	}
+	if !bytes.HasPrefix(bytes.TrimSpace(e.head), []byte("{")) {
+		return false
+	}
+	for _, section := range fozSections { // far cheaper than the pattern
+		if bytes.Contains(e.head, []byte(section.key)) {
+			return fozSectionKey().Match(e.head)
+		}
+	}
+	return bytes.Contains(e.head, []byte("physicalDeviceFeatures")) && fozSectionKey().Match(e.head)
+}
+
+func (fossilizeJSON) read(f *finder, e *entry) error {
+	a := newFozArchive(f, e)
+	payload, err := a.readPayload(e.reader())
+	if err != nil {
+		return err
+	}
+	text, area, _ := bytes.Cut(payload, []byte{0})
+	var document map[string]json.RawMessage
+	if err := json.Unmarshal(text, &document); err != nil {
+		return err
+	}
+	var version uint32
+	if err := json.Unmarshal(document["version"], &version); err != nil {
+		return errors.New("it states no version")
+	}
+	if err := checkFozVersion(version); err != nil {
+		return err
+	}
+	for _, section := range fozSections {
+		if document[section.key] == nil || !a.wants(section.tag) {
+			continue
+		}
+		var objects map[string]json.RawMessage
+		if err := json.Unmarshal(document[section.key], &objects); err != nil {
+			return fmt.Errorf("%s: %w", section.key, err)
+		}
+		for _, hash := range slices.Sorted(maps.Keys(objects)) {
+			if len(hash) != fozHashDigits || !hexDigits().MatchString(hash) {
+				return fmt.Errorf("%s: %q is no hash", section.key, hash)
+			}
+			if section.tag == shaderModule {
+				module, err := decodeFozModule(objects[hash], area)
+				a.reportModule(hash, module, err)
+			} else {
+				alone := fmt.Appendf(nil, `{%q:{%q:%s}}`, section.key, hash, objects[hash])
+				a.report(fozKey{section.tag, hash}, alone, nil)
+			}
+		}
+	}
+	return f.halted()
+}
+
+// readPayload reads an entry that is a file of its own.
+func (a *fozArchive) readPayload(r io.Reader) ([]byte, error) {
+	payload, err := io.ReadAll(io.LimitReader(r, a.longestPayload()+1))
+	if int64(len(payload)) > a.longestPayload() {
+		return nil, a.tooLarge()
+	}
+	return payload, err
+}
+
+// fozModule decodes a payload that holds one module.
+func fozModule(payload []byte) ([]byte, error) {
+	text, area, _ := bytes.Cut(payload, []byte{0})
+	var document struct{ ShaderModules map[string]json.RawMessage }
+	if err := json.Unmarshal(text, &document); err != nil {
+		return nil, fmt.Errorf("the entry's description: %w", err)
+	}
+	if len(document.ShaderModules) != 1 {
+		return nil, errFozExtent
+	}
+	return decodeFozModule(slices.Collect(maps.Values(document.ShaderModules))[0], area)
+}
+
+var (
+	errFozExtent = errors.New("the entry does not describe one module within its data")
+	errFozSize   = errors.New("the entry's words do not add up to its stated size")
+)
+
+// decodeFozModule takes the code from the description, in base64, or else from the binary area.
+func decodeFozModule(description json.RawMessage, area []byte) ([]byte, error) {
+	var m struct {
+		VarintOffset, VarintSize, CodeSize uint32
+		Code                               []byte
+	}
+	err := json.Unmarshal(description, &m)
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("the entry's description: %w", err)
+	case m.Code != nil && uint64(len(m.Code)) != uint64(m.CodeSize):
+		return nil, errFozSize
+	case m.Code != nil:
+		return m.Code, nil
+	case uint64(m.VarintOffset)+uint64(m.VarintSize) > uint64(len(area)):
+		return nil, errFozExtent
+	}
+	return decodeVarints(area[m.VarintOffset:][:m.VarintSize], m.CodeSize)
+}
+
+func decodeVarints(varints []byte, size uint32) ([]byte, error) {
+	data := make([]byte, 0, min(uint64(size), 4*uint64(len(varints))))
+	for len(varints) > 0 && len(data) < cap(data) {
+		word, n := binary.Uvarint(varints)
+		if n <= 0 || word > math.MaxUint32 {
+			break
+		}
+		data, varints = binary.LittleEndian.AppendUint32(data, uint32(word)), varints[n:]
+	}
+	if len(varints) > 0 || uint64(len(data)) != uint64(size) || size == 0 {
+		return nil, errFozSize
+	}
+	return data, nil
+}

@@ -65,6 +65,7 @@ func (o Options) internal() update.Options {
 
 // Run adds what is new under paths, replaces what changed and drops what was deleted, creating the
 // database if need be. A file that cannot be read is no error: it gets a row that says why.
+// A folder that holds no module is one, after the database has been brought in step with it.
 // With no paths, it only rebuilds or converts an existing database.
 func Run(ctx context.Context, database string, paths []string, options Options) (Summary, error) {
 	summary, err := update.Run(ctx, database, paths, options.internal())

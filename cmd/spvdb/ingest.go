@@ -71,15 +71,8 @@ func (a *app) summarize(s update.Summary, start time.Time) error {
 	if s.Unreflected > 0 {
 		a.warn(render.Count(s.Unreflected, "module") + " could not be fully reflected (spvdb query @damaged)")
 	}
-	if a.adviseCompiling(s); s.Unreadable > 0 {
+	if s.Unreadable > 0 {
 		return errFindings
 	}
 	return nil
-}
-
-func (a *app) adviseCompiling(s update.Summary) {
-	if s.ShaderSources > 0 && s.Added+s.Changed+s.Unchanged == 0 {
-		a.note("found only shader source (" + render.Count(s.ShaderSources, "file") + "), and spvdb reads compiled SPIR-V. Compile it first, as in: " +
-			"glslang -V a.frag -o a.frag.spv, dxc -spirv -T ps_6_0 a.hlsl -Fo a.spv, or slangc a.slang -target spirv -o a.spv")
-	}
 }

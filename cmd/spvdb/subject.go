@@ -44,9 +44,6 @@ func (s *subject) open(ctx context.Context, a *app, paths []string) (err error) 
 	}
 	s.reading.Events = a.events(s.verbose)
 	s.reading.Events.Unreadable = nil // the command reports those
-	var summary update.Summary
-	if s.db, summary, err = corpus.OpenFor(ctx, paths, s.reading, s.use); err == nil {
-		a.adviseCompiling(summary)
-	}
+	s.db, _, err = corpus.OpenFor(ctx, paths, s.reading, s.use)
 	return err
 }

@@ -26,7 +26,7 @@ func linksOf(dir, pattern string) (links []symlink) {
 		if err != nil {
 			break
 		}
-		if info.Mode()&os.ModeSymlink != 0 {
+		if fspath.MayBeLink(info.Mode()) {
 			links = append(links, symlink{filepath.ToSlash(from), filepath.ToSlash(fspath.Real(from))})
 		}
 	}

@@ -33,7 +33,10 @@ func Guarded(ctx context.Context, db *store.Reader, fresh bool, work func() erro
 			for _, notice := range notices {
 				db.Notify(notice)
 			}
-			return err
+			if err != nil {
+				return err
+			}
+			return db.CheckFolders()
 		})
 	}
 	workErr := work()

@@ -65,7 +65,7 @@ func (f *Folder) Write(m Module) error {
 // file system knows which names are one file: it may ignore case, accents' spelling or a final dot.
 func (f *Folder) holdsAnother(name string, hash [sha256.Size]byte) bool {
 	info, err := f.root.Stat(name)
-	if err != nil || !info.Mode().IsRegular() {
+	if err != nil || !fspath.IsFile(info.Mode()) {
 		return false
 	}
 	data, err := f.root.ReadFile(name)

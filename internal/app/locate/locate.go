@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spvdb/spvdb/internal/base/fspath"
 	"github.com/spvdb/spvdb/internal/base/pattern"
 	"github.com/spvdb/spvdb/internal/base/render"
 	"github.com/spvdb/spvdb/internal/db/store"
@@ -104,7 +105,7 @@ func several(x string, names []string) error {
 // fromDisk reads a file, or with "!/" something inside one.
 func fromDisk(x string) (m Module, exists bool, err error) {
 	name := x
-	for info, err := os.Stat(name); err != nil || !info.Mode().IsRegular(); info, err = os.Stat(name) {
+	for info, err := os.Stat(name); err != nil || !fspath.IsFile(info.Mode()); info, err = os.Stat(name) {
 		inside := strings.LastIndex(name, "!/")
 		if inside < 0 {
 			return m, false, nil

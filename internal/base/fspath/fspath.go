@@ -9,21 +9,27 @@ import (
 	"strings"
 )
 
-// Real returns an absolute path with no symbolic links. The end of it need not exist.
+// Real returns an absolute path with no symbolic links or junctions. The end of it need not exist.
 func Real(path string) string {
+	const mostHops = 8
+	return junctions(readJunction).real(path, mostHops)
+}
+
+// realParent resolves all but a junction at the end.
+func (j junctions) realParent(path string, hops int) string {
 	resolved, err := filepath.EvalSymlinks(path)
 	if err == nil && filepath.IsAbs(resolved) {
 		return resolved
 	}
 	if dir, err := os.Getwd(); err == nil && !filepath.IsAbs(path) {
 		// Not filepath.Join, which would cancel ".." against a link before following it.
-		return Real(dir + string(filepath.Separator) + path)
+		return j.realParent(dir+string(filepath.Separator)+path, hops)
 	}
 	parent, last := filepath.Split(strings.TrimRight(filepath.FromSlash(path), string(filepath.Separator)))
 	if parent == "" || last == "" {
 		return filepath.Clean(path)
 	}
-	return filepath.Join(Real(parent), last)
+	return filepath.Join(j.real(parent, hops), last)
 }
 
 // Spellings returns the absolute names, other than resolved, that a path has as the links on its way

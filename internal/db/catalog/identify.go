@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/spvdb/spvdb/internal/base/fspath"
 	"github.com/spvdb/spvdb/internal/db/sqlite"
 )
 
@@ -85,7 +86,7 @@ func (c *Catalog) OpenExisting(ctx context.Context, path string, options sqlite.
 		return nil, State{}, fmt.Errorf("no database at %s; make one with spvdb ingest DIR, or name one with --db", path)
 	case err != nil:
 		return nil, State{}, err
-	case !info.Mode().IsRegular():
+	case !fspath.IsFile(info.Mode()):
 		return nil, State{}, fmt.Errorf("%s: not a spvdb database: it is not a file", path)
 	}
 	conn, s, err := c.connect(ctx, path, options)

@@ -269,7 +269,7 @@ func TestTheCountOfSkippedFilesFollowsTheDisk(t *testing.T) {
 		require.NoError(t, err)
 	}
 	require.NoError(t, w.Close())
-	spvtest.Files{"s/pack.zip": archive.Bytes(), "s/sub/notes.txt": []byte("hi")}.Write(t, p.Beside(""))
+	spvtest.Files{"s/pack.zip": archive.Bytes(), "s/sub/notes.txt": []byte("hi"), "s/sub/c.spv": shader(2)}.Write(t, p.Beside(""))
 	skipped := func() int {
 		n, err := p.Open().Skipped()
 		require.NoError(t, err)

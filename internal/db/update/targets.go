@@ -22,16 +22,24 @@ type target struct {
 	links     []ledger.Link // the other absolute names by which it, or something in it, was given
 	onlyNamed bool          // nothing in it was given by its own name
 	special   []string      // the pipes, sockets and devices in it that were given
+	given     []givenPath   // itself, and what was named in it
+}
+
+// givenPath is one of the paths of a run.
+type givenPath struct {
+	spelling string
+	name     string // without its links
+	isDir    bool
 }
 
 // resolve checks every path before anything is changed, and leaves out those that others cover.
 // Outer ones come first.
-func resolve(paths []string) ([]*target, error) {
+func (o Options) resolve(paths []string) ([]*target, error) {
 	var targets []*target
 	for _, given := range paths {
 		t, err := resolveOne(given)
 		if errors.Is(err, fs.ErrNotExist) {
-			return nil, fmt.Errorf("%s does not exist; nothing was dropped (spvdb forget drops a path on purpose)", given)
+			return nil, o.missing(given)
 		}
 		if err != nil {
 			return nil, err
@@ -46,6 +54,7 @@ func resolve(paths []string) ([]*target, error) {
 		for name := range fspath.Ancestry(t.name) {
 			if outer := kept[name]; outer != nil {
 				outer.links = append(outer.links, t.links...)
+				outer.given = append(outer.given, t.given...)
 				outer.special = append(outer.special, t.special...)
 				outer.onlyNamed = outer.onlyNamed && t.onlyNamed
 				return true
@@ -54,6 +63,17 @@ func resolve(paths []string) ([]*target, error) {
 		kept[t.name] = t
 		return false
 	}), nil
+}
+
+func (o Options) missing(given string) error {
+	err := fmt.Errorf("%s does not exist", given)
+	if target, linkErr := os.Readlink(filepath.Clean(given)); linkErr == nil {
+		err = fmt.Errorf("%s is a link to %s, which does not exist", given, target)
+	}
+	if o.isTemporary() {
+		return err
+	}
+	return fmt.Errorf("%w; nothing was dropped (spvdb forget drops a path on purpose)", err)
 }
 
 func resolveOne(given string) (*target, error) {
@@ -73,7 +93,8 @@ func resolveOne(given string) (*target, error) {
 		t.dir = fspath.Real(cmp.Or(parent, "."))
 		t.name = filepath.Join(t.dir, base)
 	}
-	if !info.IsDir() && !info.Mode().IsRegular() {
+	t.given = []givenPath{{given, t.name, info.IsDir()}}
+	if !info.IsDir() && !fspath.IsFile(info.Mode()) {
 		t.special = []string{t.name}
 		return t, nil
 	}

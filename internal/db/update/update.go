@@ -88,6 +88,7 @@ func (o Options) open(ctx context.Context, database string, create bool) (*load.
 
 // Run adds what is new under paths, replaces what changed and drops what was deleted, creating the
 // database if need be. A file that cannot be read is no error: it gets a row that says why.
+// A folder that holds no module is one, after the database has been brought in step with it.
 // With no paths, it only rebuilds or converts an existing database.
 func Run(ctx context.Context, database string, paths []string, options Options) (_ Summary, err error) {
 	for _, pattern := range slices.Concat(options.Include, options.Exclude) {
@@ -95,7 +96,7 @@ func Run(ctx context.Context, database string, paths []string, options Options) 
 			return Summary{}, err
 		}
 	}
-	targets, err := resolve(paths)
+	targets, err := options.resolve(paths)
 	if err != nil {
 		return Summary{}, err
 	}
@@ -114,7 +115,10 @@ func Run(ctx context.Context, database string, paths []string, options Options) 
 	if err := r.finish(); err != nil {
 		return Summary{}, err
 	}
-	return r.summary, r.summary.addTotals(w)
+	if err := r.summary.addTotals(w); err != nil {
+		return Summary{}, err
+	}
+	return r.summary, r.checkNamed()
 }
 
 func (s *Summary) addTotals(w *load.Writer) error {

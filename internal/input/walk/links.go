@@ -1,17 +1,20 @@
 package walk
 
 import (
+	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 
 	"github.com/spvdb/spvdb/internal/base/fspath"
+	"github.com/spvdb/spvdb/internal/input/container"
 )
 
 // directory lists each real directory once, under its own name if the scope has it.
 func (w *Walker) directory(within, name string, link bool) error {
-	if link {
+	if link && fspath.Real(name) != name { // where a volume is mounted, it has no other name
 		name = fspath.Real(name)
 		if target, inside := fspath.Within(w.Dir, name); inside && w.reaches(target) {
 			return w.alias(within, target, name, "a link to a folder that is read under its own name")
@@ -24,6 +27,21 @@ func (w *Walker) directory(within, name string, link bool) error {
 		w.visited[name] = within
 	}
 	return w.list(within, name)
+}
+
+// brokenLink takes a link that leads nowhere for a folder, as it may have been one.
+func (w *Walker) brokenLink(within, name string, statErr error) error {
+	switch {
+	case container.IsEditorLock(path.Base(within)):
+		return w.skip(within, "an editor's lock")
+	case !w.Settings.mayIncludeBelow(within):
+		return w.skip(within, notIncluded)
+	}
+	err := errors.Unwrap(statErr)
+	if target, readErr := os.Readlink(name); readErr == nil {
+		err = fmt.Errorf("a broken link to %s: %w", target, err)
+	}
+	return w.Visit(Entry{Path: within, Err: err, IsDir: true})
 }
 
 // reaches reports whether the walk comes to a directory of the root by itself.

@@ -37,11 +37,7 @@ func CheckPattern(pattern string) error {
 // matches a name at any depth, and one that matches a folder covers all that is in it.
 // An archive counts as a folder.
 func Match(pattern, relative string) bool {
-	pattern = strings.TrimSuffix(pattern, "/")
-	if !strings.Contains(pattern, "/") {
-		pattern = "**/" + pattern
-	}
-	pattern = strings.TrimPrefix(strings.TrimPrefix(pattern, "./"), "/")
+	pattern = anchored(pattern)
 	for end := len(relative); end > 0; end = strings.LastIndexByte(relative[:end], '/') {
 		if doublestar.MatchUnvalidated(pattern, relative[:end]) || doublestar.MatchUnvalidated(pattern, strings.TrimSuffix(relative[:end], "!")) {
 			return true
@@ -50,8 +46,21 @@ func Match(pattern, relative string) bool {
 	return false
 }
 
+// anchored returns a pattern that matches from the start of a relative path.
+func anchored(pattern string) string {
+	pattern = strings.TrimSuffix(pattern, "/")
+	if !strings.Contains(pattern, "/") {
+		pattern = "**/" + pattern
+	}
+	return strings.TrimPrefix(strings.TrimPrefix(pattern, "./"), "/")
+}
+
+func (p Patterns) relative(within string) string {
+	return strings.TrimPrefix(strings.TrimPrefix(within, p.Base), "/")
+}
+
 func (p Patterns) match(within string) bool {
-	relative := strings.TrimPrefix(strings.TrimPrefix(within, p.Base), "/")
+	relative := p.relative(within)
 	return slices.ContainsFunc(p.Globs, func(glob string) bool { return Match(glob, relative) })
 }
 
@@ -74,6 +83,23 @@ func (s Settings) excludesMember(within string, found container.Found) bool {
 
 func (s Settings) includes(within string) bool {
 	return len(s.Include.Globs) == 0 || s.Include.match(within)
+}
+
+// mayIncludeBelow reports whether a path, or anything in it if it were a folder, could be included.
+func (s Settings) mayIncludeBelow(within string) bool {
+	names := strings.Split(s.Include.relative(within), "/")
+	leadsThere := func(glob string) bool {
+		for i, part := range strings.Split(anchored(glob), "/") {
+			if i == len(names) || strings.Contains(part, "**") || strings.Contains(part, "{") { // braces may hold slashes
+				break
+			}
+			if !doublestar.MatchUnvalidated(part, names[i]) {
+				return false
+			}
+		}
+		return true
+	}
+	return s.includes(within) || slices.ContainsFunc(s.Include.Globs, leadsThere)
 }
 
 // Admits reports whether the patterns let a file in.

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/spvdb/spvdb/internal/base/fspath"
 	"github.com/spvdb/spvdb/internal/input/container"
 )
 
@@ -89,6 +90,8 @@ func (w *Walker) entries(dir, realDir string, entries []fs.DirEntry) error {
 	return nil
 }
 
+const notIncluded = "not included"
+
 func (w *Walker) entry(within, name string, entry fs.DirEntry) error {
 	if w.Settings.Excludes(within) {
 		return w.skip(within, string(container.Excluded))
@@ -97,18 +100,16 @@ func (w *Walker) entry(within, name string, entry fs.DirEntry) error {
 		return nil
 	}
 	info, err := os.Stat(name)
-	link := entry.Type()&fs.ModeSymlink != 0
+	link := fspath.MayBeLink(entry.Type())
 	switch {
 	case err == nil && info.IsDir():
 		return w.directory(within, name, link)
+	case err != nil && link:
+		return w.brokenLink(within, name, err)
 	case !w.Settings.includes(within) && !entry.IsDir():
-		return w.skip(within, "not included")
+		return w.skip(within, notIncluded)
 	case err == nil:
 		return w.file(within, info)
-	case link && !errors.Is(err, fs.ErrPermission) && !container.ShouldHoldModules(name):
-		return w.skip(within, "a broken link")
-	case link:
-		return w.Visit(Entry{Path: within, Err: fmt.Errorf("a broken link: %w", errors.Unwrap(err))})
 	}
 	return w.Visit(Entry{Path: within, Err: errors.Unwrap(err), IsDir: entry.IsDir()})
 }
@@ -116,7 +117,7 @@ func (w *Walker) entry(within, name string, entry fs.DirEntry) error {
 var errSpecial = errors.New("this is a pipe, socket or device, and spvdb reads only files; save it to a file first")
 
 func (w *Walker) file(within string, info fs.FileInfo) error {
-	special := !info.Mode().IsRegular()
+	special := !fspath.IsFile(info.Mode())
 	switch {
 	case special && (within == w.Path || slices.Contains(w.Named, OnDisk(w.Dir, within))):
 		return w.Visit(Entry{Path: within, Err: errSpecial})

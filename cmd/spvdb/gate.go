@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"io"
 
 	"github.com/spf13/cobra"
 
@@ -13,21 +14,27 @@ import (
 // gate is a command that prints findings and fails on errors.
 type gate struct {
 	checkFlags
-	subject       subject
-	output        auditreport.Options
-	by            string
-	writeBaseline string
-	failOnFixed   bool
+	subject        subject
+	output         auditreport.Options
+	by             string
+	writeBaseline  string
+	failOnFixed    bool
+	failOnWarnings bool
 }
 
 func (g *gate) addGateFlags(cmd *cobra.Command) {
 	g.subject.addFlags(cmd)
 	g.addBaselineFlag(cmd)
 	g.Spec = specFlag(cmd)
-	formatFlag(cmd, &g.output.Format, auditreport.Formats...)
+	g.addVerdictFlags(cmd)
 	choiceFlag(cmd, &g.by, "by", "group text and Markdown by: ", "problem", "file")
-	onceFlag(cmd, &g.writeBaseline, "write-baseline", "accept today's findings by listing them in this `file`")
+	fileFlag(cmd, &g.writeBaseline, "write-baseline", "accept today's findings by listing them in this `file`; - is standard output")
 	cmd.Flags().BoolVar(&g.failOnFixed, "fail-on-fixed", false, "fail if the baseline lists a finding that is fixed")
+}
+
+func (g *gate) addVerdictFlags(cmd *cobra.Command) {
+	formatFlag(cmd, &g.output.Format, auditreport.Formats...)
+	cmd.Flags().BoolVar(&g.failOnWarnings, "fail-on-warnings", false, "exit 1 on a warning too")
 }
 
 func (g *gate) run(cmd *cobra.Command, a *app, paths []string) error {
@@ -43,22 +50,42 @@ func (g *gate) run(cmd *cobra.Command, a *app, paths []string) error {
 	if g.failOnFixed && c.Baseline == nil {
 		return errors.New("--fail-on-fixed needs a baseline to read, from --baseline or the policy")
 	}
+	if g.writeBaseline != "" {
+		if c.Baseline, err = baselineToRenew(g.baselineTarget()); err != nil {
+			return err
+		}
+	}
+	if c.Baseline != nil {
+		c.Baseline.SetScope(paths)
+	}
 	g.subject.use.Purpose = load.NeedsOnly
-	return g.subject.run(cmd.Context(), a, c, paths, func(result *verdict.Result) error { return g.conclude(a, result) })
+	return g.subject.run(cmd.Context(), a, c, paths, func(result *verdict.Result) error {
+		if g.writeBaseline != "" {
+			if err := saveBaseline(a, g.baselineTarget(), c.Baseline); err != nil {
+				return err
+			}
+		}
+		return g.conclude(a, result)
+	})
 }
 
 func (g *gate) conclude(a *app, result *verdict.Result) error {
-	if g.writeBaseline != "" {
-		if err := verdict.WriteBaseline(g.writeBaseline, result); err != nil {
-			return err
-		}
-		a.note("wrote the baseline " + g.writeBaseline)
-	}
-	result.FixedFails = g.failOnFixed
+	result.FixedFails, result.WarningsFail = g.failOnFixed, g.failOnWarnings
 	g.output.ByFile = g.by == "file"
 	g.output.All = g.subject.verbose
 	g.output.Version = programVersion()
 	g.output.Warn = a.warn
-	err := auditreport.Write(a.stdout, result, g.output)
+	err := auditreport.Write(g.findingsWriter(a), result, g.output)
 	return conclude(result.Passed(), err)
+}
+
+func (g *gate) findingsWriter(a *app) io.Writer {
+	to := a.stdout
+	if g.baselineTarget().IsStdout() {
+		to = a.stderr
+	}
+	if g.output.Format == auditreport.GitHub {
+		return to.raw
+	}
+	return to
 }

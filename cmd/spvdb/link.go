@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/spvdb/spvdb/internal/app/auditreport"
 	"github.com/spvdb/spvdb/internal/app/locate"
 	"github.com/spvdb/spvdb/internal/input/provenance"
 	"github.com/spvdb/spvdb/internal/policy"
@@ -42,7 +41,7 @@ push constant ranges. Every entry point of a module is a stage, unless X#ENTRY p
 	o.Spec = specFlag(cmd)
 	o.addFlags(cmd)
 	o.addBaselineFlag(cmd)
-	formatFlag(cmd, &o.output.Format, auditreport.Formats...)
+	o.addVerdictFlags(cmd)
 	typeLimitFlags(cmd, &o.limits.TypeDepth, &o.limits.Members)
 	return cmd
 }

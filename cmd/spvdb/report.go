@@ -2,14 +2,14 @@ package main
 
 import (
 	"context"
-	"errors"
-	"os"
+	"io"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/spvdb/spvdb/internal/app/auditreport"
 	"github.com/spvdb/spvdb/internal/app/check"
+	"github.com/spvdb/spvdb/internal/app/outfile"
 	"github.com/spvdb/spvdb/internal/app/report"
 	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/verdict"
@@ -17,6 +17,8 @@ import (
 
 // mostLinted is how many modules a report lints unasked. That takes about a second.
 const mostLinted = 5000
+
+var pageKind = outfile.Kind{Name: "an HTML page", Extensions: []string{".html", ".htm"}, Recognizes: outfile.StartsWith("<!doctype html>")}
 
 type reportOptions struct {
 	checkFlags
@@ -35,12 +37,16 @@ Hazards are shown for up to 5,000 modules. With --lint they are shown for any nu
 		Example: `  spvdb report --out shaders.html --profile android-2022 --profile desktop-2024
   spvdb report --out shaders.html --profile devices/ --title "Build 1234"`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
+			target := outfile.Target{Path: o.out, Kind: pageKind, Inputs: append([]string{a.database, o.policyPath}, paths...)}
+			if err := target.Check(); err != nil {
+				return err
+			}
 			o.Families = finding.AuditRules
 			c, err := o.prepare(a)
 			if err != nil {
 				return err
 			}
-			write := func(result *verdict.Result) error { return o.write(cmd.Context(), a, result) }
+			write := func(result *verdict.Result) error { return o.write(cmd.Context(), a, target, result) }
 			return o.subject.run(cmd.Context(), a, c, paths, write)
 		},
 	}
@@ -49,29 +55,25 @@ Hazards are shown for up to 5,000 modules. With --lint they are shown for any nu
 	o.addLintFlag(cmd)
 	o.subject.addFlags(cmd)
 	cmd.Flags().StringVar(&o.title, "title", "", "what the page is called (default the roots)")
-	cmd.Flags().StringVarP(&o.out, "out", "o", "", "the `file` to write")
+	cmd.Flags().StringVarP(&o.out, "out", "o", "", "the `file` to write; - is standard output")
 	_ = cmd.MarkFlagRequired("out")
 	return cmd
 }
 
-func (o *reportOptions) write(ctx context.Context, a *app, result *verdict.Result) error {
+func (o *reportOptions) write(ctx context.Context, a *app, target outfile.Target, result *verdict.Result) error {
 	hazards, err := o.hazardsBeside(ctx, result)
 	if err != nil {
 		return err
 	}
-	file, err := os.Create(o.out)
-	if err != nil {
-		return err
-	}
-	err = report.Write(ctx, file, report.Report{
+	page := report.Report{
 		DB:      o.subject.db,
 		Audit:   result,
 		Lint:    hazards,
 		Title:   o.title,
 		Date:    time.Now().UTC(),
 		Version: programVersion(),
-	})
-	if err = errors.Join(err, file.Close()); err != nil {
+	}
+	if err := target.Write(func(w io.Writer) error { return report.Write(ctx, w, page) }); err != nil {
 		return err
 	}
 	a.say("wrote %s; audit %s", o.out, auditreport.Verdict(result))

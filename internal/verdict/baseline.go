@@ -70,9 +70,26 @@ const baselineVersion = 1
 
 // Baseline is the findings that a team has accepted for now. Its paths are relative to its file.
 type Baseline struct {
-	dir   string
-	lines []Accepted
+	dir    string
+	lines  []Accepted
+	renews bool
+	scope  []string
 }
+
+// NewBaseline returns an empty baseline for a file at path.
+func NewBaseline(path string) *Baseline { return &Baseline{dir: fspath.Real(filepath.Dir(path))} }
+
+// SetScope names the files and folders that a run is about. Without any, those are the roots of its files.
+func (b *Baseline) SetScope(paths []string) {
+	b.scope = nil
+	for _, path := range paths {
+		b.scope = append(b.scope, fspath.Real(path))
+	}
+}
+
+// Renew makes the next run accept all that it finds, in place of the lines that it could have found
+// again. The lines of other rules, targets and files stay, so that several runs can share one file.
+func (b *Baseline) Renew() { b.renews = true }
 
 // LoadBaseline reads a baseline.
 func LoadBaseline(path string) (*Baseline, error) {
@@ -93,47 +110,35 @@ func LoadBaseline(path string) (*Baseline, error) {
 	if file.Version != baselineVersion {
 		return nil, fmt.Errorf(`%s: not a baseline that this spvdb reads: "spvdb_baseline" must be %d`, path, baselineVersion)
 	}
-	for i, line := range file.Findings {
-		file.Findings[i].Path = strings.ReplaceAll(line.Path, `\`, "/")
-		file.Findings[i].Severity = line.Severity.Lower()
+	b := NewBaseline(path)
+	for _, line := range file.Findings {
+		line.Path = shortestFrom(b.dir, strings.ReplaceAll(line.Path, `\`, "/"))
+		line.Severity = line.Severity.Lower()
+		b.lines = append(b.lines, line)
 	}
-	return &Baseline{dir: fspath.Real(filepath.Dir(path)), lines: file.Findings}, nil
+	return b, nil
 }
 
-// WriteBaseline accepts the findings of r, and takes them out of it. The file has one to a line,
-// sorted, so that it reads well in a diff.
-func WriteBaseline(path string, r *Result) error {
-	b := &Baseline{dir: fspath.Real(filepath.Dir(path)), lines: linesToKeep(path, r)}
-	relative := r.Relative(b.dir)
-	for _, f := range r.Findings {
-		if canBeAccepted(f) {
-			b.lines = append(b.lines, Accept(f, relative))
-		}
+// shortestFrom respells a path from dir that leaves it only to come back.
+func shortestFrom(dir, file string) string {
+	if !strings.HasPrefix(file, "../") {
+		return file
 	}
+	onDisk := OnDisk(file)
+	return slashedFrom(dir, filepath.Join(dir, onDisk)) + file[len(onDisk):]
+}
+
+// Text returns the baseline's file. It has one finding to a line, sorted, so that it reads well in a diff.
+func (b *Baseline) Text() ([]byte, error) {
 	var lines [][]byte
 	for _, accepted := range b.lines {
 		line, err := render.Marshal(accepted, "")
 		if err != nil {
-			return err
+			return nil, err
 		}
 		lines = append(lines, append([]byte("\n  "), line...))
 	}
 	slices.SortFunc(lines, bytes.Compare)
 	list := bytes.Join(slices.CompactFunc(lines, bytes.Equal), []byte(","))
-	text := fmt.Appendf(nil, "{\"spvdb_baseline\": %d, \"findings\": [%s\n]}\n", baselineVersion, list)
-	if err := os.WriteFile(path, text, 0o666); err != nil {
-		return err
-	}
-	b.start(r).apply()
-	return nil
-}
-
-// linesToKeep returns the lines of an earlier baseline whose rules did not run, so that audit and
-// lint can share one file.
-func linesToKeep(path string, r *Result) []Accepted {
-	earlier, err := LoadBaseline(path)
-	if err != nil {
-		return nil // the file is to be replaced, whatever it holds
-	}
-	return slices.DeleteFunc(earlier.lines, func(a Accepted) bool { return r.audit.raises(a.Rule) })
+	return fmt.Appendf(nil, "{\"spvdb_baseline\": %d, \"findings\": [%s\n]}\n", baselineVersion, list), nil
 }

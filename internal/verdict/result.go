@@ -22,6 +22,8 @@ type Result struct {
 	Fixed             []Accepted // entries of the baseline that no longer occur
 	// FixedFails makes such entries fail the audit.
 	FixedFails bool
+	// WarningsFail makes a warning fail the audit, as an error does.
+	WarningsFail bool
 
 	audit *Audit
 	roots Roots
@@ -37,9 +39,9 @@ func (r *Result) Count(severity finding.Severity) (n int) {
 	return n
 }
 
-// Passed reports whether there is no error.
+// Passed reports whether there is nothing that fails the audit.
 func (r *Result) Passed() bool {
-	if r.FixedFails && len(r.Fixed) > 0 {
+	if r.FixedFails && len(r.Fixed) > 0 || r.WarningsFail && r.Count(finding.Warning) > 0 {
 		return false
 	}
 	return r.Count(finding.Error) == 0
@@ -93,4 +95,7 @@ func (r *Result) PolicyFile() *File {
 }
 
 // Relative returns a function that gives a file's path from dir, with forward slashes.
-func (r *Result) Relative(dir string) func(*File) string { return relativeTo(dir, r.roots) }
+func (r *Result) Relative(dir string) func(*File) string {
+	relative := relativeTo(dir, r.roots)
+	return func(f *File) string { return shortestFrom(dir, relative(f)) }
+}

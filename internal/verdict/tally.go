@@ -2,10 +2,12 @@ package verdict
 
 import (
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/spvdb/spvdb/internal/base/fspath"
 	"github.com/spvdb/spvdb/internal/shader/finding"
 )
 
@@ -15,9 +17,18 @@ type baselineTally struct {
 	result   *Result
 	relative func(*File) string
 	byKey    map[Accepted][]int
-	matched  []bool          // for each line
-	checked  map[string]bool // for each file on disk that a line names
+	matched  []bool                // for each line
+	checked  map[labelledPath]bool // for each file on disk that a line names
+	folders  map[labelledPath]bool // those that hold a file of the run
+	roots    map[File]bool         // of those files
 }
+
+// labelledPath is a file or folder on disk, in one build.
+type labelledPath struct{ label, path string }
+
+func (a Accepted) file() labelledPath { return labelledPath{a.Label, OnDisk(a.Path)} }
+
+func (p labelledPath) folder() labelledPath { return labelledPath{p.label, path.Dir(p.path)} }
 
 func (b *Baseline) start(r *Result) *baselineTally {
 	t := &baselineTally{
@@ -26,12 +37,17 @@ func (b *Baseline) start(r *Result) *baselineTally {
 		relative: r.Relative(b.dir),
 		byKey:    map[Accepted][]int{},
 		matched:  make([]bool, len(b.lines)),
-		checked:  map[string]bool{},
+		checked:  map[labelledPath]bool{},
+		folders:  map[labelledPath]bool{},
+		roots:    map[File]bool{},
 	}
 	for i, line := range b.lines {
 		key := line.key()
 		t.byKey[key] = append(t.byKey[key], i)
-		t.checked[OnDisk(line.Path)] = false
+		t.checked[line.file()] = false
+	}
+	if policy := r.PolicyFile(); policy != nil {
+		t.checked[labelledPath{path: t.relative(policy)}] = true
 	}
 	return t
 }
@@ -68,14 +84,20 @@ func (a Accepted) isNoBetterThan(found Accepted) bool {
 }
 
 func (t *baselineTally) saw(f *File) {
-	path := OnDisk(t.relative(f))
-	if _, named := t.checked[path]; named {
-		t.checked[path] = true
+	file := labelledPath{f.Label, OnDisk(t.relative(f))}
+	if _, named := t.checked[file]; named {
+		t.checked[file] = true
 	}
+	t.folders[file.folder()] = true
+	t.roots[File{Label: f.Label, Root: f.Root}] = true
 }
 
 // apply takes the accepted findings out of the result, and names the lines that are fixed.
 func (t *baselineTally) apply() {
+	if t.renews {
+		t.renew()
+		return
+	}
 	r := t.result
 	before := len(r.Findings)
 	r.Findings = slices.DeleteFunc(r.Findings, t.accepts)
@@ -87,14 +109,43 @@ func (t *baselineTally) apply() {
 	}
 }
 
-func (t *baselineTally) accepts(f Finding) (accepted bool) {
-	found := Accept(f, t.relative)
+// renew moves the findings of the result into the baseline.
+func (t *baselineTally) renew() {
+	r := t.result
+	var found []Accepted
+	r.Findings = slices.DeleteFunc(r.Findings, func(f Finding) bool {
+		line, acceptable := t.lineFor(f)
+		if acceptable {
+			found = append(found, line)
+			t.match(line)
+		}
+		return acceptable
+	})
+	r.Baselined = len(found)
+	for i, line := range t.lines {
+		if !t.matched[i] && !t.couldHaveFound(line) {
+			found = append(found, line)
+		}
+	}
+	t.lines, t.renews = found, false
+}
+
+// lineFor also notes a file that could not be read, whose lines are then not taken for fixed.
+func (t *baselineTally) lineFor(f Finding) (line Accepted, acceptable bool) {
+	line = Accept(f, t.relative)
 	if f.Rule == RuleUnreadable {
-		t.checked[OnDisk(found.Path)] = false
+		t.checked[line.file()] = false
 	}
-	if !canBeAccepted(f) {
-		return false
-	}
+	return line, canBeAccepted(f)
+}
+
+func (t *baselineTally) accepts(f Finding) bool {
+	line, acceptable := t.lineFor(f)
+	return acceptable && t.match(line)
+}
+
+// match marks the lines that are about a finding, and reports whether one of them accepts it.
+func (t *baselineTally) match(found Accepted) (accepted bool) {
 	key := found.key()
 	lines := t.byKey[key]
 	if key.Pipeline != "" { // a line that names no pipeline holds for all
@@ -116,13 +167,33 @@ func (t *baselineTally) couldHaveFound(line Accepted) bool {
 	if !t.result.audit.raises(line.Rule) || line.Profile != "" && !slices.ContainsFunc(t.result.Targets, isTarget) {
 		return false
 	}
-	path := OnDisk(line.Path)
-	if path == "" || t.checked[path] {
+	file := line.file()
+	if file.path == "" || t.checked[file] {
 		return true
 	}
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(t.dir, path)
+	absolute := file.path
+	if !filepath.IsAbs(absolute) {
+		absolute = filepath.Join(t.dir, absolute)
 	}
-	_, err := os.Stat(path)
-	return err != nil // a file that is gone has no findings
+	if _, err := os.Stat(absolute); err == nil {
+		return false
+	}
+	// A file that is gone has no findings, but one that this machine does not build may.
+	return t.folders[file.folder()] || t.inScope(file.label, absolute)
+}
+
+func (t *baselineTally) inScope(label, absolute string) bool {
+	covers := func(dir string) bool {
+		_, within := fspath.Within(dir, absolute)
+		return within
+	}
+	if len(t.scope) > 0 {
+		return label == "" && slices.ContainsFunc(t.scope, covers)
+	}
+	for root := range t.roots {
+		if root.Label == label && covers(t.result.roots.RootDir(root.Root)) {
+			return true
+		}
+	}
+	return false
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -105,16 +106,16 @@ func sarifOf(t *testing.T, r *verdict.Result) (run sarifRun, warning string) {
 func TestSARIFKeepsTheMostTellingResultsThatFit(t *testing.T) {
 	run := start(t, 1)
 	run.File(provenance.File{Root: ".", Path: "0.spv"}).Add(verdict.Problem{Rule: "limit", Severity: finding.Warning}, finding.Site{})
-	for i := range 25_000 {
+	for i := range 5000 {
 		run.Module(provenance.File{Root: ".", Path: fmt.Sprint(i, ".spv")}, 1).Needs([]needs.Need{capability("Float64")}, "")
 	}
 	run.Module(provenance.File{Root: ".", Path: "z.spv"}, 2).Needs([]needs.Need{capability("Int64")}, "")
 	sarif, warning := sarifOf(t, run.Finish())
-	require.Len(t, sarif.Results, 25_000)
+	require.Len(t, sarif.Results, 5000)
 	assert.Equal(t, 2, sarif.Properties.Omitted)
 	assert.Contains(t, warning, "1 error and 1 warning are left out")
 	assert.Equal(t, "error", sarif.Results[0].Level)
-	assert.Contains(t, sarif.Results[24_999].Message.Text, "Int64")
+	assert.Contains(t, sarif.Results[4999].Message.Text, "Int64")
 }
 
 func TestSARIFPointsAtFilesThatExistAndKeepsItsFingerprints(t *testing.T) {
@@ -137,4 +138,43 @@ func TestSARIFPointsAtFilesThatExistAndKeepsItsFingerprints(t *testing.T) {
 	assert.Contains(t, before.Results[1].Message.Text, "pack.zip!/a.spv")
 	assert.NotEqual(t, before.Results[1].PartialFingerprints, before.Results[2].PartialFingerprints)
 	assert.Equal(t, before.Results[0].PartialFingerprints, after.Results[0].PartialFingerprints)
+}
+
+func TestPathsResolveFromTheTopOfTheRepository(t *testing.T) {
+	top := spvtest.Files{
+		"repo/.git/HEAD": nil, "repo/src/a.comp": nil, "repo/common.glsl": nil, "repo/build/out/b.comp": nil, "outside.comp": nil,
+	}.Write(t, t.TempDir())
+	t.Chdir(filepath.Join(top, "repo", "build"))
+	locate := func(file provenance.File, source string) string {
+		need := capability("Float64")
+		need.SourceFile, need.SourceLine = source, 7
+		run := start(t, 1)
+		run.Module(file, 1).Needs([]needs.Need{need}, "")
+		sarif, _ := sarifOf(t, run.Finish())
+		return sarif.Results[0].Locations[0].String()
+	}
+	for source, want := range map[string]string{
+		"src/a.comp":                          "src/a.comp:7",
+		"../src/a.comp":                       "src/a.comp:7",
+		filepath.Join(top, "repo/src/a.comp"): "src/a.comp:7",
+		"/agent/work/src/a.comp":              "src/a.comp:7",
+		`C:\work\src\a.comp`:                  "src/a.comp:7",
+		"/agent/b.comp":                       "build/out/b.comp:7",
+		"/sdk/common.glsl":                    "build/out/a.spv:1",
+		"absent.comp":                         "build/out/a.spv:1",
+		filepath.Join(top, "outside.comp"):    "build/out/a.spv:1",
+	} {
+		assert.Equal(t, want, locate(provenance.File{Root: "../..", Path: "repo/build/out/a.spv"}, source), source)
+	}
+	assert.Regexp(t, `^file:///.*/a%20b.spv:1$`, locate(provenance.File{Root: "../..", Path: "a b.spv"}, ""))
+}
+
+func TestANameStaysWithinItsAnnotation(t *testing.T) {
+	run := start(t, 1)
+	run.Module(provenance.File{Root: ".", Path: "a,b::%0A\n##vso[c].spv"}, 1).Needs([]needs.Need{capability("Float64")}, "")
+	lines := strings.Split(written(t, run.Finish(), auditreport.Options{Format: auditreport.GitHub}), "\n")
+	require.Len(t, lines, 3)
+	command, _, _ := strings.Cut(lines[0], " Float64: ")
+	assert.Equal(t, `::error file=a%2Cb%3A%3A%250A\n##vso\[c].spv,line=1,title=capability Float64 on device-0::a,b::%250A\n##vso\[c].spv:`, command)
+	assert.Contains(t, lines[1], "FAILED: 1 module")
 }

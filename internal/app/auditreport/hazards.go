@@ -22,25 +22,25 @@ func (p printer) hazards(r *verdict.Result) {
 		}
 	}
 	if lacksLines {
-		p.line(lineInfoHint)
-		p.line()
+		p.Line(lineInfoHint)
+		p.Line()
 	}
 }
 
 func (p printer) hazard(f verdict.Finding) {
-	p.line(placeIn(f.File, f.Place), ": ", string(f.Severity), ": ", f.Reason(), " [", f.Rule, "]")
+	p.Line(placeIn(f.File, f.Place), ": ", string(f.Severity), ": ", f.Reason(), " [", f.Rule, "]")
 	p.source(f.Place)
 	if f.Origin != nil {
-		p.line(placeIn(f.File, f.Origin.Place), ": note: ", f.Origin.Text)
+		p.Line(placeIn(f.File, f.Origin.Place), ": note: ", f.Origin.Text)
 		p.source(f.Origin.Place)
 	}
 	if f.Advice != "" {
-		p.line("  fix: ", f.Advice)
+		p.Line("  fix: ", f.Advice)
 	}
 	if f.SourceLine != 0 {
-		p.line("  in ", f.String(), entrySuffix(f.Entry))
+		p.Line("  in ", f.String(), entrySuffix(f.Entry))
 	}
-	p.line()
+	p.Line()
 }
 
 func entrySuffix(entry string) string {
@@ -69,6 +69,6 @@ func (p printer) source(place finding.Place) {
 	const longest = 200 // generated shaders can be one line
 	text := strings.TrimSpace(strings.ReplaceAll(place.SourceText, "\t", " "))
 	if text != "" {
-		p.line(fmt.Sprintf("%6d | ", place.SourceLine), render.Shorten(text, longest))
+		p.Line(fmt.Sprintf("%6d | ", place.SourceLine), render.Shorten(text, longest))
 	}
 }

@@ -37,6 +37,7 @@ type junitSuite struct {
 	Name       string          `xml:"name,attr"`
 	Tests      int             `xml:"tests,attr"`
 	Failures   int             `xml:"failures,attr"`
+	Errors     int             `xml:"errors,attr"` // the schema requires it; every finding is a failure
 	Properties []junitProperty `xml:"properties>property"`
 	Cases      []junitCase     `xml:"testcase"`
 
@@ -117,12 +118,12 @@ func (s *junitSuite) addGroup(r *verdict.Result, g *verdict.Group) {
 	var details strings.Builder
 	if isHazard(r, g.Rule) {
 		for _, f := range g.Findings {
-			printer{&details}.hazard(f)
+			newPrinter(&details).hazard(f)
 		}
 	} else {
-		printer{&details}.group(g, len(g.Findings))
+		newPrinter(&details).group(g, len(g.Findings))
 	}
-	if g.Severity == finding.Warning {
+	if g.Severity == finding.Warning && !r.WarningsFail {
 		s.add(Title(g)+" (warning)", nil, details.String())
 		return
 	}
@@ -132,7 +133,7 @@ func (s *junitSuite) addGroup(r *verdict.Result, g *verdict.Group) {
 
 func (s *junitSuite) addFixed(r *verdict.Result) {
 	var details strings.Builder
-	printer{&details}.fixed(r, true)
+	newPrinter(&details).fixed(r, true)
 	var failure *junitFailure
 	if r.FixedFails {
 		failure = &junitFailure{Message: render.Count(len(r.Fixed), "line") + " no longer needed", Type: "baseline"}

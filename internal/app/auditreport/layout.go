@@ -80,13 +80,13 @@ func layoutTables(p *link.Pipeline) []layoutTable {
 
 func (p printer) layout(pipeline *link.Pipeline) error {
 	for _, table := range layoutTables(pipeline) {
-		p.line(render.Count(len(table.rows), table.noun))
+		p.Line(render.Count(len(table.rows), table.noun))
 		if len(table.rows) > 0 {
 			if err := render.All(render.New("table", p, 0), table.columns, table.rows); err != nil {
 				return err
 			}
 		}
-		p.line()
+		p.Line()
 	}
 	return nil
 }
@@ -95,8 +95,8 @@ func (p printer) layout(pipeline *link.Pipeline) error {
 func (p printer) features(pipeline *link.Pipeline) {
 	for _, f := range link.Check(pipeline).Findings {
 		if len(f.Unless) > 0 && f.Unless[0].Feature() != nil {
-			p.line("needs ", f.Unless[0].Feature().Key.Name(), ": ", f.Subject, ": ", f.Reason)
-			p.line()
+			p.Line("needs ", f.Unless[0].Feature().Key.Name(), ": ", f.Subject, ": ", f.Reason)
+			p.Line()
 		}
 	}
 }

@@ -15,17 +15,17 @@ import (
 func (p printer) plan(r *verdict.Result) {
 	fixOf := r.Fixer()
 	for _, stage := range stagesOf(r.Plan()) {
-		p.line(stageTitle(stage))
+		p.Line(stageTitle(stage))
 		for _, work := range stage {
-			p.line("  ", FileName(work.File))
+			p.Line("  ", FileName(work.File))
 			for _, change := range work.Changes {
-				p.line("    ", change.Action.String(), ": ", changeTitle(change))
+				p.Line("    ", change.Action.String(), ": ", changeTitle(change))
 				if how := howTo(change, fixOf); how != "" {
-					p.line("      ", how)
+					p.Line("      ", how)
 				}
 			}
 		}
-		p.line()
+		p.Line()
 	}
 }
 

@@ -1,21 +1,14 @@
 package auditreport
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
-	"github.com/spvdb/spvdb/internal/base/fspath"
-	"github.com/spvdb/spvdb/internal/base/render"
 	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/verdict"
 )
-
-// mostResults is what GitHub takes in one run. It rejects the whole of a larger one.
-const mostResults = 25_000
 
 type sarifText struct {
 	Text string `json:"text"`
@@ -86,16 +79,16 @@ var linkEscaper = strings.NewReplacer("[", `\[`, "]", `\]`, "{", "{{", "}", "}}"
 
 func sarifMessage(text string) sarifText { return sarifText{linkEscaper.Replace(text)} }
 
-// writeSARIF writes SARIF 2.1.0, with paths relative to the working directory.
+// writeSARIF writes SARIF 2.1.0, with paths relative to the repository.
 func writeSARIF(w io.Writer, r *verdict.Result, o Options) error {
-	findings := mostTelling(r.Findings)
+	findings := mostTellingInOrder(r.Findings)
 	run := sarifRun{Results: []sarifResult{}}
 	run.Tool.Driver.Name, run.Tool.Driver.Version = "spvdb", o.Version
 	run.Tool.Driver.Rules = sarifRules(r, findings)
 	run.Properties.totals = totalsOf(r)
 	run.Properties.Omitted = len(r.Findings) - len(findings)
 	if run.Properties.Omitted > 0 {
-		note := omissionNote(r, findings)
+		note := omissionNote("code scanning shows", r, findings)
 		run.Invocations = []sarifInvocation{{true, []sarifNotification{{finding.Warning, sarifText{note}}}}}
 		o.Warn(note)
 	}
@@ -106,41 +99,6 @@ func writeSARIF(w io.Writer, r *verdict.Result, o Options) error {
 	}{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}}
 	results := sarifResults{locator: newLocator(r), fixOf: r.Fixer(), seen: map[string]int{}}
 	return streamJSON(w, document, findings, results.of)
-}
-
-// mostTelling returns as many findings as may be written: errors first, and of those the first
-// of each problem before the second of any, so that a common problem does not crowd out a rare one.
-func mostTelling(findings []verdict.Finding) []verdict.Finding {
-	if len(findings) <= mostResults {
-		return findings
-	}
-	type problem struct{ rule, subject, profile string }
-	counts := map[problem]int32{}
-	turns := make([]int32, len(findings))
-	order := make([]int32, len(findings))
-	for i, f := range findings {
-		key := problem{f.Rule, f.Subject, f.Profile}
-		order[i], turns[i] = int32(i), counts[key]
-		counts[key]++
-	}
-	slices.SortFunc(order, func(a, b int32) int {
-		return cmp.Or(cmp.Compare(findings[a].Severity, findings[b].Severity), cmp.Compare(turns[a], turns[b]), cmp.Compare(a, b))
-	})
-	order = order[:mostResults]
-	slices.Sort(order)
-	kept := make([]verdict.Finding, len(order))
-	for i, index := range order {
-		kept[i] = findings[index]
-	}
-	return kept
-}
-
-func omissionNote(r *verdict.Result, kept []verdict.Finding) string {
-	written := verdict.Result{Findings: kept}
-	errors := render.Count(r.Count(finding.Error)-written.Count(finding.Error), "error")
-	warnings := render.Count(r.Count(finding.Warning)-written.Count(finding.Warning), "warning")
-	return fmt.Sprintf("code scanning takes %s, so %s and %s are left out; --format json has them all",
-		render.Count(mostResults, "result"), errors, warnings)
 }
 
 func sarifRules(r *verdict.Result, findings []verdict.Finding) (rules []sarifRule) {
@@ -179,14 +137,7 @@ func (s sarifResults) of(f verdict.Finding) sarifResult {
 	}}
 	result.Locations, result.Related = s.locate(f)
 	result.Fingerprints.Alert = s.fingerprint(f)
-	message := f.Message()
-	if module := result.Properties.Module; module != "" && (f.SourceLine != 0 || verdict.OnDisk(module) != module) {
-		message += " (in " + module + ")"
-	}
-	if fix := result.Properties.Fix; fix != "" {
-		message += ". To fix: " + fix
-	}
-	result.Message = sarifMessage(message)
+	result.Message = sarifMessage(s.message(f, result.Properties.Fix))
 	return result
 }
 
@@ -197,9 +148,4 @@ func (s sarifResults) fingerprint(f verdict.Finding) string {
 	text := fmt.Sprintf("%x", hash[:8])
 	s.seen[text]++
 	return fmt.Sprintf("%s:%d", text, s.seen[text])
-}
-
-func newLocator(r *verdict.Result) locator {
-	here := fspath.Real(".")
-	return locator{here: here, relative: r.Relative(here), policy: r.PolicyFile(), sources: map[sourceKey]string{}}
 }

@@ -3,29 +3,21 @@ package auditreport
 import (
 	"bufio"
 	"database/sql/driver"
-	"fmt"
 	"io"
 	"strings"
 
 	"github.com/spvdb/spvdb/internal/base/render"
-	"github.com/spvdb/spvdb/internal/base/safetext"
 	"github.com/spvdb/spvdb/internal/verdict"
 )
 
-// printer writes lines that are safe for a terminal.
-type printer struct{ io.Writer }
+// printer writes the parts of a result as text.
+type printer struct{ render.Printer }
 
-func (p printer) line(parts ...string) { fmt.Fprintln(p, safetext.Line(strings.Join(parts, ""))) }
-
-func (p printer) more(indent string, count int) {
-	if count > 0 {
-		p.line(indent, fmt.Sprintf("and %d more (--verbose lists them)", count))
-	}
-}
+func newPrinter(w io.Writer) printer { return printer{render.Printer{Writer: w}} }
 
 func writeText(w io.Writer, r *verdict.Result, o Options) error {
 	buffer := bufio.NewWriter(w)
-	out := printer{buffer}
+	out := newPrinter(buffer)
 	if err := out.layout(o.Linked); err != nil {
 		return err
 	}
@@ -42,7 +34,7 @@ func writeText(w io.Writer, r *verdict.Result, o Options) error {
 		out.hazards(r)
 	}
 	out.fixed(r, o.All)
-	out.line(Verdict(r))
+	out.Line(Verdict(r))
 	return buffer.Flush()
 }
 
@@ -61,9 +53,9 @@ func (p printer) targets(r *verdict.Result, all bool) error {
 		}
 	}
 	if others != "" {
-		p.line(others)
+		p.Line(others)
 	}
-	p.line()
+	p.Line()
 	return nil
 }
 
@@ -88,13 +80,13 @@ func (p printer) groups(r *verdict.Result, all bool) {
 		ofTargets++
 	}
 	if acrossTargets && ofTargets > mostGroups {
-		p.line("and ", render.Count(ofTargets-mostGroups, "more problem"), " (--verbose lists them)")
-		p.line()
+		p.More("", ofTargets-mostGroups, "problem")
+		p.Line()
 	}
 }
 
 func (p printer) group(g *verdict.Group, most int) {
-	p.line(string(g.Severity), ": ", Title(g), ": ", render.Count(g.Files, "file"))
+	p.Line(string(g.Severity), ": ", Title(g), ": ", render.Count(g.Files, "file"))
 	lack := g.Lack()
 	findings := g.Findings
 	if len(g.Targets) > 1 {
@@ -105,14 +97,14 @@ func (p printer) group(g *verdict.Group, most int) {
 		findings = oncePerSite(findings)
 	}
 	if lack != "" {
-		p.line("  ", lack)
+		p.Line("  ", lack)
 	}
 	shown := findings[:min(len(findings), most)]
 	for _, f := range shown {
-		p.line("    ", describe(f, lack == ""))
+		p.Line("    ", describe(f, lack == ""))
 	}
-	p.more("    ", len(findings)-len(shown))
-	p.line()
+	p.More("    ", len(findings)-len(shown), "")
+	p.Line()
 }
 
 func describe(f verdict.Finding, withLack bool) string {
@@ -141,10 +133,10 @@ func (p printer) fixed(r *verdict.Result, all bool) {
 	if !all {
 		shown = shown[:min(len(shown), few)]
 	}
-	p.line("fixed, and still in the baseline (--write-baseline takes them out):")
+	p.Line("fixed, and still in the baseline (--write-baseline takes them out):")
 	for _, line := range shown {
-		p.line("    ", line.String())
+		p.Line("    ", line.String())
 	}
-	p.more("    ", len(r.Fixed)-len(shown))
-	p.line()
+	p.More("    ", len(r.Fixed)-len(shown), "")
+	p.Line()
 }

@@ -1,4 +1,5 @@
-// Package auditreport writes the result of an audit as text, Markdown, JSON, SARIF or JUnit XML.
+// Package auditreport writes the result of an audit as text, Markdown, JSON, SARIF, JUnit XML or
+// GitHub's annotations.
 package auditreport
 
 import (
@@ -9,7 +10,7 @@ import (
 )
 
 // Formats lists the formats that [Write] takes.
-var Formats = []string{"text", "json", "sarif", "junit", "markdown"}
+var Formats = []string{"text", "json", "sarif", "junit", "markdown", GitHub}
 
 // Options says how to write a result.
 type Options struct {
@@ -32,6 +33,8 @@ func Write(w io.Writer, r *verdict.Result, o Options) error {
 		return writeSARIF(w, r, o)
 	case "junit":
 		return writeJUnit(w, r, o)
+	case GitHub:
+		return writeGitHub(w, r, o)
 	case "markdown":
 		return writeMarkdown(w, r, o)
 	}

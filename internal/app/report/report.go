@@ -60,6 +60,7 @@ type page struct {
 	Stats      *stats.Stats
 	Verdict    string
 	Unreadable *problem
+	Unanalysed *problem
 	Targets    []target
 	Coverage   *coverage.Coverage
 	Problems   []*problem
@@ -123,6 +124,9 @@ func newPage(ctx context.Context, r Report) (*page, error) {
 	p.Hazards = hazardsOf(p.Problems)
 	if i := slices.IndexFunc(p.Problems, func(p *problem) bool { return p.Rule == verdict.RuleUnreadable }); i >= 0 {
 		p.Unreadable = p.Problems[i]
+	}
+	if p.Unanalysed = unanalysedOf(r); p.Unanalysed != nil {
+		p.Problems = append(p.Problems, p.Unanalysed)
 	}
 	return p, nil
 }

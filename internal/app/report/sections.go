@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spvdb/spvdb/internal/input/provenance"
 	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/verdict"
 )
@@ -62,12 +63,34 @@ func problemsOf(r Report) (problems []*problem) {
 			if len(g.Targets) > 0 && g.Subject == "" {
 				p.Name += " on some targets" // the same rule may have findings that hold for all
 			}
-			if p.Counts || p.IsHazard { // the audit has told of unreadable files already
+			if p.Counts || p.IsHazard { // unanalysedOf has the rest
 				problems = append(problems, p)
 			}
 		}
 	}
 	return problems
+}
+
+// unanalysedOf returns the files that the audit could read and the search for hazards could not, or nil.
+func unanalysedOf(r Report) *problem {
+	if r.Lint == nil {
+		return nil
+	}
+	told := map[provenance.File]bool{}
+	for _, f := range r.Audit.Findings {
+		if f.Rule == verdict.RuleUnreadable {
+			told[*f.File] = true
+		}
+	}
+	untold := *r.Lint
+	untold.Findings = slices.DeleteFunc(slices.Clone(r.Lint.Findings), func(f verdict.Finding) bool {
+		return f.Rule != verdict.RuleUnreadable || told[*f.File]
+	})
+	groups := untold.GroupsAcrossTargets()
+	if len(groups) == 0 {
+		return nil
+	}
+	return &problem{Group: groups[0], Name: "not analysed for hazards"}
 }
 
 func hazardsOf(problems []*problem) excerpt[verdict.Finding] {

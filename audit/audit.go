@@ -74,7 +74,7 @@ func Modules(options Options, shaders ...Shader) ([]Finding, error) {
 		if err != nil {
 			return nil, err
 		}
-		if err := c.check(run.File(m.File), m.Unit); err != nil {
+		if err := run.File(m.File).Inspect(m.Unit, c.settings, verdict.AllNeeds); err != nil {
 			return nil, fmt.Errorf("%s: %w", m.Path, err)
 		}
 	}
@@ -153,17 +153,4 @@ func (o Options) audit() (*verdict.Audit, error) {
 		families |= finding.LintRules
 	}
 	return verdict.New(families, demands, nil)
-}
-
-func (c checker) check(subject *verdict.FileRun, u *analysis.Unit) error {
-	specialized, err := c.settings.Apply(u)
-	if err != nil {
-		return err
-	}
-	list, err := specialized.Needs()
-	if err != nil {
-		return err
-	}
-	subject.Needs(list, "")
-	return subject.Lint(specialized)
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/spvdb/spvdb/internal/policy"
 	"github.com/spvdb/spvdb/internal/shader/analysis"
-	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/shader/link"
 	"github.com/spvdb/spvdb/internal/shader/specialize"
 )
@@ -37,7 +36,7 @@ func (a *Audit) Link(modules []Linked, settings *specialize.Settings, baseline *
 			continue
 		}
 		names = append(names, m.Path)
-		if err := run.Module(m.File, stage.ModuleID).checkStage(m.Unit, settings); err != nil {
+		if err := run.Module(m.File, stage.ModuleID).Inspect(m.Unit, settings, FixedNeeds); err != nil {
 			return nil, nil, fmt.Errorf("%s: %w", m.String(), err)
 		}
 	}
@@ -55,21 +54,4 @@ func (a *Audit) Link(modules []Linked, settings *specialize.Settings, baseline *
 		return f.Rule == RuleUnusedWaiver || f.Rule == RuleUnusedOverride
 	})
 	return result, p, nil
-}
-
-// checkStage leaves what rests on specialization defaults to the pipeline.
-func (s *FileRun) checkStage(u *analysis.Unit, settings *specialize.Settings) error {
-	list, err := u.Needs()
-	if err != nil {
-		return err
-	}
-	s.Needs(WithoutDefaults(list), "")
-	if !s.run.Runs(finding.LintRules) {
-		return nil
-	}
-	specialized, err := settings.Apply(u)
-	if err != nil {
-		return err
-	}
-	return s.Lint(specialized)
 }

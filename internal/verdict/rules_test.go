@@ -206,3 +206,16 @@ func TestEveryRuleThatAModuleDecidesIsDefined(t *testing.T) {
 		}
 	}
 }
+
+// A rule with no family would never be raised.
+func TestEveryRuleIsWhollyDescribed(t *testing.T) {
+	names := map[string]bool{}
+	for _, rule := range verdict.Rules() {
+		assert.NotZero(t, rule.Family, rule.Name)
+		assert.Contains(t, []finding.Severity{finding.Error, finding.Warning}, rule.Severity, rule.Name)
+		assert.NotEmpty(t, rule.Summary, rule.Name)
+		assert.NotEmpty(t, rule.Help, rule.Name)
+		assert.False(t, names[rule.Name], "two rules are named %s", rule.Name)
+		names[rule.Name] = true
+	}
+}

@@ -47,7 +47,7 @@ func Prepare(request Request) (*Check, error) {
 		return nil, err
 	}
 	c := &Check{Audit: audit, request: request}
-	c.inspector = Inspector{Spec: request.Spec, Lint: audit.Runs(finding.LintRules)}
+	c.inspector = Inspector{Spec: request.Spec, Lint: audit.LintRules()}
 	p := audit.Policy()
 	for i, own := range p.Rules {
 		rule, err := compileRule(own)

@@ -11,6 +11,7 @@ import (
 	"github.com/spvdb/spvdb/internal/input/provenance"
 	"github.com/spvdb/spvdb/internal/input/scan"
 	"github.com/spvdb/spvdb/internal/shader/analysis"
+	"github.com/spvdb/spvdb/internal/shader/lint"
 	"github.com/spvdb/spvdb/internal/shader/needs"
 	"github.com/spvdb/spvdb/internal/shader/specialize"
 	"github.com/spvdb/spvdb/internal/verdict"
@@ -20,7 +21,7 @@ import (
 // With neither asked for, it decodes nothing.
 type Inspector struct {
 	Spec *specialize.Settings // may be nil
-	Lint bool
+	Lint []*lint.Rule
 
 	hooked  bool
 	modules map[int64]inspection // only those with something to say
@@ -28,7 +29,7 @@ type Inspector struct {
 
 type inspection struct {
 	needs   []byte // in stored form; nil where the defaults hold
-	hazards []verdict.Hazard
+	hazards []lint.Hazard
 	failure error
 }
 
@@ -36,11 +37,11 @@ type inspection struct {
 type Module struct {
 	ID      int64  // 0 when the file has none
 	Needs   []byte // in stored form, and only good until the visit ends
-	Hazards []verdict.Hazard
+	Hazards []lint.Hazard
 	Failure string // why it is missing, or could not be fully analysed
 }
 
-func (i *Inspector) isIdle() bool { return !i.Lint && i.Spec.Empty() }
+func (i *Inspector) isIdle() bool { return len(i.Lint) == 0 && i.Spec.Empty() }
 
 // Hook returns what lets an ingest show the inspector each module, which spares decoding it twice.
 func (i *Inspector) Hook() load.Inspector {
@@ -49,30 +50,18 @@ func (i *Inspector) Hook() load.Inspector {
 	}
 	i.hooked = true
 	return func(u *analysis.Unit) (func(int64), error) {
-		found, err := i.inspect(u)
-		found.failure = err
+		found := i.inspect(u)
 		return func(moduleID int64) { i.keep(moduleID, found) }, nil
 	}
 }
 
-func (i *Inspector) inspect(u *analysis.Unit) (found inspection, err error) {
-	specialized, err := i.Spec.Apply(u)
-	if err != nil {
-		return found, err
+func (i *Inspector) inspect(u *analysis.Unit) inspection {
+	inspected, err := verdict.Inspector{Spec: i.Spec, Lint: i.Lint, Needs: verdict.ChangedNeeds}.Inspect(u)
+	found := inspection{hazards: inspected.Hazards, failure: err}
+	if inspected.Specialized {
+		found.needs = needs.Encode(inspected.Needs)
 	}
-	if specialized != u {
-		list, err := specialized.Needs()
-		if err != nil {
-			return found, err
-		}
-		found.needs = needs.Encode(list)
-	}
-	if !i.Lint {
-		return found, nil
-	}
-	hazards, err := specialized.Hazards()
-	found.hazards = verdict.HazardsOf(hazards)
-	return found, err
+	return found
 }
 
 func (i *Inspector) keep(moduleID int64, found inspection) {
@@ -89,11 +78,12 @@ func (i *Inspector) scanStored(ctx context.Context, db *store.Reader) error {
 	if i.isIdle() || i.hooked {
 		return nil
 	}
-	for result, err := range (scan.Scan[int64, inspection]{Work: i.inspect, Release: true}).All(ctx, db.Modules()) {
+	work := func(u *analysis.Unit) (inspection, error) { return i.inspect(u), nil }
+	for result, err := range (scan.Scan[int64, inspection]{Work: work, Release: true}).All(ctx, db.Modules()) {
 		if err != nil {
 			return err
 		}
-		result.Value.failure = result.Err
+		result.Value.failure = cmp.Or(result.Err, result.Value.failure)
 		i.keep(result.Key, result.Value)
 	}
 	return nil

@@ -43,7 +43,7 @@ type Hazard struct {
 	Rule       string `json:"rule"`
 	Severity   string `json:"severity"`
 	Entry      string `json:"entry,omitempty"`
-	Position   int    `json:"position"`
+	Position   int64  `json:"position"`
 	SourceFile string `json:"source_file,omitempty"`
 	SourceLine int    `json:"source_line,omitempty"`
 	Message    string `json:"message"`
@@ -101,9 +101,6 @@ type version struct {
 type entryKey struct{ stage, name string }
 
 func keyOf(e *reflect.EntryPoint) entryKey {
-	if e == nil {
-		return entryKey{}
-	}
 	return entryKey{e.Stage.String(), e.Name}
 }
 
@@ -124,8 +121,8 @@ func (p *pair) compare() {
 	}
 	for _, h := range newHazards(before.hazards, after.hazards) {
 		p.hazards = append(p.hazards, Hazard{
-			Path: p.path, Rule: h.Rule.Name, Severity: string(h.Severity), Entry: keyOf(h.Entry).name,
-			Position: h.Position, SourceFile: h.Place.File, SourceLine: h.Place.Line, Message: h.Message,
+			Path: p.path, Rule: h.Rule.Name, Severity: string(h.Severity), Entry: h.Entry,
+			Position: h.Position.V, SourceFile: h.SourceFile, SourceLine: h.SourceLine, Message: h.Message,
 		})
 	}
 }
@@ -202,16 +199,16 @@ func newHazards(before, after []lint.Hazard) []lint.Hazard {
 	gone := map[kind][]lint.Hazard{}
 	for _, h := range before {
 		if identities[h.Identity] == 1 {
-			k := kind{h.Rule, keyOf(h.Entry)}
+			k := kind{h.Rule, entryKey{h.Stage, h.Entry}}
 			gone[k] = append(gone[k], h)
 		}
 	}
 	var added []lint.Hazard
 	for _, h := range after {
-		k := kind{h.Rule, keyOf(h.Entry)}
+		k := kind{h.Rule, entryKey{h.Stage, h.Entry}}
 		switch {
 		case identities[h.Identity] > 1:
-		case len(gone[k]) > 0 && (!h.Text.Known || !gone[k][0].Text.Known):
+		case len(gone[k]) > 0 && (h.SourceText == "" || gone[k][0].SourceText == ""):
 			gone[k] = gone[k][1:]
 		default:
 			added = append(added, h)

@@ -49,18 +49,11 @@ var sourceLines = rel.Define(rel.Relation{
 
 type hazard = lint.Hazard
 
-func hazardEntry(h hazard) maybe.Int {
-	if h.Entry == nil {
-		return maybe.Int{}
-	}
-	return maybe.Number(h.Entry.Index)
-}
-
 func causePosition(h hazard) maybe.Int {
-	if h.Cause == nil {
+	if h.Origin == nil {
 		return maybe.Int{}
 	}
-	return maybe.Number(h.Cause.Position)
+	return h.Origin.Position
 }
 
 var hazards = rel.Define(rel.Relation{
@@ -68,13 +61,13 @@ var hazards = rel.Define(rel.Relation{
 	Doc:     "One row per finding of a lint rule and entry point, before any policy or baseline.",
 	Example: "SELECT path, rule, source_line, message FROM files JOIN hazards USING (module_id) ORDER BY path, position",
 }, (*analysis.Unit).Hazards,
-	rel.MaybeInt("entry_id", "NULL in a function that is only exported.", hazardEntry),
+	rel.MaybeInt("entry_id", "NULL in a function that is only exported.", func(h hazard) maybe.Int { return h.EntryIndex }),
 	rel.Word("rule", "Such as `divergent-barrier`.", func(h hazard) string { return h.Rule.Name }),
 	rel.Int("position", "Of the instruction at fault; for `unwritten-output`, of the variable.",
-		func(h hazard) int { return h.Position }),
+		func(h hazard) int64 { return h.Position.V }),
 	rel.MaybeInt("cause_position", "Of the instruction that makes it a hazard, such as a branch.", causePosition),
-	rel.Text("source_file", "As in `source_lines`.", func(h hazard) string { return h.Place.File }),
-	rel.MaybeInt("source_line", "NULL without line information.", func(h hazard) maybe.Int { return fromOne(h.Place.Line) }),
+	rel.Text("source_file", "As in `source_lines`.", func(h hazard) string { return h.SourceFile }),
+	rel.MaybeInt("source_line", "NULL without line information.", func(h hazard) maybe.Int { return fromOne(h.SourceLine) }),
 	rel.Text("message", "What is wrong.", func(h hazard) string { return h.Message }),
 	rel.Word("severity", "`error` or `warning`.", func(h hazard) string { return string(h.Severity) }),
 	rel.Text("advice", "What to do.", func(h hazard) string { return h.Advice }),

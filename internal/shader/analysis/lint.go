@@ -28,13 +28,18 @@ func (u *Unit) SymbolicRun() (*symbolic.Results, error) {
 	})
 }
 
-// Hazards returns the findings of every lint rule.
+// Hazards returns the findings of every lint rule. Those that were made come with an error too.
 func (u *Unit) Hazards() ([]lint.Hazard, error) {
-	return u.hazards.get("lint", func() ([]lint.Hazard, error) {
+	return u.hazards.get("lint", func() ([]lint.Hazard, error) { return u.Lint(lint.Rules) })
+}
+
+// Lint is [Unit.Hazards] for some rules. Its result is not kept.
+func (u *Unit) Lint(rules []*lint.Rule) ([]lint.Hazard, error) {
+	return Guard("lint", func() ([]lint.Hazard, error) {
 		m, err := u.Reflection()
 		if err != nil {
 			return nil, err
 		}
-		return lint.Check(m, u)
+		return lint.Check(m, u, rules)
 	})
 }

@@ -24,7 +24,7 @@ type Site struct {
 // Place is an instruction, and where it is in the source as far as the module says.
 type Place struct {
 	Position   maybe.Int
-	Function   string
+	Function   string // its name in the source; "" outside functions, and an id such as %12 for one with none
 	SourceFile string
 	SourceLine int // 0 when unknown
 	SourceText string

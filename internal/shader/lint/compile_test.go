@@ -41,8 +41,8 @@ func hazardsOf(t testing.TB, module []byte) []lint.Hazard {
 func rulesAndLines(t *testing.T, path string) (found []string) {
 	t.Helper()
 	for _, h := range hazardsOf(t, spvtest.Read(t, path)) {
-		found = append(found, fmt.Sprint(h.Rule.Name, " ", h.Place.Line))
-		t.Log(filepath.Base(path), h.Place.Line, h.Message, strings.TrimSpace(h.Text.V))
+		found = append(found, fmt.Sprint(h.Rule.Name, " ", h.SourceLine))
+		t.Log(filepath.Base(path), h.SourceLine, h.Message, strings.TrimSpace(h.SourceText))
 	}
 	return found
 }

@@ -41,7 +41,7 @@ func TestEachRuleFlagsItsBadExampleAndNotItsGoodOne(t *testing.T) {
 			hazards := hazardsOf(t, compiledExample(t, rule.Name+".bad."+example.Stage, example.Bad))
 			require.Len(t, hazards, 1)
 			assert.Same(t, rule, hazards[0].Rule)
-			assert.Equal(t, strings.Split(example.Bad, "\n")[hazards[0].Place.Line-1], hazards[0].Text.V)
+			assert.Equal(t, strings.Split(example.Bad, "\n")[hazards[0].SourceLine-1], hazards[0].SourceText)
 			assert.NotEmpty(t, hazards[0].Advice)
 		})
 	}

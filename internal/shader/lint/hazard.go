@@ -10,70 +10,57 @@ import (
 
 	"github.com/spvdb/spvdb/internal/base/maybe"
 	"github.com/spvdb/spvdb/internal/shader/finding"
-	"github.com/spvdb/spvdb/internal/shader/reflect"
 	"github.com/spvdb/spvdb/internal/shader/source"
-	spv "github.com/spvdb/spvdb/spvparse"
 )
 
-// Hazard is one finding of a rule, for one entry point. Its strings hold text from the shader, unescaped.
+// Hazard is one finding of a rule, for one entry point. Its strings hold text from the shader,
+// unescaped. It keeps nothing else of its module alive.
 type Hazard struct {
 	Rule     *Rule
-	Severity finding.Severity    // the rule's, or Warning where this finding is less sure
-	Entry    *reflect.EntryPoint // nil in a function that is only exported
-	Site
-	Subject string // what it is about, such as a variable's name; may be empty
-	Message string // what is wrong
-	Cause   *Cause // nil when the site says it all
-	Advice  string // what to do
-	// Identity tells this hazard from the module's others. It outlives recompiling, and edits to other lines.
-	Identity string
+	Severity finding.Severity // the rule's, or Warning where this finding is less sure
+	Subject  string           // what it is about, such as a variable's name; may be empty
+	Message  string           // what is wrong
+	finding.Site
+	// These two, and the site's Entry, are unset in a function that is only exported.
+	EntryIndex maybe.Int
+	Stage      string
 }
 
-// Cause is the instruction that makes a hazard one.
-type Cause struct {
-	Site
-	Message string
+// reported is a hazard that has no identity yet.
+type reported struct {
+	Hazard
+	line source.Place
 }
 
-// Site is an instruction, and where it came from.
-type Site struct {
-	Position int
-	Opcode   spv.Opcode
-	Function string // the name in the source; "" outside functions, and an id such as %12 for a function with none
-	Place    source.Place
-	Text     maybe.Value[string] // the line at Place
-}
-
-func (h *Hazard) entryIndex() int {
-	if h.Entry == nil {
+func (h *reported) entryOrder() int64 {
+	if !h.EntryIndex.Known {
 		return -1
 	}
-	return h.Entry.Index
+	return h.EntryIndex.V
 }
 
 // settle orders hazards, drops those that say the same of one line, and gives the rest their identities.
-func (p *pass) settle(hazards []Hazard) []Hazard {
-	slices.SortStableFunc(hazards, func(a, b Hazard) int {
-		return cmp.Or(cmp.Compare(a.entryIndex(), b.entryIndex()), cmp.Compare(a.Position, b.Position))
+func (p *pass) settle(hazards []reported) (kept []Hazard) {
+	slices.SortStableFunc(hazards, func(a, b reported) int {
+		return cmp.Or(cmp.Compare(a.entryOrder(), b.entryOrder()), cmp.Compare(a.Position.V, b.Position.V))
 	})
 	type statement struct {
 		traits   string
 		place    source.Place
-		position int
+		position int64
 	}
 	seen := map[statement]int{}
 	alike := map[string]int{}
-	kept := hazards[:0]
 	for _, h := range hazards {
 		// Inlining and unrolling make many instructions of one line.
-		key := statement{traits: p.traits(&h), place: h.Place.WholeLine()}
-		if !h.Place.Known() {
-			key.position = h.Position
+		key := statement{traits: p.traits(&h), place: h.line.WholeLine()}
+		if !h.line.Known() {
+			key.position = h.Position.V
 		}
 		if first, repeated := seen[key]; repeated {
 			if h.Severity == finding.Error && kept[first].Severity != finding.Error {
 				h.Identity = kept[first].Identity
-				kept[first] = h
+				kept[first] = h.Hazard
 			}
 			continue
 		}
@@ -81,18 +68,18 @@ func (p *pass) settle(hazards []Hazard) []Hazard {
 		alike[key.traits]++
 		sum := sha256.Sum256([]byte(key.traits + "\x00" + strconv.Itoa(alike[key.traits])))
 		h.Identity = hex.EncodeToString(sum[:8])
-		kept = append(kept, h)
+		kept = append(kept, h.Hazard)
 	}
 	return kept
 }
 
 // traits is what an edit elsewhere leaves alone. Hazards that share them are told apart by their order.
-func (p *pass) traits(h *Hazard) string {
+func (p *pass) traits(h *reported) string {
 	entry := ""
-	if h.Entry != nil {
-		entry = h.Entry.Stage.String() + " " + h.Entry.Name
+	if h.EntryIndex.Known {
+		entry = h.Stage + " " + h.Entry
 	}
-	code := strings.Join(strings.Fields(p.places.Code(h.Place).V), "")
+	code := strings.Join(strings.Fields(p.places.Code(h.line).V), "")
 	return strings.Join([]string{h.Rule.Name, entry, unlessID(h.Function), unlessID(h.Subject), code}, "\x00")
 }
 

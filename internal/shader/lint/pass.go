@@ -2,10 +2,14 @@ package lint
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/spvdb/spvdb/internal/base/maybe"
 	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/shader/flow"
+	"github.com/spvdb/spvdb/internal/shader/needs"
 	"github.com/spvdb/spvdb/internal/shader/reflect"
 	"github.com/spvdb/spvdb/internal/shader/source"
 	"github.com/spvdb/spvdb/internal/shader/symbolic"
@@ -21,29 +25,13 @@ type Analyses interface {
 	SymbolicRun() (*symbolic.Results, error)
 }
 
-// Check runs every rule. Hazards are in order of entry point, then of position.
-func Check(m *reflect.Module, analyses Analyses) ([]Hazard, error) {
-	places, err := analyses.Source()
-	if err != nil {
-		return nil, err
-	}
-	p := &pass{Module: m, analyses: analyses, places: places}
-	for _, rule := range Rules {
-		p.rule = rule
-		if err := rule.check(p); err != nil {
-			return nil, err
-		}
-	}
-	return p.settle(p.hazards), nil
-}
-
 // pass is one run of the rules over a module.
 type pass struct {
 	*reflect.Module
 	analyses Analyses
 	places   *source.Map
 	rule     *Rule
-	hazards  []Hazard
+	hazards  []reported
 }
 
 // diagnostic is what a rule says of a hazard. The rest follows from its instructions.
@@ -60,22 +48,31 @@ type diagnostic struct {
 }
 
 func (p *pass) report(f diagnostic) {
-	h := Hazard{
-		Rule: p.rule, Severity: p.rule.Severity, Site: p.site(f.at, f.place),
-		Subject: f.subject, Message: f.message, Advice: f.advice,
+	h := reported{Hazard: Hazard{Rule: p.rule, Severity: p.rule.Severity, Subject: f.subject, Message: f.message}}
+	h.line = f.place
+	if !h.line.Known() {
+		h.line = p.places.At(f.at.Position())
+	}
+	h.Site = finding.Site{
+		Place:  p.place(f.at, h.line),
+		Change: fmt.Sprintf("%s at instruction %d", p.rule.Name, f.at.Position()), // the same for every entry point
+		Remedy: needs.Remedy{Action: needs.Rewrite},
+		Advice: f.advice,
 	}
 	if f.unsure {
 		h.Severity = finding.Warning
 	}
 	if f.cause != nil {
-		h.Cause = &Cause{Site: p.site(f.cause, source.Place{}), Message: f.because}
+		h.Origin = &finding.Origin{Place: p.place(f.cause, p.places.At(f.cause.Position())), Text: f.because}
 	}
 	entries := []*reflect.EntryPoint{f.entry}
 	if f.entry == nil {
 		entries = p.entriesReaching(p.FunctionAt(f.at.Position()))
 	}
 	for _, entry := range entries {
-		h.Entry = entry
+		if entry != nil {
+			h.Entry, h.EntryIndex, h.Stage = entry.Name, maybe.Number(entry.Index), entry.Stage.String()
+		}
 		p.hazards = append(p.hazards, h)
 	}
 }
@@ -94,18 +91,15 @@ func (p *pass) entriesReaching(f *reflect.Function) []*reflect.EntryPoint {
 	return entries
 }
 
-func (p *pass) site(in *spv.Instruction, place source.Place) Site {
-	s := Site{Position: in.Position(), Opcode: in.Opcode, Place: place}
-	if !place.Known() {
-		s.Place = p.places.At(s.Position)
+func (p *pass) place(in *spv.Instruction, line source.Place) finding.Place {
+	place := finding.Place{Position: maybe.Number(in.Position()), SourceFile: line.File, SourceLine: line.Line}
+	if line.Known() {
+		place.SourceText = strings.Clone(p.places.Text(line).V) // or it would keep the whole source alive
 	}
-	if s.Place.Known() {
-		s.Text = p.places.Text(s.Place)
+	if f := p.FunctionAt(in.Position()); f != nil {
+		place.Function = p.functionName(f)
 	}
-	if f := p.FunctionAt(s.Position); f != nil {
-		s.Function = p.functionName(f)
-	}
-	return s
+	return place
 }
 
 func (p *pass) functionName(f *reflect.Function) string {

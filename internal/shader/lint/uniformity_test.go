@@ -30,8 +30,8 @@ func uniformityHazards(t testing.TB, module []byte) []lint.Hazard {
 
 func flaggedLines(t *testing.T, file string) (lines []string) {
 	for _, h := range uniformityHazards(t, spvtest.Read(t, file)) {
-		lines = append(lines, fmt.Sprint(h.Rule.Name, " ", h.Place.Line))
-		t.Log(filepath.Base(file), h.Place.Line, h.Message, h.Cause, h.Advice)
+		lines = append(lines, fmt.Sprint(h.Rule.Name, " ", h.SourceLine))
+		t.Log(filepath.Base(file), h.SourceLine, h.Message, h.Origin, h.Advice)
 	}
 	return lines
 }

@@ -119,15 +119,6 @@ func LoadBaseline(path string) (*Baseline, error) {
 	return b, nil
 }
 
-// shortestFrom respells a path from dir that leaves it only to come back.
-func shortestFrom(dir, file string) string {
-	if !strings.HasPrefix(file, "../") {
-		return file
-	}
-	onDisk := OnDisk(file)
-	return slashedFrom(dir, filepath.Join(dir, onDisk)) + file[len(onDisk):]
-}
-
 // Text returns the baseline's file. It has one finding to a line, sorted, so that it reads well in a diff.
 func (b *Baseline) Text() ([]byte, error) {
 	var lines [][]byte

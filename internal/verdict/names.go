@@ -36,8 +36,20 @@ func relativeTo(dir string, roots Roots) func(*File) string {
 			prefix = strings.TrimPrefix(slashedFrom(dir, roots.RootDir(f.Root))+"/", "./")
 			prefixes[f.Root] = prefix
 		}
+		if strings.HasSuffix(prefix, "../") { // the root is above dir, so the path may lead back down
+			return shortestFrom(dir, prefix+f.Path)
+		}
 		return prefix + f.Path // not joined: ".." in an archive must not climb out of it
 	}
+}
+
+// shortestFrom respells a path from dir that leaves it only to come back.
+func shortestFrom(dir, file string) string {
+	if !strings.HasPrefix(file, "../") {
+		return file
+	}
+	onDisk := OnDisk(file)
+	return slashedFrom(dir, filepath.Join(dir, onDisk)) + file[len(onDisk):]
 }
 
 func slashedFrom(dir, target string) string {

@@ -95,7 +95,4 @@ func (r *Result) PolicyFile() *File {
 }
 
 // Relative returns a function that gives a file's path from dir, with forward slashes.
-func (r *Result) Relative(dir string) func(*File) string {
-	relative := relativeTo(dir, r.roots)
-	return func(f *File) string { return shortestFrom(dir, relative(f)) }
-}
+func (r *Result) Relative(dir string) func(*File) string { return relativeTo(dir, r.roots) }

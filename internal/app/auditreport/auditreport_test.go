@@ -170,6 +170,7 @@ func TestPathsResolveFromTheTopOfTheRepository(t *testing.T) {
 }
 
 func TestANameStaysWithinItsAnnotation(t *testing.T) {
+	t.Chdir(t.TempDir())
 	run := start(t, 1)
 	run.Module(provenance.File{Root: ".", Path: "a,b::%0A\n##vso[c].spv"}, 1).Needs([]needs.Need{capability("Float64")}, "")
 	lines := strings.Split(written(t, run.Finish(), auditreport.Options{Format: auditreport.GitHub}), "\n")

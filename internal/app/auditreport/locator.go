@@ -2,6 +2,7 @@ package auditreport
 
 import (
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,7 +13,7 @@ import (
 	"github.com/spvdb/spvdb/internal/verdict"
 )
 
-// location is a file that exists, by its path from the repository. The line is 0 in a binary file.
+// location is a file, by its path from the repository. The line is 0 in a binary file.
 type location struct {
 	file string
 	line int
@@ -21,6 +22,7 @@ type location struct {
 // locator finds the files that a CI service should show findings in.
 type locator struct {
 	here, repository string
+	inCheckout       bool // else the sources need not be at hand
 	relative         func(*provenance.File) string
 	policy           *provenance.File
 	sources          map[sourceKey]string // empty for one that is not in the repository
@@ -30,18 +32,18 @@ type sourceKey struct{ moduleDir, name string }
 
 func newLocator(r *verdict.Result) locator {
 	here := fspath.Real(".")
-	repository := repositoryOf(here)
-	return locator{here, repository, r.Relative(repository), r.PolicyFile(), map[sourceKey]string{}}
+	repository, inCheckout := repositoryOf(here)
+	return locator{here, repository, inCheckout, r.Relative(repository), r.PolicyFile(), map[sourceKey]string{}}
 }
 
 // repositoryOf returns the top of the Git checkout that dir is in, or else dir.
-func repositoryOf(dir string) string {
+func repositoryOf(dir string) (top string, found bool) {
 	for around := range fspath.Ancestry(dir) {
 		if _, err := os.Lstat(filepath.Join(around, ".git")); err == nil {
-			return around
+			return around, true
 		}
 	}
-	return dir
+	return dir, false
 }
 
 func (l locator) absolute(file string) string {
@@ -128,6 +130,10 @@ func (l locator) findSource(moduleDir, name string) string {
 				return file
 			}
 		}
+	}
+	hasDrive := strings.Contains(name, ":")
+	if !l.inCheckout && filepath.IsLocal(name) && !hasDrive {
+		return path.Clean(name)
 	}
 	return ""
 }

@@ -121,7 +121,7 @@ func describe(f verdict.Finding, withLack bool) string {
 	if f.Pipeline != "" && f.VUID != "" {
 		detail += " [" + f.VUID + "]"
 	}
-	return strings.Trim(whereIs(f)+": "+detail, ": ")
+	return render.Join(": ", whereIs(f), strings.Trim(detail, ": "))
 }
 
 func (p printer) fixed(r *verdict.Result, all bool) {

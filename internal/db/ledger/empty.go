@@ -5,13 +5,11 @@ import (
 	"os"
 
 	"github.com/spvdb/spvdb/internal/base/fspath"
-	"github.com/spvdb/spvdb/internal/db/sqlite"
 )
 
 // HoldsModules reports whether a path in a scope gave any module, pipeline or error, under its own
 // name or through a link to a folder.
 func (l *Ledger) HoldsModules(s *Scope, within string) (bool, error) {
-	const query = `SELECT EXISTS (SELECT 1 FROM _inputs WHERE digest <> 0 AND ` + under + `)`
 	places := []string{within}
 	for _, link := range s.Met {
 		if fspath.Covers(within, link.Name) {
@@ -19,7 +17,7 @@ func (l *Ledger) HoldsModules(s *Scope, within string) (bool, error) {
 		}
 	}
 	for _, place := range places {
-		if holds, err := sqlite.Get[bool](l.conn, query, underArgs(s.Root, place)...); holds || err != nil {
+		if holds, err := l.holdsModules(s.Root, place); holds || err != nil {
 			return holds, err
 		}
 	}

@@ -123,15 +123,20 @@ func (l *Ledger) snapshots(shared *allowance) (all []*snapshot, err error) {
 		return nil, err
 	}
 	for _, root := range roots {
-		scopes, err := l.Scopes(root)
+		s, err := l.snapshotOf(root, shared)
 		if err != nil {
 			return nil, err
 		}
-		_, err = os.Stat(root.Dir)
-		present := !errors.Is(err, fs.ErrNotExist)
-		all = append(all, &snapshot{Ledger: l, root: root, scopes: scopes, present: present, allowance: shared})
+		all = append(all, s)
 	}
 	return all, nil
+}
+
+func (l *Ledger) snapshotOf(root Root, shared *allowance) (*snapshot, error) {
+	_, err := os.Stat(root.Dir)
+	s := &snapshot{Ledger: l, root: root, present: !errors.Is(err, fs.ErrNotExist), allowance: shared}
+	s.scopes, err = l.Scopes(root)
+	return s, err
 }
 
 // compare returns the first difference that no witness has taken in.

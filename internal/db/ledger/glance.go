@@ -11,6 +11,7 @@ import (
 // What a glance may cost, which is little beside opening the database.
 const (
 	glanceInputs  = 64 // a database of no more files is walked whole
+	glanceRoots   = 4  // unless it has more roots
 	glanceSamples = 4  // files from each end of a larger one
 	glanceReads   = 8  // files that are opened because their times say nothing
 	glanceBytes   = 256 << 10
@@ -38,31 +39,47 @@ func (a *allowance) take(name string) bool {
 
 // Glance is [Ledger.CheckFresh] at a small, fixed cost. A [*StaleError] is sure; nil is not.
 func (l *Ledger) Glance(ctx context.Context) error {
-	type size struct{ Inputs, Scopes int }
-	counted, err := sqlite.Get[size](l.conn, `SELECT (SELECT count(*) FROM (SELECT 1 FROM _inputs LIMIT ?1)) AS inputs,
-		(SELECT count(*) FROM (SELECT 1 FROM _scopes LIMIT ?1)) AS scopes`, int64(glanceInputs+1))
-	if err != nil || counted.Scopes > glanceInputs {
-		return err
-	}
-	all, err := l.snapshots(&allowance{glanceReads, glanceBytes})
+	roots, err := l.everyRoot()
 	if err != nil {
 		return err
 	}
-	if counted.Inputs <= glanceInputs {
-		_, err := l.check(ctx, all)
-		return err
-	}
-	var newest *snapshot
-	for _, s := range all {
-		if l.selects(s.root) && (newest == nil || s.root.ID > newest.root.ID) {
-			newest = s
+	var newest Root
+	for _, root := range roots {
+		if l.selects(root) && root.ID > newest.ID {
+			newest = root
 		}
 	}
-	if newest == nil || !newest.present {
-		return nil
+	type size struct{ Inputs, Scopes int }
+	counted, err := sqlite.Get[size](l.conn, `SELECT (SELECT count(*) FROM (SELECT 1 FROM _inputs LIMIT ?1)) AS inputs,
+		(SELECT count(*) FROM (SELECT 1 FROM _scopes WHERE root_id = ?2 LIMIT ?1)) AS scopes`, int64(glanceInputs+1), newest.ID)
+	if err != nil || newest.ID == 0 || counted.Scopes > glanceInputs {
+		return err
 	}
-	others := slices.DeleteFunc(all, func(s *snapshot) bool { return s == newest })
-	return newest.sample(ctx, others)
+	if counted.Inputs > glanceInputs || len(roots) > glanceRoots {
+		return l.glanceAt(ctx, newest)
+	}
+	all, err := l.snapshots(&allowance{glanceReads, glanceBytes})
+	if err == nil {
+		_, err = l.check(ctx, all)
+	}
+	return err
+}
+
+// glanceAt reads the other roots only if this one differs, to see whether one of them is current.
+func (l *Ledger) glanceAt(ctx context.Context, root Root) error {
+	s, err := l.snapshotOf(root, &allowance{glanceReads, glanceBytes})
+	if err != nil || !s.present {
+		return err
+	}
+	if err := s.sample(ctx, nil); !isStale(err) {
+		return err
+	}
+	all, err := l.snapshots(nil)
+	if err != nil {
+		return err
+	}
+	s.allowance = &allowance{glanceReads, glanceBytes}
+	return s.sample(ctx, slices.DeleteFunc(all, func(other *snapshot) bool { return other.root == root }))
 }
 
 // sample compares the first and last few files that held modules.

@@ -74,13 +74,10 @@ func (d *Digest) AddRecord(found container.Found) {
 // Sum returns 0 when nothing was added.
 func (d *Digest) Sum() int64 {
 	if d.records == nil {
-		return d.SumWithoutRecords()
+		return sum(d.state)
 	}
-	return (d.SumWithoutRecords() ^ sum(d.records)) | 1
+	return (sum(d.state) ^ sum(d.records)) | 1
 }
-
-// SumWithoutRecords is the sum that format 1 stored.
-func (d *Digest) SumWithoutRecords() int64 { return sum(d.state) }
 
 func sum(state hash.Hash) int64 {
 	if state == nil {

@@ -12,8 +12,6 @@ import (
 
 	"github.com/spvdb/spvdb/internal/app/activity"
 	"github.com/spvdb/spvdb/internal/base/safetext"
-	"github.com/spvdb/spvdb/internal/db/store"
-	"github.com/spvdb/spvdb/internal/db/tables"
 )
 
 // app is what every command shares: the streams and the database's name.
@@ -21,8 +19,7 @@ type app struct {
 	stdin          *os.File
 	stdout, stderr stream
 	database       string
-	started        bool   // the command line was understood
-	onlySQL        string // all that the command will ask, if that is known
+	started        bool // the command line was understood
 	bar            *progressbar.ProgressBar
 }
 
@@ -74,24 +71,4 @@ func (a *app) activity() *activity.Line {
 		options.Terminal = a.stderr
 	}
 	return activity.New(options)
-}
-
-func (a *app) open(ctx context.Context, path string, writable bool) (*store.Reader, error) {
-	options := store.ReadOptions{Writable: writable, OnlyFor: a.onlySQL, Notify: a.note}
-	return store.OpenReader(ctx, path, tables.Catalog, options)
-}
-
-// read runs use on one state of the database, with a warning if an ingest is unfinished in it.
-func (a *app) read(ctx context.Context, use func(*store.Reader) error) error {
-	db, err := a.open(ctx, a.database, false)
-	if err != nil {
-		return err
-	}
-	defer db.Close()
-	if complete, err := db.Snapshot(); err != nil {
-		return err
-	} else if !complete {
-		a.warn(store.Unfinished)
-	}
-	return use(db)
 }

@@ -92,15 +92,15 @@ func (s *checkFlags) prepare(a *app) (c *check.Check, err error) {
 }
 
 // run checks the shaders, and hands use the result while their database is open.
-func (s *subject) run(ctx context.Context, a *app, c *check.Check, paths []string, use func(*verdict.Result) error) error {
+func (s *corpusFlags) run(ctx context.Context, a *app, c *check.Check, paths []string, use func(*verdict.Result) error) error {
 	if len(paths) > 0 {
-		s.use = c.Use(s.use.Purpose)
+		s.reading.Use = c.Use(s.reading.Use.Purpose)
 	}
 	if err := s.open(ctx, a, paths); err != nil {
 		return err
 	}
 	defer s.db.Close()
-	result, err := c.Run(ctx, check.Corpus{DB: s.db, Fresh: s.fresh})
+	result, err := c.Run(ctx, s.db)
 	if err != nil {
 		return err
 	}

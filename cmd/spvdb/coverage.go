@@ -14,7 +14,7 @@ import (
 
 type coverageOptions struct {
 	checkFlags
-	subject subject
+	corpus  corpusFlags
 	weights string
 	output  coverage.Options
 }
@@ -32,7 +32,7 @@ It exits 1 under --at-least, or if a file could not be read.`,
 		RunE: func(cmd *cobra.Command, paths []string) error { return o.run(cmd, a, paths) },
 	}
 	o.addFlags(cmd)
-	o.subject.addFlags(cmd)
+	o.corpus.addFlags(cmd)
 	o.Spec = specFlag(cmd)
 	formatFlag(cmd, &o.output.Format, coverage.Formats...)
 	fileFlag(cmd, &o.weights, "weights", "a CSV `file` with each target's name and share of players")
@@ -64,9 +64,9 @@ func (o *coverageOptions) run(cmd *cobra.Command, a *app, paths []string) error 
 	}
 	gatherer := coverage.NewGatherer(targets)
 	c.Keep = gatherer.Add
-	o.subject.use.Purpose = load.NeedsOnly
-	o.output.All = o.subject.verbose
-	return o.subject.run(cmd.Context(), a, c, paths, func(result *verdict.Result) error {
+	o.corpus.reading.Use.Purpose = load.NeedsOnly
+	o.output.All = o.corpus.verbose
+	return o.corpus.run(cmd.Context(), a, c, paths, func(result *verdict.Result) error {
 		reach := gatherer.Coverage(result, weights)
 		err := reach.Write(a.stdout, o.output)
 		return conclude(reach.Passed(o.output.AtLeast), err)

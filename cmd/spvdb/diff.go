@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,12 +15,11 @@ import (
 	"github.com/spvdb/spvdb/internal/app/corpus"
 	"github.com/spvdb/spvdb/internal/app/diff"
 	"github.com/spvdb/spvdb/internal/base/render"
-	"github.com/spvdb/spvdb/internal/db/store"
 	"github.com/spvdb/spvdb/internal/db/update"
 )
 
 type diffOptions struct {
-	reading update.Options
+	corpus  corpusFlags
 	format  string
 	gates   []diff.Gate
 	verbose bool
@@ -32,14 +32,16 @@ func newDiff(a *app) *cobra.Command {
 		Short: "Compare two builds, each a database, a directory or one file",
 		Long: `Matches files by path, follows renamed ones, and shows what was added, removed and changed, the requirements
 gained and lost, changes to bindings, layouts and interfaces, new hazards, and changes in cost and size.
-Differences exit 0 unless --fail-on names them. An unreadable file exits 1.`,
+Differences exit 0 unless --fail-on names them. An unreadable file exits 1.
+--fail-on does not pass a new database that is stale.`,
 		Example: `  spvdb diff release-1.db release-2.db
   spvdb diff blur-before.spv blur.spv
   spvdb diff old/ new/ --format markdown --fail-on new-requirement,new-hazard,growth=5%`,
 		Args: cobra.ExactArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error { return o.run(cmd.Context(), a, args) },
 	}
-	readingFlags(cmd, &o.reading)
+	readingFlags(cmd, &o.corpus.reading)
+	o.corpus.addStaleFlag(cmd)
 	formatFlag(cmd, &o.format, "text", "markdown", "json")
 	cmd.Flags().BoolVarP(&o.verbose, "verbose", "v", false, "list every difference")
 	cmd.Flags().Var(&parsed{"conditions", "", func(text string) error {
@@ -55,20 +57,20 @@ Differences exit 0 unless --fail-on names them. An unreadable file exits 1.`,
 }
 
 // open also reports whether the path is one file of shaders: a module, or something that holds modules.
-func (o *diffOptions) open(ctx context.Context, a *app, path string) (db *store.Reader, isFile bool, err error) {
+func (o *diffOptions) open(ctx context.Context, a *app, path string) (db corpus.Corpus, isFile bool, err error) {
 	info, err := os.Stat(path)
 	if err != nil {
-		return nil, false, err
+		return db, false, err
 	}
 	isFile = !info.IsDir()
 	if isFile && isDatabase(path) {
-		db, err = a.open(ctx, path, false)
+		db, err = o.corpus.openStored(ctx, a, path)
 		return db, false, err
 	}
-	o.reading.Events = update.Events{Progress: a.progress, Notice: a.note}
-	db, summary, err := corpus.Open(ctx, []string{path}, o.reading)
+	o.corpus.reading.Events = update.Events{Progress: a.progress, Notice: a.note}
+	db, summary, err := corpus.OfPaths(ctx, []string{path}, o.corpus.reading)
 	if err == nil && isFile && summary.Files+summary.Unreadable == 0 {
-		return nil, false, errors.Join(fmt.Errorf("%s is no database, and holds no SPIR-V", path), db.Close())
+		return db, false, errors.Join(fmt.Errorf("%s is no database, and holds no SPIR-V", path), db.Close())
 	}
 	return db, isFile, err
 }
@@ -87,7 +89,7 @@ func isDatabase(path string) bool {
 }
 
 func (o *diffOptions) run(ctx context.Context, a *app, paths []string) (err error) {
-	var builds [2]*store.Reader
+	var builds [2]corpus.Corpus
 	var isFile [2]bool
 	for i, path := range paths {
 		builds[i], isFile[i], err = o.open(ctx, a, path)
@@ -118,5 +120,9 @@ func (o *diffOptions) run(ctx context.Context, a *app, paths []string) (err erro
 			passed = false
 		}
 	}
+	if passed && len(o.gates) > 0 {
+		return cmp.Or(builds[1].RequireFresh(ctx), err) // the old side may well differ from the disk
+	}
+	builds[1].WarnIfStale(ctx, a.warn)
 	return conclude(passed, err)
 }

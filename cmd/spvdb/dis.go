@@ -15,6 +15,7 @@ func newDis(a *app) *cobra.Command {
 	var (
 		options    spvparse.DisassembleOptions
 		withSource bool
+		flags      corpusFlags
 	)
 	cmd := &cobra.Command{
 		Use:   "dis X",
@@ -25,7 +26,7 @@ func newDis(a *app) *cobra.Command {
   spvdb dis --raw-id 'game.apk!/assets/sky.spv'`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			found, err := a.findOne(cmd.Context(), args[0])
+			found, err := flags.findOne(cmd.Context(), a, args[0])
 			if err != nil {
 				return err
 			}
@@ -46,6 +47,7 @@ func newDis(a *app) *cobra.Command {
 			return u.DisassembleWithComments(a.stdout, options, sourceComments(places))
 		},
 	}
+	flags.addStoredFlags(cmd)
 	cmd.Flags().BoolVar(&options.RawIDs, "raw-id", false, "write ids as numbers, not as names")
 	cmd.Flags().BoolVar(&withSource, "source", false, "put each source line, as a comment, before its instructions")
 	return cmd

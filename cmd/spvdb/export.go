@@ -19,12 +19,13 @@ or is "all".`,
 		Example: "  spvdb export --format parquet --out lake\n  spvdb export --out lake --relations files,modules,capabilities",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			db, err := a.open(cmd.Context(), a.database, false)
+			db, err := new(corpusFlags).openStored(cmd.Context(), a, a.database)
 			if err != nil {
 				return err
 			}
 			defer db.Close()
-			summary, err := export.Parquet(cmd.Context(), db, out, options)
+			db.WarnIfStale(cmd.Context(), a.warn)
+			summary, err := export.Parquet(cmd.Context(), db.Reader, out, options)
 			if err == nil {
 				a.say("wrote %s of %s to %s", render.Count(summary.Rows, "row"), render.Count(summary.Relations, "relation"), out)
 			}

@@ -13,8 +13,9 @@ import (
 )
 
 type extractOptions struct {
-	out string
-	all bool
+	corpus corpusFlags
+	out    string
+	all    bool
 }
 
 func newExtract(a *app) *cobra.Command {
@@ -34,9 +35,9 @@ func newExtract(a *app) *cobra.Command {
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if info, err := os.Stat(o.out); len(args) != 1 || err == nil && info.IsDir() || o.out != "" && os.IsPathSeparator(o.out[len(o.out)-1]) {
-				return a.find(cmd.Context(), func(f locate.Finder) error { return o.intoFolder(cmd.Context(), a, f, args) })
+				return o.corpus.find(cmd.Context(), a, func(f locate.Finder) error { return o.intoFolder(cmd.Context(), a, f, args) })
 			}
-			m, err := a.findOne(cmd.Context(), args[0])
+			m, err := o.corpus.findOne(cmd.Context(), a, args[0])
 			switch {
 			case err != nil:
 			case o.out != "" && o.out != "-":
@@ -49,6 +50,7 @@ func newExtract(a *app) *cobra.Command {
 			return err
 		},
 	}
+	o.corpus.addStoredFlags(cmd)
 	cmd.Flags().StringVarP(&o.out, "out", "o", "", "the file or folder to write (`path`)")
 	cmd.Flags().BoolVar(&o.all, "all", false, "extract every file of the database")
 	return cmd

@@ -14,7 +14,7 @@ import (
 // gate is a command that prints findings and fails on errors.
 type gate struct {
 	checkFlags
-	subject        subject
+	corpus         corpusFlags
 	output         auditreport.Options
 	by             string
 	writeBaseline  string
@@ -23,7 +23,7 @@ type gate struct {
 }
 
 func (g *gate) addGateFlags(cmd *cobra.Command) {
-	g.subject.addFlags(cmd)
+	g.corpus.addFlags(cmd)
 	g.addBaselineFlag(cmd)
 	g.Spec = specFlag(cmd)
 	g.addVerdictFlags(cmd)
@@ -58,8 +58,8 @@ func (g *gate) run(cmd *cobra.Command, a *app, paths []string) error {
 	if c.Baseline != nil {
 		c.Baseline.SetScope(paths)
 	}
-	g.subject.use.Purpose = load.NeedsOnly
-	return g.subject.run(cmd.Context(), a, c, paths, func(result *verdict.Result) error {
+	g.corpus.reading.Use.Purpose = load.NeedsOnly
+	return g.corpus.run(cmd.Context(), a, c, paths, func(result *verdict.Result) error {
 		if g.writeBaseline != "" {
 			if err := saveBaseline(a, g.baselineTarget(), c.Baseline); err != nil {
 				return err
@@ -72,7 +72,7 @@ func (g *gate) run(cmd *cobra.Command, a *app, paths []string) error {
 func (g *gate) conclude(a *app, result *verdict.Result) error {
 	result.FixedFails, result.WarningsFail = g.failOnFixed, g.failOnWarnings
 	g.output.ByFile = g.by == "file"
-	g.output.All = g.subject.verbose
+	g.output.All = g.corpus.verbose
 	g.output.Version = programVersion()
 	g.output.Warn = a.warn
 	err := auditreport.Write(g.findingsWriter(a), result, g.output)

@@ -12,6 +12,7 @@ import (
 )
 
 type layoutOptions struct {
+	corpus   corpusFlags
 	format   string
 	limits   reflect.Limits
 	settings *specialize.Settings
@@ -30,6 +31,7 @@ padding and a compile-time check of every offset and size. The C is good as C++ 
 		RunE:    func(cmd *cobra.Command, names []string) error { return o.run(cmd.Context(), a, names) },
 	}
 	o.settings = specFlag(cmd)
+	o.corpus.addStoredFlags(cmd)
 	formatFlag(cmd, &o.format, "c", "rust")
 	typeLimitFlags(cmd, &o.limits.TypeDepth, &o.limits.Members)
 	return cmd
@@ -41,7 +43,7 @@ func (o *layoutOptions) run(ctx context.Context, a *app, names []string) error {
 		language = layout.Rust
 	}
 	file := layout.NewFile(language)
-	err := a.find(ctx, func(finder locate.Finder) error {
+	err := o.corpus.find(ctx, a, func(finder locate.Finder) error {
 		for _, name := range names {
 			found, err := finder.Find(ctx, name)
 			if err != nil {

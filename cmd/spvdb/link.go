@@ -41,6 +41,7 @@ push constant ranges. Every entry point of a module is a stage, unless X#ENTRY p
 	o.Spec = specFlag(cmd)
 	o.addFlags(cmd)
 	o.addBaselineFlag(cmd)
+	o.corpus.addStoredFlags(cmd)
 	o.addVerdictFlags(cmd)
 	typeLimitFlags(cmd, &o.limits.TypeDepth, &o.limits.Members)
 	return cmd
@@ -53,7 +54,7 @@ func (o *linkOptions) link(ctx context.Context, a *app, args []string) error {
 		return err
 	}
 	modules := make([]verdict.Linked, len(args))
-	err = a.find(ctx, func(finder locate.Finder) (err error) {
+	err = o.corpus.find(ctx, a, func(finder locate.Finder) (err error) {
 		for i := 0; i < len(args) && err == nil; i++ {
 			modules[i], err = o.open(ctx, finder, args[i])
 		}
@@ -67,7 +68,7 @@ func (o *linkOptions) link(ctx context.Context, a *app, args []string) error {
 		return err
 	}
 	o.output.Linked = pipeline
-	o.subject.verbose = true
+	o.corpus.verbose = true
 	return o.conclude(a, result)
 }
 

@@ -4,24 +4,24 @@ import (
 	"context"
 	"os"
 
+	"github.com/spvdb/spvdb/internal/app/corpus"
 	"github.com/spvdb/spvdb/internal/app/locate"
-	"github.com/spvdb/spvdb/internal/db/store"
 	"github.com/spvdb/spvdb/internal/input/container"
 )
 
-const moduleHelp = `X is a path in the database, a file on disk, a prefix of the SHA-256, or the end of a path in the database.`
+const moduleHelp = `X is a file on disk, a path in the database, a prefix of the SHA-256, or the end of a path in the database.`
 
 // find runs use with a finder. Files on disk need no database.
-func (a *app) find(ctx context.Context, use func(locate.Finder) error) error {
-	if _, err := os.Stat(a.database); err != nil {
-		_, absent := a.open(ctx, a.database, false)
+func (c *corpusFlags) find(ctx context.Context, a *app, use func(locate.Finder) error) error {
+	if _, err := os.Stat(a.database); err != nil && !c.Build.Known {
+		_, absent := c.openStored(ctx, a, a.database)
 		return use(locate.Finder{NoDB: absent})
 	}
-	return a.read(ctx, func(db *store.Reader) error { return use(locate.Finder{DB: db, Notify: a.warn}) })
+	return c.read(ctx, a, func(db corpus.Corpus) error { return use(locate.Finder{DB: db, Notify: a.warn}) })
 }
 
-func (a *app) findOne(ctx context.Context, x string) (m locate.Module, err error) {
-	err = a.find(ctx, func(f locate.Finder) error {
+func (c *corpusFlags) findOne(ctx context.Context, a *app, x string) (m locate.Module, err error) {
+	err = c.find(ctx, a, func(f locate.Finder) error {
 		m, err = f.Find(ctx, x)
 		return err
 	})

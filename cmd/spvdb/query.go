@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/spvdb/spvdb/internal/app/activity"
+	"github.com/spvdb/spvdb/internal/app/corpus"
 	"github.com/spvdb/spvdb/internal/base/render"
 	"github.com/spvdb/spvdb/internal/base/sqltext"
 	"github.com/spvdb/spvdb/internal/base/textfile"
@@ -85,14 +86,15 @@ func (o *queryOptions) run(ctx context.Context, a *app, arg string) error {
 	}
 	out := a.activity()
 	defer out.Stop()
-	answer := func(db *store.Reader) error {
+	answer := func(db corpus.Corpus) error {
+		db.WarnIfStale(ctx, a.warn)
 		if err := supply(db); err != nil {
 			return err
 		}
 		if sqltext.Mentions(q.SQL, "stage_groups") {
 			o.findings.declareStages(a, db)
 		}
-		out.Start(activity.OfQuery(db))
+		out.Start(activity.OfQuery(db.Reader))
 		if err := q.Run(ctx, db, arguments, render.New(o.format, out, a.width())); err != nil {
 			return err
 		}
@@ -104,12 +106,12 @@ func (o *queryOptions) run(ctx context.Context, a *app, arg string) error {
 		return err
 	}
 	if o.write {
-		return a.write(ctx, answer)
+		return o.findings.corpus.write(ctx, a, answer)
 	}
-	a.onlySQL = q.SQL
+	o.findings.corpus.OnlyFor = q.SQL
 	// The driver cannot be interrupted between two rows, and a reader has nothing to clean up.
 	done := make(chan error, 1)
-	go func() { done <- a.read(ctx, answer) }()
+	go func() { done <- o.findings.corpus.read(ctx, a, answer) }()
 	select {
 	case err := <-done:
 		return err
@@ -118,8 +120,9 @@ func (o *queryOptions) run(ctx context.Context, a *app, arg string) error {
 	}
 }
 
-func (a *app) write(ctx context.Context, use func(*store.Reader) error) error {
-	db, err := a.open(ctx, a.database, true)
+func (c *corpusFlags) write(ctx context.Context, a *app, use func(corpus.Corpus) error) error {
+	c.Writable = true
+	db, err := c.openStored(ctx, a, a.database)
 	if err != nil {
 		return err
 	}

@@ -22,7 +22,7 @@ var pageKind = outfile.Kind{Name: "an HTML page", Extensions: []string{".html", 
 
 type reportOptions struct {
 	checkFlags
-	subject    subject
+	corpus     corpusFlags
 	out, title string
 }
 
@@ -47,13 +47,13 @@ Hazards are shown for up to 5,000 modules. With --lint they are shown for any nu
 				return err
 			}
 			write := func(result *verdict.Result) error { return o.write(cmd.Context(), a, target, result) }
-			return o.subject.run(cmd.Context(), a, c, paths, write)
+			return o.corpus.run(cmd.Context(), a, c, paths, write)
 		},
 	}
 	o.addFlags(cmd)
 	o.addBaselineFlag(cmd)
 	o.addLintFlag(cmd)
-	o.subject.addFlags(cmd)
+	o.corpus.addFlags(cmd)
 	cmd.Flags().StringVar(&o.title, "title", "", "what the page is called (default the roots)")
 	cmd.Flags().StringVarP(&o.out, "out", "o", "", "the `file` to write; - is standard output")
 	_ = cmd.MarkFlagRequired("out")
@@ -66,7 +66,7 @@ func (o *reportOptions) write(ctx context.Context, a *app, target outfile.Target
 		return err
 	}
 	page := report.Report{
-		DB:      o.subject.db,
+		DB:      o.corpus.db,
 		Audit:   result,
 		Lint:    hazards,
 		Title:   o.title,
@@ -91,5 +91,5 @@ func (o *reportOptions) hazardsBeside(ctx context.Context, audit *verdict.Result
 	if err != nil {
 		return nil, err
 	}
-	return c.RunAgain(ctx, o.subject.db)
+	return c.RunAgain(ctx, o.corpus.db)
 }

@@ -10,10 +10,10 @@ import (
 )
 
 func newRequirements(a *app) *cobra.Command {
-	var s subject
+	var s corpusFlags
 	var format string
 	var inspector check.Inspector
-	s.use.Purpose = load.NeedsOnly
+	s.reading.Use.Purpose = load.NeedsOnly
 	cmd := &cobra.Command{
 		Use:   "requirements [PATH...]",
 		Short: "Show what the shaders need of a device",
@@ -22,13 +22,13 @@ creation, each with how many shaders need it. It reads the database or, given pa
 		Example: "  spvdb requirements\n  spvdb requirements --format profile > our-profile.json",
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			if len(paths) > 0 {
-				s.use.Inspect = inspector.Hook()
+				s.reading.Use.Inspect = inspector.Hook()
 			}
 			if err := s.open(cmd.Context(), a, paths); err != nil {
 				return err
 			}
 			defer s.db.Close()
-			r, err := requirements.Of(cmd.Context(), s.db, s.fresh, &inspector)
+			r, err := requirements.Of(cmd.Context(), s.db.Reader, s.db.Fresh, &inspector)
 			if err != nil {
 				return err
 			}

@@ -22,14 +22,18 @@ func newShell(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if s.DB, err = a.open(cmd.Context(), a.database, write); err != nil {
+			findings.corpus.Writable = write
+			db, err := findings.corpus.openStored(cmd.Context(), a, a.database)
+			if err != nil {
 				return err
 			}
-			defer s.DB.Close()
-			if err := supply(s.DB); err != nil {
+			defer db.Close()
+			db.WarnIfStale(cmd.Context(), a.warn)
+			if err := supply(db); err != nil {
 				return err
 			}
-			findings.declareStages(a, s.DB)
+			findings.declareStages(a, db)
+			s.DB = db.Reader
 			s.Interactive = isTerminal(a.stdin) && isTerminal(a.stdout)
 			if err := s.Run(cmd.Context()); err != nil || !write {
 				return err

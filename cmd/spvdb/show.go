@@ -9,6 +9,7 @@ import (
 
 func newShow(a *app) *cobra.Command {
 	var format string
+	var flags corpusFlags
 	limits := reflect.DefaultLimits
 	cmd := &cobra.Command{
 		Use:     "show X",
@@ -19,7 +20,7 @@ func newShow(a *app) *cobra.Command {
 	}
 	settings := specFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		found, err := a.findOne(cmd.Context(), args[0])
+		found, err := flags.findOne(cmd.Context(), a, args[0])
 		if err != nil {
 			return err
 		}
@@ -35,6 +36,7 @@ func newShow(a *app) *cobra.Command {
 		}
 		return show.Text(a.stdout, found.Path, m)
 	}
+	flags.addStoredFlags(cmd)
 	formatFlag(cmd, &format, "text", "json")
 	typeLimitFlags(cmd, &limits.TypeDepth, &limits.Members)
 	return cmd

@@ -3,20 +3,22 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/spvdb/spvdb/internal/app/corpus"
 	"github.com/spvdb/spvdb/internal/app/stats"
 	"github.com/spvdb/spvdb/internal/base/render"
-	"github.com/spvdb/spvdb/internal/db/store"
 )
 
 func newStats(a *app) *cobra.Command {
 	var format string
+	var flags corpusFlags
 	cmd := &cobra.Command{
 		Use:     "stats",
 		Short:   "Show an overview of the corpus",
 		Example: "  spvdb stats",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return a.read(cmd.Context(), func(db *store.Reader) error {
+			return flags.read(cmd.Context(), a, func(db corpus.Corpus) error {
+				db.WarnIfStale(cmd.Context(), a.warn)
 				overview, err := stats.Of(cmd.Context(), db)
 				if err != nil {
 					return err
@@ -28,6 +30,7 @@ func newStats(a *app) *cobra.Command {
 			})
 		},
 	}
+	flags.addStoredFlags(cmd)
 	formatFlag(cmd, &format, "text", "json")
 	return cmd
 }

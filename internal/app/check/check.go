@@ -6,8 +6,8 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/spvdb/spvdb/internal/app/corpus"
 	"github.com/spvdb/spvdb/internal/db/load"
-	"github.com/spvdb/spvdb/internal/db/store"
 	"github.com/spvdb/spvdb/internal/input/provenance"
 	"github.com/spvdb/spvdb/internal/policy"
 	"github.com/spvdb/spvdb/internal/shader/finding"
@@ -75,16 +75,16 @@ func (c *Check) Use(least load.Purpose) load.Use {
 }
 
 // Run checks a corpus, on one snapshot that stays open.
-func (c *Check) Run(ctx context.Context, corpus Corpus) (result *verdict.Result, err error) {
-	err = Guarded(ctx, corpus.DB, corpus.Fresh, func() error {
-		result, err = c.RunAgain(ctx, corpus.DB)
+func (c *Check) Run(ctx context.Context, db corpus.Corpus) (result *verdict.Result, err error) {
+	err = db.Guarded(ctx, func() error {
+		result, err = c.RunAgain(ctx, db)
 		return err
 	})
 	return result, err
 }
 
 // RunAgain checks a database within the snapshot that an earlier check left open.
-func (c *Check) RunAgain(ctx context.Context, db *store.Reader) (*verdict.Result, error) {
+func (c *Check) RunAgain(ctx context.Context, db corpus.Corpus) (*verdict.Result, error) {
 	run, err := c.start(db)
 	if err != nil {
 		return nil, err
@@ -108,7 +108,7 @@ func (c *Check) RunAgain(ctx context.Context, db *store.Reader) (*verdict.Result
 	return run.Finish(), nil
 }
 
-func (c *Check) start(db *store.Reader) (*verdict.Run, error) {
+func (c *Check) start(db corpus.Corpus) (*verdict.Run, error) {
 	aliases, err := db.Aliases()
 	if err != nil {
 		return nil, err
@@ -123,7 +123,7 @@ func (c *Check) start(db *store.Reader) (*verdict.Run, error) {
 	return run, err
 }
 
-func (c *Check) checkModules(ctx context.Context, db *store.Reader, run *verdict.Run) error {
+func (c *Check) checkModules(ctx context.Context, db corpus.Corpus, run *verdict.Run) error {
 	var decoder needs.Decoder
 	return c.inspector.EachFile(ctx, db, func(f provenance.File, m Module) {
 		if m.ID == 0 {

@@ -5,13 +5,11 @@ import (
 	"database/sql/driver"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
+	"github.com/spvdb/spvdb/internal/app/corpus"
 	"github.com/spvdb/spvdb/internal/db/relation"
-	"github.com/spvdb/spvdb/internal/db/store"
 	"github.com/spvdb/spvdb/internal/input/provenance"
-	"github.com/spvdb/spvdb/internal/input/scan"
 	"github.com/spvdb/spvdb/internal/policy"
 	"github.com/spvdb/spvdb/internal/shader/analysis"
 	"github.com/spvdb/spvdb/internal/shader/link"
@@ -20,16 +18,16 @@ import (
 )
 
 // declaredIn finds the pipelines of a run's policy among the files.
-func declaredIn(db *store.Reader, run *verdict.Run) ([]verdict.DeclaredPipeline, error) {
+func declaredIn(db corpus.Corpus, run *verdict.Run) ([]verdict.DeclaredPipeline, error) {
 	if len(run.Policy().Pipelines) == 0 {
 		return nil, nil
 	}
 	matcher := run.Matcher()
-	err := EachFile(db, func(f provenance.File, moduleID int64, _ []byte, _ string) { matcher.Add(f, moduleID) })
+	err := db.EachNeeds(func(f provenance.File, moduleID int64, _ []byte, _ string) { matcher.Add(f, moduleID) })
 	return matcher.Pipelines(), err
 }
 
-func (c *Check) checkDeclared(ctx context.Context, db *store.Reader, run *verdict.Run) error {
+func (c *Check) checkDeclared(ctx context.Context, db corpus.Corpus, run *verdict.Run) error {
 	declared, err := declaredIn(db, run)
 	if err != nil {
 		return err
@@ -49,26 +47,23 @@ func (c *Check) checkDeclared(ctx context.Context, db *store.Reader, run *verdic
 
 // tableCheck checks the pipelines of one [[pipeline]] table.
 type tableCheck struct {
-	db         *store.Reader
+	db         corpus.Corpus
 	run        *verdict.Run
 	given, own *specialize.Settings
-	stages     map[verdict.DeclaredStage]analysedStages
 }
 
-type analysedStages struct {
-	stages []*link.Stage
-	err    error
-}
+type declaredQueue = stageQueue[verdict.DeclaredStage, verdict.DeclaredStage, []*link.Stage]
 
 func (t *tableCheck) check(ctx context.Context, declared []verdict.DeclaredPipeline) error {
 	const together = 4096
 	allRead := true
 	for page := range slices.Chunk(declared, together) {
-		if err := t.analyse(ctx, page); err != nil {
+		analysed, err := t.analyse(ctx, page)
+		if err != nil {
 			return err
 		}
 		for _, p := range page {
-			read, err := t.checkOne(p)
+			read, err := t.checkOne(p, analysed)
 			if err != nil {
 				return err
 			}
@@ -82,10 +77,13 @@ func (t *tableCheck) check(ctx context.Context, declared []verdict.DeclaredPipel
 }
 
 // checkOne reports whether every stage could be read.
-func (t *tableCheck) checkOne(p verdict.DeclaredPipeline) (bool, error) {
+func (t *tableCheck) checkOne(p verdict.DeclaredPipeline, queue *declaredQueue) (bool, error) {
 	var analysed [][]*link.Stage
 	for _, stage := range p.Stages {
-		found := t.stages[stage]
+		found := queue.results[stage]
+		if stage.ModuleID == 0 {
+			found.err = errors.New("it cannot be read")
+		}
 		if _, isMisfit := errors.AsType[*specialize.ValueError](found.err); isMisfit {
 			return false, fmt.Errorf("%s: %w", stage.String(), found.err)
 		}
@@ -93,7 +91,7 @@ func (t *tableCheck) checkOne(p verdict.DeclaredPipeline) (bool, error) {
 			t.run.Unlinkable(p, stage, found.err)
 			return false, nil //nolint:nilerr // it has become a finding
 		}
-		analysed = append(analysed, found.stages)
+		analysed = append(analysed, found.value)
 	}
 	if _, err := t.run.Declared(p, analysed); err != nil {
 		t.run.Unlinkable(p, p.Stages[0], err)
@@ -101,38 +99,20 @@ func (t *tableCheck) checkOne(p verdict.DeclaredPipeline) (bool, error) {
 	return true, nil
 }
 
-func (t *tableCheck) analyse(ctx context.Context, page []verdict.DeclaredPipeline) error {
-	t.stages = map[verdict.DeclaredStage]analysedStages{}
-	wanted := map[int64][]verdict.DeclaredStage{}
+func (t *tableCheck) analyse(ctx context.Context, page []verdict.DeclaredPipeline) (*declaredQueue, error) {
+	queue := newStageQueue[verdict.DeclaredStage](func(u *analysis.Unit) func(verdict.DeclaredStage) ([]*link.Stage, error) {
+		return func(stage verdict.DeclaredStage) ([]*link.Stage, error) { return stage.Analyse(u, t.given, t.own) }
+	})
 	for _, p := range page {
 		for _, stage := range p.Stages {
-			if _, seen := t.stages[stage]; !seen && stage.ModuleID != 0 {
-				wanted[stage.ModuleID] = append(wanted[stage.ModuleID], stage)
-			}
-			t.stages[stage] = analysedStages{err: errors.New("it cannot be read")}
+			queue.add(stage.ModuleID, stage, stage)
 		}
 	}
-	work := func(id int64, u *analysis.Unit) ([]analysedStages, error) {
-		found := make([]analysedStages, len(wanted[id]))
-		for i, stage := range wanted[id] {
-			found[i].stages, found[i].err = stage.Analyse(u, t.given, t.own)
-		}
-		return found, nil
-	}
-	modules := t.db.ModulesOf(slices.Sorted(maps.Keys(wanted)))
-	for module, err := range (scan.Scan[int64, []analysedStages]{WorkOn: work}).All(ctx, modules) {
-		if err != nil {
-			return err
-		}
-		for i, found := range module.Value {
-			t.stages[wanted[module.Key][i]] = found
-		}
-	}
-	return nil
+	return queue, queue.drain(ctx, t.db)
 }
 
 // DeclareStages lets SQL on this connection pair stages by a policy's pipelines. p may be nil.
-func DeclareStages(db *store.Reader, p *policy.Policy) error {
+func DeclareStages(db corpus.Corpus, p *policy.Policy) error {
 	if p == nil || len(p.Pipelines) == 0 {
 		return nil
 	}

@@ -3,11 +3,11 @@ package check
 import (
 	"database/sql/driver"
 
+	"github.com/spvdb/spvdb/internal/app/corpus"
 	"github.com/spvdb/spvdb/internal/base/maybe"
 	"github.com/spvdb/spvdb/internal/base/safetext"
 	"github.com/spvdb/spvdb/internal/db/relation"
 	"github.com/spvdb/spvdb/internal/db/sqlite"
-	"github.com/spvdb/spvdb/internal/db/store"
 	"github.com/spvdb/spvdb/internal/input/provenance"
 	"github.com/spvdb/spvdb/internal/verdict"
 )
@@ -105,12 +105,12 @@ type Findings struct {
 }
 
 // FindingsOf takes the database that the result came from, while it is open.
-func FindingsOf(db *store.Reader, result *verdict.Result) (Findings, error) {
+func FindingsOf(db corpus.Corpus, result *verdict.Result) (Findings, error) {
 	found := Findings{result, map[provenance.File]maybe.Int{}}
 	for _, findings := range result.ByFile() {
 		found.moduleIDs[*findings[0].File] = maybe.Int{}
 	}
-	err := EachFile(db, func(f provenance.File, moduleID int64, _ []byte, _ string) {
+	err := db.EachNeeds(func(f provenance.File, moduleID int64, _ []byte, _ string) {
 		if _, isWanted := found.moduleIDs[f]; isWanted {
 			found.moduleIDs[f] = maybe.If(moduleID, moduleID != 0)
 		}
@@ -119,7 +119,7 @@ func FindingsOf(db *store.Reader, result *verdict.Result) (Findings, error) {
 }
 
 // Supply gives a connection the relation.
-func (found Findings) Supply(db *store.Reader) error {
+func (found Findings) Supply(db corpus.Corpus) error {
 	fixOf := found.result.Fixer()
 	definition := FindingsRelation()
 	for i, column := range definition.Columns {

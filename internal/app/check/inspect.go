@@ -6,8 +6,8 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/spvdb/spvdb/internal/app/corpus"
 	"github.com/spvdb/spvdb/internal/db/load"
-	"github.com/spvdb/spvdb/internal/db/store"
 	"github.com/spvdb/spvdb/internal/input/provenance"
 	"github.com/spvdb/spvdb/internal/input/scan"
 	"github.com/spvdb/spvdb/internal/shader/analysis"
@@ -74,7 +74,7 @@ func (i *Inspector) keep(moduleID int64, found inspection) {
 	i.modules[moduleID] = found
 }
 
-func (i *Inspector) scanStored(ctx context.Context, db *store.Reader) error {
+func (i *Inspector) scanStored(ctx context.Context, db corpus.Corpus) error {
 	if i.isIdle() || i.hooked {
 		return nil
 	}
@@ -91,12 +91,12 @@ func (i *Inspector) scanStored(ctx context.Context, db *store.Reader) error {
 
 // EachFile visits every row of files. It is an error if there is none, or if a specialization
 // does not suit a module or is in none.
-func (i *Inspector) EachFile(ctx context.Context, db *store.Reader, visit func(provenance.File, Module)) error {
+func (i *Inspector) EachFile(ctx context.Context, db corpus.Corpus, visit func(provenance.File, Module)) error {
 	if err := i.scanStored(ctx, db); err != nil {
 		return err
 	}
 	var slip error
-	err := EachFile(db, func(f provenance.File, moduleID int64, stored []byte, failure string) {
+	err := db.EachNeeds(func(f provenance.File, moduleID int64, stored []byte, failure string) {
 		m := Module{ID: moduleID, Needs: stored, Failure: failure}
 		found := i.modules[moduleID]
 		if found.failure != nil {

@@ -3,13 +3,10 @@ package check
 import (
 	"context"
 	"fmt"
-	"maps"
-	"slices"
 
+	"github.com/spvdb/spvdb/internal/app/corpus"
 	"github.com/spvdb/spvdb/internal/db/pipelines"
-	"github.com/spvdb/spvdb/internal/db/store"
 	"github.com/spvdb/spvdb/internal/input/provenance"
-	"github.com/spvdb/spvdb/internal/input/scan"
 	"github.com/spvdb/spvdb/internal/shader/analysis"
 	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/shader/link"
@@ -18,11 +15,9 @@ import (
 
 // pipelineWalk analyses the stages of the pipelines that a corpus recorded.
 type pipelineWalk struct {
-	db    *store.Reader
+	db    corpus.Corpus
 	visit func(pipelines.Recorded, []error)
-
-	shaders map[shaderKey]analysedShader
-	waiting map[int64][]*link.Stage // for their analysis, by module
+	queue *stageQueue[shaderKey, *link.Stage, *link.Shader]
 }
 
 // shaderKey is what the analysis of a stage depends on.
@@ -31,11 +26,6 @@ type shaderKey struct {
 	bit            link.Stages
 	entry          string
 	specialization string
-}
-
-type analysedShader struct {
-	*link.Shader
-	err error
 }
 
 func keyOf(s *link.Stage) shaderKey {
@@ -47,7 +37,7 @@ func keyOf(s *link.Stage) shaderKey {
 }
 
 // checkPipelines comes before the modules are judged, as it says which of their defaults no longer count.
-func (c *Check) checkPipelines(ctx context.Context, db *store.Reader, run *verdict.Run) error {
+func (c *Check) checkPipelines(ctx context.Context, db corpus.Corpus, run *verdict.Run) error {
 	if !c.Runs(finding.PipelineRules) {
 		return nil
 	}
@@ -71,8 +61,8 @@ func (c *Check) checkPipelines(ctx context.Context, db *store.Reader, run *verdi
 }
 
 // EachPipeline visits every recorded pipeline with its stages analysed, and an error for each that could not be.
-func EachPipeline(ctx context.Context, db *store.Reader, visit func(pipelines.Recorded, []error)) error {
-	p := &pipelineWalk{db: db, visit: visit, shaders: map[shaderKey]analysedShader{}, waiting: map[int64][]*link.Stage{}}
+func EachPipeline(ctx context.Context, db corpus.Corpus, visit func(pipelines.Recorded, []error)) error {
+	p := &pipelineWalk{db: db, visit: visit, queue: newStageQueue[shaderKey](variantsOf)}
 	// A module may have a variant in every page. Finding them first has it read only once.
 	for page, err := range db.Pipelines(pipelines.Specializing) {
 		if err != nil {
@@ -93,14 +83,14 @@ func EachPipeline(ctx context.Context, db *store.Reader, visit func(pipelines.Re
 
 func (p *pipelineWalk) visitPage(ctx context.Context, page []pipelines.Recorded) error {
 	p.enqueue(page)
-	if err := p.analyse(ctx); err != nil {
+	if err := p.queue.drain(ctx, p.db); err != nil {
 		return err
 	}
 	for _, recorded := range page {
 		var failures []error
 		for _, s := range recorded.AllStages() {
-			analysed := p.shaders[keyOf(s)]
-			s.Shader = analysed.Shader
+			analysed := p.queue.results[keyOf(s)]
+			s.Shader = analysed.value
 			if analysed.err != nil {
 				failures = append(failures, fmt.Errorf("%v: %w", s, analysed.err))
 			}
@@ -114,40 +104,16 @@ func (p *pipelineWalk) visitPage(ctx context.Context, page []pipelines.Recorded)
 func (p *pipelineWalk) enqueue(page []pipelines.Recorded) {
 	for _, recorded := range page {
 		for _, s := range recorded.AllStages() {
-			key := keyOf(s)
-			if _, known := p.shaders[key]; !known && s.ModuleID != 0 {
-				p.shaders[key] = analysedShader{}
-				p.waiting[s.ModuleID] = append(p.waiting[s.ModuleID], s)
-			}
+			p.queue.add(s.ModuleID, keyOf(s), s)
 		}
 	}
 }
 
-// analyse reads each module once for all of its stages that are waiting.
-func (p *pipelineWalk) analyse(ctx context.Context) error {
-	wanted := p.waiting
-	p.waiting = map[int64][]*link.Stage{}
-	work := func(id int64, u *analysis.Unit) ([]analysedShader, error) {
-		shaders := make([]analysedShader, len(wanted[id]))
-		var variants link.Variants
-		for i, s := range wanted[id] {
-			shader, err := link.Analyse(u, s)
-			shaders[i] = analysedShader{variants.Share(shader), err}
-		}
-		return shaders, nil
+// variantsOf analyses stages of one module, which share what they have in common.
+func variantsOf(u *analysis.Unit) func(*link.Stage) (*link.Shader, error) {
+	var variants link.Variants
+	return func(s *link.Stage) (*link.Shader, error) {
+		shader, err := link.Analyse(u, s)
+		return variants.Share(shader), err
 	}
-	modules := p.db.ModulesOf(slices.Sorted(maps.Keys(wanted)))
-	for module, err := range (scan.Scan[int64, []analysedShader]{WorkOn: work}).All(ctx, modules) {
-		if err != nil {
-			return err
-		}
-		for i, s := range wanted[module.Key] {
-			if module.Err != nil {
-				p.shaders[keyOf(s)] = analysedShader{err: module.Err}
-			} else {
-				p.shaders[keyOf(s)] = module.Value[i]
-			}
-		}
-	}
-	return nil
 }

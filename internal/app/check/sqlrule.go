@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spvdb/spvdb/internal/app/corpus"
 	"github.com/spvdb/spvdb/internal/base/render"
 	"github.com/spvdb/spvdb/internal/db/advice"
-	"github.com/spvdb/spvdb/internal/db/store"
 	"github.com/spvdb/spvdb/internal/db/tables"
 	"github.com/spvdb/spvdb/internal/input/provenance"
 	"github.com/spvdb/spvdb/internal/policy"
@@ -61,11 +61,11 @@ func argumentText(value driver.Value) string {
 	return render.Text(value)
 }
 
-func (s sqlRule) run(ctx context.Context, db *store.Reader, run *verdict.Run) error {
+func (s sqlRule) run(ctx context.Context, db corpus.Corpus, run *verdict.Run) error {
 	for _, warning := range s.warnings {
 		db.Notify("rule " + s.Name + ": " + warning)
 	}
-	rows := &ruleRows{sqlRule: s, ctx: ctx, db: db, audit: run}
+	rows := &ruleRows{sqlRule: s, db: db, audit: run}
 	if err := s.query.Run(ctx, db, s.arguments, rows); err != nil {
 		return err
 	}
@@ -83,8 +83,7 @@ func (s sqlRule) run(ctx context.Context, db *store.Reader, run *verdict.Run) er
 // ruleRows turns rows into findings, going by the names of their columns.
 type ruleRows struct {
 	sqlRule
-	ctx     context.Context
-	db      *store.Reader
+	db      corpus.Corpus
 	audit   *verdict.Run
 	columns []string
 	seen    map[string]bool
@@ -163,13 +162,15 @@ func (s *ruleRows) filesOf(row ruleRow) (files []provenance.File, err error) {
 	_, hasModule := row.where["module_id"]
 	if hasPath || hasModule {
 		var terms []string
-		var args []any // as database/sql takes them
+		var args []driver.Value
 		for _, column := range slices.Sorted(maps.Keys(row.where)) {
 			terms = append(terms, column+" IS ?")
 			args = append(args, row.where[column])
 		}
-		query := `SELECT coalesce(label, '') AS label, root, path FROM files WHERE ` + strings.Join(terms, " AND ")
-		err = s.db.SQL().SelectContext(s.ctx, &files, query, args...)
+		err = s.db.EachFile(corpus.Listing{Where: strings.Join(terms, " AND "), Args: args}, func(f provenance.File, _ int64) error {
+			files = append(files, f)
+			return nil
+		})
 	}
 	if len(files) == 0 {
 		files = []provenance.File{{Path: row.path}}

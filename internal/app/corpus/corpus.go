@@ -1,4 +1,4 @@
-// Package corpus gives SQL access to shaders on disk that no database holds.
+// Package corpus is the shaders that a command is about: a database, one build of it, or paths on disk.
 package corpus
 
 import (
@@ -13,28 +13,41 @@ import (
 	"github.com/spvdb/spvdb/internal/db/update"
 )
 
-// Open ingests paths into a temporary lean database, which closing removes.
-func Open(ctx context.Context, paths []string, options update.Options) (*store.Reader, update.Summary, error) {
-	return OpenFor(ctx, paths, options, load.Use{})
+// Corpus is what every reading command takes. Its relations, modules, pipelines and roots are
+// those of the selected build alone, so no SQL on it needs a condition of its own.
+type Corpus struct {
+	*store.Reader
+	Fresh bool // it has to match the files on disk
 }
 
-// OpenFor is [Open] for a command that needs fewer relations, or that inspects each module as it is read.
-func OpenFor(ctx context.Context, paths []string, options update.Options, use load.Use) (db *store.Reader, summary update.Summary, err error) {
+// Stored names a corpus in a database.
+type Stored struct {
+	store.ReadOptions
+	AllowStale bool
+}
+
+// Open opens the database at a path.
+func (s Stored) Open(ctx context.Context, database string) (Corpus, error) {
+	db, err := store.OpenReader(ctx, database, tables.Catalog, s.ReadOptions)
+	return Corpus{Reader: db, Fresh: !s.AllowStale}, err
+}
+
+// OfPaths ingests paths into a temporary lean database, which closing removes.
+func OfPaths(ctx context.Context, paths []string, options update.Options) (c Corpus, summary update.Summary, err error) {
 	dir, err := os.MkdirTemp("", "spvdb-")
 	if err != nil {
-		return nil, summary, err
+		return c, summary, err
 	}
 	database := filepath.Join(dir, "spv.db")
 	options.Lean = new(true)
-	use.Purpose = max(use.Purpose, load.Temporary)
-	options.Use = use
+	options.Use.Purpose = max(options.Use.Purpose, load.Temporary)
 	summary, err = update.Run(ctx, database, paths, options)
 	if err == nil {
-		db, err = store.OpenReader(ctx, database, tables.Catalog, store.ReadOptions{Temporary: true})
+		c.Reader, err = store.OpenReader(ctx, database, tables.Catalog, store.ReadOptions{Temporary: true})
 	}
 	if err != nil {
-		return nil, summary, errors.Join(err, os.RemoveAll(dir))
+		return c, summary, errors.Join(err, os.RemoveAll(dir))
 	}
-	db.RemoveOnClose(dir)
-	return db, summary, nil
+	c.RemoveOnClose(dir)
+	return c, summary, nil
 }

@@ -4,9 +4,9 @@ import (
 	"context"
 	"slices"
 
+	"github.com/spvdb/spvdb/internal/app/corpus"
 	"github.com/spvdb/spvdb/internal/base/maybe"
 	"github.com/spvdb/spvdb/internal/base/parallel"
-	"github.com/spvdb/spvdb/internal/db/store"
 	"github.com/spvdb/spvdb/internal/shader/analysis"
 	"github.com/spvdb/spvdb/internal/shader/flow"
 	"github.com/spvdb/spvdb/internal/shader/lint"
@@ -62,11 +62,11 @@ type pair struct {
 }
 
 // compareCode reads the modules of the changed and added files.
-func (d *Diff) compareCode(ctx context.Context, before, after *store.Reader, files builds) error {
+func (d *Diff) compareCode(ctx context.Context, before, after corpus.Corpus, files builds) error {
 	produce := func(_ context.Context, emit parallel.Emit[*pair]) (err error) {
 		for _, path := range slices.Sorted(slices.Values(slices.Concat(d.Changed, d.Added))) {
 			p := &pair{path: path}
-			for side, db := range []*store.Reader{before, after} {
+			for side, db := range []corpus.Corpus{before, after} {
 				f := files[side][path]
 				if f == nil || f.module == 0 {
 					continue

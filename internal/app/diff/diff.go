@@ -4,12 +4,11 @@ package diff
 import (
 	"cmp"
 	"context"
-	"database/sql"
 	"errors"
 	"maps"
 	"slices"
 
-	"github.com/spvdb/spvdb/internal/db/store"
+	"github.com/spvdb/spvdb/internal/app/corpus"
 	"github.com/spvdb/spvdb/internal/input/provenance"
 )
 
@@ -77,17 +76,22 @@ type file struct {
 	failure              string
 }
 
-func readFiles(db *store.Reader) (files []*file, err error) {
+func readFiles(db corpus.Corpus) (files []*file, err error) {
 	if err := db.RequireComplete(); err != nil {
 		return nil, err
 	}
 	// Twenty bytes of each hash tell modules apart, in less room.
-	err = db.Each(`SELECT coalesce(label, ''), root, path, coalesce(module_id, 0), coalesce(code_instruction_count, 0),
-		coalesce(unhex(substr(sha256, 1, 40)), ''), coalesce(unhex(substr(code_hash, 1, 40)), ''), coalesce(error, reflection_error, '')
-		FROM files LEFT JOIN modules USING (module_id)`, func(rows *sql.Rows) error {
-		f := &file{}
-		files = append(files, f)
-		return rows.Scan(&f.Label, &f.Root, &f.Path, &f.module, &f.instructions, &f.sha256, &f.codeHash, &f.failure)
+	var next file
+	listing := corpus.Listing{
+		With: "modules",
+		Columns: `coalesce(code_instruction_count, 0), coalesce(unhex(substr(sha256, 1, 40)), ''),
+			coalesce(unhex(substr(code_hash, 1, 40)), ''), coalesce(error, reflection_error, '')`,
+		Into: []any{&next.instructions, &next.sha256, &next.codeHash, &next.failure},
+	}
+	err = db.EachFile(listing, func(f provenance.File, moduleID int64) error {
+		next.File, next.module = f, moduleID
+		files = append(files, new(next))
+		return nil
 	})
 	return files, err
 }
@@ -123,7 +127,7 @@ func byPath(lists [2][]*file) (keyed builds) {
 }
 
 // Compare matches files by path, and follows those that were renamed.
-func Compare(ctx context.Context, before, after *store.Reader) (*Diff, error) {
+func Compare(ctx context.Context, before, after corpus.Corpus) (*Diff, error) {
 	files, err := readBuilds(before, after)
 	if err != nil {
 		return nil, err
@@ -132,7 +136,7 @@ func Compare(ctx context.Context, before, after *store.Reader) (*Diff, error) {
 }
 
 // CompareFiles is [Compare] for two named files. If each holds one module, those are matched whatever their names.
-func CompareFiles(ctx context.Context, before, after *store.Reader) (*Diff, error) {
+func CompareFiles(ctx context.Context, before, after corpus.Corpus) (*Diff, error) {
 	files, err := readBuilds(before, after)
 	if err != nil {
 		return nil, err
@@ -142,16 +146,16 @@ func CompareFiles(ctx context.Context, before, after *store.Reader) (*Diff, erro
 }
 
 // inBoth reads the two builds at once. If both fail, the error is the old one's.
-func inBoth(before, after *store.Reader, read func(side int, db *store.Reader) error) error {
+func inBoth(before, after corpus.Corpus, read func(side int, db corpus.Corpus) error) error {
 	newErr := make(chan error)
 	go func() { newErr <- read(1, after) }()
 	oldErr := read(0, before)
 	return cmp.Or(oldErr, <-newErr)
 }
 
-func readBuilds(before, after *store.Reader) (keyed builds, err error) {
+func readBuilds(before, after corpus.Corpus) (keyed builds, err error) {
 	var lists [2][]*file
-	err = inBoth(before, after, func(side int, db *store.Reader) (err error) {
+	err = inBoth(before, after, func(side int, db corpus.Corpus) (err error) {
 		lists[side], err = readFiles(db)
 		return err
 	})
@@ -164,7 +168,7 @@ func readBuilds(before, after *store.Reader) (keyed builds, err error) {
 	return byPath(lists), nil
 }
 
-func compare(ctx context.Context, before, after *store.Reader, keyed builds) (*Diff, error) {
+func compare(ctx context.Context, before, after corpus.Corpus, keyed builds) (*Diff, error) {
 	d := &Diff{
 		Added: []string{}, Removed: []string{}, Renamed: []Rename{}, Changed: []string{}, DebugOnly: []string{},
 		Unreadable: []Unreadable{}, Unanalysed: []Unreadable{}, Layout: []Change{}, Costs: []CostChange{}, Hazards: []Hazard{},

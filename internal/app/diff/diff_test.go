@@ -8,13 +8,14 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/spvdb/spvdb/internal/app/corpus"
 	"github.com/spvdb/spvdb/internal/app/diff"
 	"github.com/spvdb/spvdb/internal/testkit/dbtest"
 	. "github.com/spvdb/spvdb/internal/testkit/spvtest"
 )
 
 func compare(t *testing.T, before, after dbtest.DB) *diff.Diff {
-	d, err := diff.Compare(t.Context(), before.Open(), after.Open())
+	d, err := diff.Compare(t.Context(), corpus.Corpus{Reader: before.Open()}, corpus.Corpus{Reader: after.Open()})
 	require.NoError(t, err)
 	return d
 }

@@ -5,7 +5,7 @@ import (
 	"database/sql"
 	"slices"
 
-	"github.com/spvdb/spvdb/internal/db/store"
+	"github.com/spvdb/spvdb/internal/app/corpus"
 	"github.com/spvdb/spvdb/internal/shader/needs"
 	"github.com/spvdb/spvdb/internal/shader/reflect"
 	"github.com/spvdb/spvdb/internal/vulkan"
@@ -91,7 +91,7 @@ func (d *demands) beyond(other *demands) (extra []demand) {
 const limitKind = "limit"
 
 // readDemands returns the demands of the wanted modules, and of the whole build.
-func readDemands(db *store.Reader, wanted map[int64]*demands) (*demands, error) {
+func readDemands(db corpus.Corpus, wanted map[int64]*demands) (*demands, error) {
 	build := &demands{}
 	var id int64
 	var stored sql.RawBytes
@@ -111,11 +111,11 @@ func readDemands(db *store.Reader, wanted map[int64]*demands) (*demands, error) 
 
 // compareRequirements holds a changed file against itself, and an added or removed one against
 // the whole of the other build.
-func (d *Diff) compareRequirements(before, after *store.Reader, keyed builds) error {
+func (d *Diff) compareRequirements(before, after corpus.Corpus, keyed builds) error {
 	alone := [2][]string{d.Removed, d.Added}
 	var modules [2]map[int64]*demands
 	var wholes [2]*demands
-	err := inBoth(before, after, func(i int, db *store.Reader) (err error) {
+	err := inBoth(before, after, func(i int, db corpus.Corpus) (err error) {
 		modules[i] = map[int64]*demands{}
 		for _, path := range slices.Concat(d.Changed, alone[i]) {
 			modules[i][keyed[i][path].module] = &demands{}

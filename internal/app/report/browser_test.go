@@ -17,6 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/spvdb/spvdb/internal/app/check"
+	"github.com/spvdb/spvdb/internal/app/corpus"
 	"github.com/spvdb/spvdb/internal/app/report"
 	"github.com/spvdb/spvdb/internal/policy"
 	"github.com/spvdb/spvdb/internal/shader/finding"
@@ -29,10 +30,10 @@ func pageOf(t *testing.T, db dbtest.DB, policyText string) []byte {
 	require.NoError(t, os.WriteFile(db.Beside("spvdb.toml"), []byte(policyText), 0o666))
 	loaded, err := policy.Load(db.Beside("spvdb.toml"))
 	require.NoError(t, err)
-	r := report.Report{DB: db.Open(), Date: time.Date(2026, 5, 4, 3, 2, 0, 0, time.UTC)}
+	r := report.Report{DB: corpus.Corpus{Reader: db.Open()}, Date: time.Date(2026, 5, 4, 3, 2, 0, 0, time.UTC)}
 	audit, err := check.Prepare(check.Request{Families: finding.AuditRules, Policy: loaded})
 	require.NoError(t, err)
-	r.Audit, err = audit.Run(t.Context(), check.Corpus{DB: r.DB})
+	r.Audit, err = audit.Run(t.Context(), r.DB)
 	require.NoError(t, err)
 	var page bytes.Buffer
 	require.NoError(t, report.Write(t.Context(), &page, r))

@@ -10,10 +10,10 @@ import (
 	"strings"
 
 	"github.com/spvdb/spvdb/internal/app/auditreport"
+	"github.com/spvdb/spvdb/internal/app/corpus"
 	"github.com/spvdb/spvdb/internal/base/parallel"
 	"github.com/spvdb/spvdb/internal/base/render"
 	"github.com/spvdb/spvdb/internal/base/safetext"
-	"github.com/spvdb/spvdb/internal/db/store"
 	"github.com/spvdb/spvdb/internal/input/provenance"
 	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/verdict"
@@ -154,7 +154,7 @@ func newDataWriter(out *bufio.Writer, p *page) *dataWriter {
 	return w
 }
 
-func (w *dataWriter) write(ctx context.Context, db *store.Reader) error {
+func (w *dataWriter) write(ctx context.Context, db corpus.Corpus) error {
 	fmt.Fprint(w.out, `<script type="application/json" id="data">{"shaders":[`)
 	read := func(_ context.Context, emit parallel.Emit[*shader]) error { return eachShader(db, emit) }
 	if err := parallel.Run(ctx, 1, read, func(*shader) {}, w.writeShader); err != nil {

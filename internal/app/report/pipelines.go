@@ -5,7 +5,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/spvdb/spvdb/internal/db/store"
+	"github.com/spvdb/spvdb/internal/app/corpus"
 	"github.com/spvdb/spvdb/internal/input/provenance"
 	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/verdict"
@@ -23,7 +23,7 @@ const recordedPipelines = `SELECT name, kind, coalesce(label, '') AS label, root
 	FROM pipelines p ORDER BY label, root, path, name`
 
 // pipelinesOf lists the recorded pipelines, and any other that has a finding: the faulty ones first.
-func pipelinesOf(ctx context.Context, db *store.Reader, r *verdict.Result) (excerpt[pipeline], error) {
+func pipelinesOf(ctx context.Context, db corpus.Corpus, r *verdict.Result) (excerpt[pipeline], error) {
 	var pipelines []pipeline
 	if err := db.SQL().SelectContext(ctx, &pipelines, recordedPipelines); err != nil {
 		return excerpt[pipeline]{}, err

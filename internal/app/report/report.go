@@ -19,11 +19,11 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/spvdb/spvdb/internal/app/auditreport"
+	"github.com/spvdb/spvdb/internal/app/corpus"
 	"github.com/spvdb/spvdb/internal/app/coverage"
 	"github.com/spvdb/spvdb/internal/app/stats"
 	"github.com/spvdb/spvdb/internal/base/render"
 	"github.com/spvdb/spvdb/internal/base/safetext"
-	"github.com/spvdb/spvdb/internal/db/store"
 	"github.com/spvdb/spvdb/internal/input/provenance"
 	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/verdict"
@@ -40,7 +40,7 @@ var (
 
 // Report is what a page is about. The checks must have run on DB, whose snapshot the page shares.
 type Report struct {
-	DB    *store.Reader
+	DB    corpus.Corpus
 	Audit *verdict.Result
 	// Lint has the hazards, if the audit does not. They are then no part of the verdict.
 	Lint    *verdict.Result

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/spvdb/spvdb/internal/app/check"
+	"github.com/spvdb/spvdb/internal/app/corpus"
 	"github.com/spvdb/spvdb/internal/base/render"
 	"github.com/spvdb/spvdb/internal/db/store"
 	"github.com/spvdb/spvdb/internal/input/provenance"
@@ -48,8 +49,9 @@ type Requirements struct {
 	api vulkan.Version
 }
 
-// Of works out the requirements. With fresh, the roots must not have changed since the ingest.
-func Of(ctx context.Context, db *store.Reader, fresh bool, inspector *check.Inspector) (*Requirements, error) {
+// Of works out the requirements.
+func Of(ctx context.Context, reader *store.Reader, fresh bool, inspector *check.Inspector) (*Requirements, error) {
+	db := corpus.Corpus{Reader: reader, Fresh: fresh}
 	s := solver{ways: map[wayKey]way{}, shapes: map[string]*shape{}, specialized: map[moduleUse]bool{}}
 	collect := func() error {
 		if err := check.EachPipeline(ctx, db, s.collectPipeline); err != nil {
@@ -57,7 +59,7 @@ func Of(ctx context.Context, db *store.Reader, fresh bool, inspector *check.Insp
 		}
 		return inspector.EachFile(ctx, db, s.collect)
 	}
-	if err := check.Guarded(ctx, db, fresh, collect); err != nil {
+	if err := db.Guarded(ctx, collect); err != nil {
 		return nil, err
 	}
 	if s.incomplete > 0 {

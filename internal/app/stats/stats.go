@@ -10,9 +10,9 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/spvdb/spvdb/internal/app/corpus"
 	"github.com/spvdb/spvdb/internal/base/render"
 	"github.com/spvdb/spvdb/internal/base/safetext"
-	"github.com/spvdb/spvdb/internal/db/store"
 )
 
 // Stats is the overview. Bars count files.
@@ -63,7 +63,7 @@ var charts = []struct{ key, title, query string }{
 }
 
 // Of summarises a database.
-func Of(ctx context.Context, db *store.Reader) (*Stats, error) {
+func Of(ctx context.Context, db corpus.Corpus) (*Stats, error) {
 	s := &Stats{Lean: db.Lean, Roots: []string{}}
 	err := db.SQL().GetContext(ctx, s, `SELECT count(module_id) AS files, count(DISTINCT module_id) AS modules, coalesce(sum(module_size), 0) AS bytes,
 		coalesce(sum(instruction_count), 0) AS instructions, count(error) AS unreadable, coalesce(sum(has_debug_info), 0) AS debuginfo

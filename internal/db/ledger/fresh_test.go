@@ -128,7 +128,7 @@ func TestFormat1IsStaleUntilItsPipelinesAreRead(t *testing.T) {
 	const unread = "s/a.bin was read by a release that kept no pipelines"
 	assert.Equal(t, unread, p.staleness())
 	assert.EqualError(t, p.Open().Glance(t.Context()), unread)
-	_, err := p.Open().CheckFiles(t.Context(), []provenance.File{{Root: "s", Path: p.Rows(`SELECT path FROM files`)[0]}})
+	_, err := p.Open().CheckFiles(t.Context(), []provenance.File{{Root: "s", Path: p.Rows(`SELECT path FROM files`)[0]}}, false)
 	require.NoError(t, err, "its module is whole")
 
 	require.NoError(t, os.Rename(p.Beside("s"), p.Beside("away")))
@@ -194,7 +194,7 @@ func TestOneFileIsComparedAlone(t *testing.T) {
 	paths := p.Rows(`SELECT path FROM files ORDER BY 1`)
 	stale := func() (found []string) {
 		for _, path := range paths {
-			if _, err := p.Open().CheckFiles(t.Context(), []provenance.File{{Root: "s", Path: path}}); err != nil {
+			if _, err := p.Open().CheckFiles(t.Context(), []provenance.File{{Root: "s", Path: path}}, false); err != nil {
 				found = append(found, err.Error())
 			}
 		}

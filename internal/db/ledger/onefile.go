@@ -14,19 +14,24 @@ import (
 	"github.com/spvdb/spvdb/internal/input/walk"
 )
 
-// CheckFiles is [Ledger.CheckFresh] for some rows of files alone. No other build speaks for them.
-func (l *Ledger) CheckFiles(ctx context.Context, files []provenance.File) (notices []string, err error) {
+// CheckFiles is [Ledger.CheckFresh] for some rows of files alone. With history, they may differ
+// from the disk where another build has read what is there now.
+func (l *Ledger) CheckFiles(ctx context.Context, files []provenance.File, history bool) (notices []string, err error) {
 	all, err := l.snapshots(nil)
 	if err != nil {
 		return nil, err
 	}
 	var absent []*snapshot
 	for _, s := range all {
+		var others witnesses
+		if history {
+			others = slices.DeleteFunc(slices.Clone(all), func(other *snapshot) bool { return other.root.Label == s.root.Label })
+		}
 		for _, f := range files {
 			if f.Label != safetext.Valid(s.root.Label) || f.Root != safetext.Valid(s.root.Name) {
 				continue
 			}
-			if err := s.checkFile(ctx, f.Path, all); err != nil {
+			if err := s.checkFile(ctx, f.Path, all, others); err != nil {
 				return nil, err
 			}
 			if !s.present && !slices.Contains(absent, s) {
@@ -40,12 +45,12 @@ func (l *Ledger) CheckFiles(ctx context.Context, files []provenance.File) (notic
 	return notices, nil
 }
 
-func (s *snapshot) checkFile(ctx context.Context, path string, all []*snapshot) error {
+func (s *snapshot) checkFile(ctx context.Context, path string, all []*snapshot, others witnesses) error {
 	if !s.present {
-		if err := s.compare(ctx, nil); err != nil {
+		if err := s.compare(ctx, others); err != nil {
 			return err
 		}
-		return s.checkAbsent(all, nil)
+		return s.checkAbsent(all, others)
 	}
 	// The input's own path starts as the row's does, up to a member or an escaped byte.
 	start := path
@@ -59,7 +64,7 @@ func (s *snapshot) checkFile(ctx context.Context, path string, all []*snapshot) 
 		return err
 	}
 	s.modulesOnly = true
-	return s.compareInput(ctx, inputs[0], nil)
+	return s.compareInput(ctx, inputs[0], others)
 }
 
 type storedInput struct {

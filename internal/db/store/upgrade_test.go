@@ -13,6 +13,7 @@ import (
 
 	"github.com/spvdb/spvdb/ingest"
 	"github.com/spvdb/spvdb/internal/app/check"
+	"github.com/spvdb/spvdb/internal/app/corpus"
 	"github.com/spvdb/spvdb/internal/db/relation"
 	"github.com/spvdb/spvdb/internal/db/store"
 	"github.com/spvdb/spvdb/internal/db/tables"
@@ -103,7 +104,7 @@ func TestAReleasedPolicyAndBaselineStillHold(t *testing.T) {
 		require.NoError(t, err)
 		c, err := check.Prepare(check.Request{Families: finding.AuditRules | finding.PolicyRules, Policy: policy})
 		require.NoError(t, err)
-		result, err := c.Run(t.Context(), check.Corpus{DB: old.Open()})
+		result, err := c.Run(t.Context(), corpus.Corpus{Reader: old.Open()})
 		require.NoError(t, err)
 		require.Len(t, result.Findings, 1)
 		assert.Equal(t, "empty.spv", result.Findings[0].Path)

@@ -31,7 +31,7 @@ func run(t *testing.T, db dbtest.DB, profiles ...string) []verdict.Finding {
 // judge audits one module, with no database.
 func judge(t *testing.T, module []byte, profiles ...string) []verdict.Finding {
 	t.Helper()
-	list, err := needs.Decode(needs.Encode(needsOf(t, module)))
+	list, err := new(needs.Decoder).Decode(needs.Encode(needsOf(t, module)))
 	require.NoError(t, err)
 	audit, err := verdict.New(finding.AuditRules, policy.Demands{Profiles: profiles}, nil)
 	require.NoError(t, err)

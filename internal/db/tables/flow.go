@@ -78,16 +78,16 @@ func (s statement) loopDepth() int {
 }
 
 type (
-	placed    = rel.With[statement, *source.Map]
-	inSetting = rel.With[statement, []flow.Setting]
+	placed        = rel.With[statement, *source.Map]
+	inCallContext = rel.With[statement, []flow.CallContext]
 )
 
-func settingsOf(u *analysis.Unit) ([]flow.Setting, error) {
+func callContextsOf(u *analysis.Unit) ([]flow.CallContext, error) {
 	p, err := u.Flow()
 	if err != nil {
 		return nil, err
 	}
-	return p.Settings(), nil
+	return p.CallContexts(), nil
 }
 
 var code = defineFlow(rel.Relation{
@@ -110,7 +110,7 @@ var code = defineFlow(rel.Relation{
 		func(s statement) spv.ID { return labelOf(s.block) }),
 	rel.Int("loop_depth", "How many loops of its function are around it.", statement.loopDepth),
 	rel.Lazy((*analysis.Unit).Uniformity, rel.MaybeBool("divergent", divergentDoc,
-		func(s rel.With[statement, *flow.Verdicts]) maybe.Value[bool] {
+		func(s rel.With[statement, *flow.Uniformity]) maybe.Value[bool] {
 			return s.Analysis.Splits(s.Item.function, s.Item.Position())
 		})),
 	rel.Lazy((*analysis.Unit).Source, rel.Text("source_file", "As in `source_lines`.", func(s placed) string {
@@ -128,13 +128,13 @@ var code = defineFlow(rel.Relation{
 			}
 			return ""
 		}),
-	rel.Lazy(settingsOf, rel.Int("total_loop_depth", "`loop_depth`, plus that of the deepest chain of calls that leads to it.",
-		func(s inSetting) int { return s.Analysis[s.Item.function.Index].LoopDepth + s.Item.loopDepth() })),
-	rel.Lazy(settingsOf, rel.MaybeInt("copies", "How often it would appear if every entry point's calls were expanded.",
-		func(s inSetting) maybe.Int { return s.Analysis[s.Item.function.Index].Copies })),
-	rel.Lazy((*analysis.Unit).Waits, rel.MaybeInt("waits_for",
+	rel.Lazy(callContextsOf, rel.Int("total_loop_depth", "`loop_depth`, plus that of the deepest chain of calls that leads to it.",
+		func(s inCallContext) int { return s.Analysis[s.Item.function.Index].LoopDepth + s.Item.loopDepth() })),
+	rel.Lazy(callContextsOf, rel.MaybeInt("copies", "How often it would appear if every entry point's calls were expanded.",
+		func(s inCallContext) maybe.Int { return s.Analysis[s.Item.function.Index].Copies })),
+	rel.Lazy((*analysis.Unit).DependentReads, rel.MaybeInt("waits_for",
 		"The position of a sample, gather or fetch that one of its operands is computed from, through variables and calls.",
-		func(s rel.With[statement, *flow.Waits]) maybe.Int { return s.Analysis.For(s.Item.Instruction) })),
+		func(s rel.With[statement, *flow.DependentReads]) maybe.Int { return s.Analysis.For(s.Item.Instruction) })),
 )
 
 type basicBlock struct {
@@ -175,7 +175,7 @@ var basicBlocks = defineFlow(rel.Relation{
 		func(b basicBlock) spv.ID { return labelOf(b.Dominator) }),
 	rel.ID("loop_id", "The innermost loop around it.", func(b basicBlock) spv.ID { return headerOf(b.Loop) }),
 	rel.Lazy((*analysis.Unit).Uniformity, rel.MaybeBool("divergent", divergentDoc,
-		func(b rel.With[basicBlock, *flow.Verdicts]) maybe.Value[bool] {
+		func(b rel.With[basicBlock, *flow.Uniformity]) maybe.Value[bool] {
 			return b.Analysis.Splits(b.Item.Function, b.Item.Position())
 		})),
 )

@@ -4,12 +4,12 @@ import "github.com/spvdb/spvdb/internal/shader/flow"
 
 // flowAnalyses build on one another.
 type flowAnalyses struct {
-	control      lazy[*flow.Program]
-	memory       lazy[*flow.Memory]
-	graph        lazy[*flow.Graph]
-	verdicts     lazy[*flow.Verdicts]
-	dependencies lazy[[]flow.Dependency]
-	waits        lazy[*flow.Waits]
+	control        lazy[*flow.Program]
+	memory         lazy[*flow.Memory]
+	graph          lazy[*flow.Graph]
+	uniformity     lazy[*flow.Uniformity]
+	dependencies   lazy[[]flow.Dependency]
+	dependentReads lazy[*flow.DependentReads]
 }
 
 // buildOn is an analysis that takes the result of another.
@@ -30,17 +30,17 @@ func (u *Unit) Flow() (*flow.Program, error) {
 
 // Memory returns how values pass through the module's variables.
 func (u *Unit) Memory() (*flow.Memory, error) {
-	return buildOn(&u.flow.memory, "the analysis of variables", u.Flow, flow.FollowMemory)
+	return buildOn(&u.flow.memory, "the analysis of variables", u.Flow, flow.BuildMemorySSA)
 }
 
 // Dependence returns what each of the module's values and blocks depends on.
 func (u *Unit) Dependence() (*flow.Graph, error) {
-	return buildOn(&u.flow.graph, "the analysis of dependence", u.Memory, flow.Connect)
+	return buildOn(&u.flow.graph, "the analysis of dependence", u.Memory, flow.BuildDependenceGraph)
 }
 
 // Uniformity returns where neighbouring invocations can disagree about getting somewhere.
-func (u *Unit) Uniformity() (*flow.Verdicts, error) {
-	return buildOn(&u.flow.verdicts, "the analysis of uniformity", u.Dependence, (*flow.Graph).Judge)
+func (u *Unit) Uniformity() (*flow.Uniformity, error) {
+	return buildOn(&u.flow.uniformity, "the analysis of uniformity", u.Dependence, (*flow.Graph).AnalyseUniformity)
 }
 
 // Dependencies returns what can affect each output.
@@ -48,7 +48,7 @@ func (u *Unit) Dependencies() ([]flow.Dependency, error) {
 	return buildOn(&u.flow.dependencies, "the search for what affects outputs", u.Dependence, (*flow.Graph).Dependencies)
 }
 
-// Waits returns which sample each value is computed from.
-func (u *Unit) Waits() (*flow.Waits, error) {
-	return buildOn(&u.flow.waits, "the search for dependent reads", u.Dependence, (*flow.Graph).FindWaits)
+// DependentReads returns which sample each value is computed from.
+func (u *Unit) DependentReads() (*flow.DependentReads, error) {
+	return buildOn(&u.flow.dependentReads, "the search for dependent reads", u.Dependence, (*flow.Graph).FindDependentReads)
 }

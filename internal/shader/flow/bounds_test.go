@@ -21,7 +21,7 @@ import (
 // analyseAll runs every analysis, and returns the first error.
 func analyseAll(p *flow.Program) error {
 	p.Costs()
-	p.Settings()
+	p.CallContexts()
 	g, err := connect(p)
 	if err != nil {
 		return err
@@ -34,10 +34,10 @@ func analyseAll(p *flow.Program) error {
 	if _, err := g.Dependencies(); err != nil {
 		return err
 	}
-	if _, err := g.FindWaits(); err != nil {
+	if _, err := g.FindDependentReads(); err != nil {
 		return err
 	}
-	_, err = g.Judge()
+	_, err = g.AnalyseUniformity()
 	return err
 }
 

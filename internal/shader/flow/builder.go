@@ -94,7 +94,7 @@ func (b *builder) buildBlock(block *Block) {
 		b.buildInstruction()
 	}
 	if condition := block.Condition(); condition != 0 {
-		b.connectAll(b.list(b.value(condition)), b.paths.branches.at(block.Index))
+		b.connectAll(b.list(b.value(condition)), b.body.branches.at(block.Index))
 	}
 	if block.Ends() {
 		b.connect(b.control, b.ending)

@@ -57,37 +57,37 @@ func (p *Program) Costs() []Cost {
 	return costs
 }
 
-// Setting is how a function is reached from the entry points.
-type Setting struct {
+// CallContext is how a function is reached from the entry points.
+type CallContext struct {
 	Copies    maybe.Int // that expanding every call would make; unknown where a count of [Cost] would be
 	LoopDepth int       // of the deepest nest of loops that it is called from
 }
 
-// Settings returns the setting of each function, by [Function.Index].
-func (p *Program) Settings() []Setting {
-	settings := make([]Setting, len(p.Functions))
-	for i := range settings {
-		settings[i].Copies = maybe.Number(0)
+// CallContexts returns the context of each function, by [Function.Index].
+func (p *Program) CallContexts() []CallContext {
+	contexts := make([]CallContext, len(p.Functions))
+	for i := range contexts {
+		contexts[i].Copies = maybe.Number(0)
 	}
 	for _, e := range p.EntryPoints {
 		if f := p.Function(e.Function); f != nil {
-			settings[f.Index].Copies.V++
+			contexts[f.Index].Copies.V++
 		}
 	}
 	for _, f := range slices.Backward(p.CalleesFirst) {
-		own := &settings[f.Index]
+		own := &contexts[f.Index]
 		isCalled := own.Copies != maybe.Number(0)
 		if isCalled && slices.ContainsFunc(f.Callers, func(c *Call) bool { return c.Recursive }) {
 			own.Copies = maybe.Int{}
 		}
 		for _, call := range f.Calls {
-			if callee := &settings[call.Callee.Index]; !call.Recursive {
+			if callee := &contexts[call.Callee.Index]; !call.Recursive {
 				callee.Copies = maybe.Add(callee.Copies, own.Copies)
 				callee.LoopDepth = max(callee.LoopDepth, own.LoopDepth+call.Block.LoopDepth())
 			}
 		}
 	}
-	return settings
+	return contexts
 }
 
 func (p *Program) ownCost(f *Function) Cost {

@@ -14,7 +14,7 @@ func (m *Memory) Integer(id spv.ID) maybe.Int {
 	if t.Opcode != spv.OpTypeInt {
 		return maybe.Int{}
 	}
-	fuel := patience
+	fuel := maxTraceSteps
 	bits, known := m.fold(Value{ID: id}, &fuel)
 	return maybe.If(constant.SignExtend(bits, t.Number.Width), known)
 }

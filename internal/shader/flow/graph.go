@@ -6,9 +6,10 @@ import (
 	spv "github.com/spvdb/spvdb/spvparse"
 )
 
-// Graph says what each value, and the reaching of each block, depends on. It has a node for each
-// scalar that the code can tell apart, and one copy of each function, whose calls join it at ports.
-// Both uniformity and the inputs of an output are questions of what can be reached in it.
+// Graph is a system dependence graph: it says what each value, and the reaching of each block,
+// depends on. It has a node for each scalar that the code can tell apart, and one copy of each
+// function, whose calls join it at ports. Both uniformity and the inputs of an output are questions
+// of what can be reached in it.
 type Graph struct {
 	*Memory
 
@@ -101,6 +102,7 @@ type body struct {
 	in, out   ports
 	unchanged []bool // by outward port: it gives back what came in
 	reaching  ports  // by Block.Index
+	branches  ports  // by Block.Index: the way that its terminator goes
 	leaving   ports  // by Loop.Index: on which turn it is left
 	resumed   map[*Block][]nodeID
 	sites     []int32 // that call it
@@ -120,8 +122,8 @@ type site struct {
 	in, out ports
 }
 
-// Connect builds the dependence graph.
-func Connect(m *Memory) (*Graph, error) {
+// BuildDependenceGraph builds the dependence graph.
+func BuildDependenceGraph(m *Memory) (*Graph, error) {
 	n := len(m.Instructions)
 	g := &Graph{
 		Memory: m, nodes: make([]node, 1, n), edges: make([]edge, 0, n), leaves: make([]nodeID, 0, n),
@@ -175,6 +177,8 @@ func (g *Graph) indexEdges() {
 	}
 	g.edgeStart, g.edges = start, nil
 }
+
+func (g *Graph) successors(n nodeID) []nodeID { return g.targets[g.edgeStart[n]:g.edgeStart[n+1]] }
 
 func (g *Graph) blockOf(n nodeID) *Block {
 	if index := g.nodes[n].block; index > 0 {

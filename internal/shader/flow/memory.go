@@ -5,7 +5,7 @@ import (
 	spv "github.com/spvdb/spvdb/spvparse"
 )
 
-// Memory knows where each pointer leads, and which writes each read can see. Unoptimised code
+// Memory is memory SSA: where each pointer leads, and which writes each read can see. Unoptimised code
 // keeps every value in a variable, so nothing can be learnt of it without this.
 //
 // Only live blocks are looked at.
@@ -50,8 +50,8 @@ type Shared struct {
 	index int // in Summary.Shared
 }
 
-// FollowMemory puts the module's variables in static single assignment form.
-func FollowMemory(p *Program) (*Memory, error) {
+// BuildMemorySSA puts the module's variables in static single assignment form.
+func BuildMemorySSA(p *Program) (*Memory, error) {
 	n := len(p.Instructions)
 	m := &Memory{
 		Program: p, places: make([]Place, 1, 1+n/4), placeAt: make([]int32, n),
@@ -64,9 +64,9 @@ func FollowMemory(p *Program) (*Memory, error) {
 		for _, f := range p.CalleesFirst {
 			finder.scan(f)
 		}
-		namer := namer{Memory: m, state: make([]variableState, len(m.variables))}
+		renamer := renamer{Memory: m, state: make([]variableState, len(m.variables))}
 		for _, f := range p.CalleesFirst {
-			namer.name(f)
+			renamer.name(f)
 		}
 		return m, nil
 	})

@@ -21,8 +21,8 @@ func (v Value) Same(other Value) bool {
 	return v.ID == other.ID && v.Version == other.Version && slices.Equal(v.Path, other.Path)
 }
 
-// patience bounds the steps of one question about a value. The answer after that is "not known".
-const patience = 256
+// maxTraceSteps bounds the steps of one question about a value. The answer after that is "not known".
+const maxTraceSteps = 256
 
 // Origin returns what the value id was copied from, within its function. It sees through loads and
 // stores, copies, and the building and taking apart of composites. It stops at a computation, a
@@ -31,7 +31,7 @@ func (m *Memory) Origin(id spv.ID) Value { return m.Trace(Value{ID: id}) }
 
 // Trace is [Memory.Origin] for any value.
 func (m *Memory) Trace(v Value) Value {
-	fuel := patience
+	fuel := maxTraceSteps
 	return m.trace(v, &fuel)
 }
 
@@ -184,7 +184,7 @@ func (m *Memory) constantPath(indexes []spv.ID, fuel *int) (path []int64, whole 
 // Passed returns what the call gives for a value that its callee starts with: a part of a
 // parameter, or of the initial version of a shared variable.
 func (m *Memory) Passed(v Value, call *Call) (Value, bool) {
-	fuel := patience
+	fuel := maxTraceSteps
 	return m.passed(v, call, &fuel)
 }
 

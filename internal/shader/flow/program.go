@@ -63,7 +63,7 @@ func Analyse(m *reflect.Module) (*Program, error) {
 	return Bounded(func() (*Program, error) {
 		for _, f := range p.Functions {
 			if err := p.analyseFunction(f); err != nil {
-				return nil, fmt.Errorf("the control flow of function %s is broken: %w", cmp.Or(f.SourceName(), f.ID.String()), err)
+				return nil, fmt.Errorf("the control flow of function %s is broken: %w", f.label(), err)
 			}
 		}
 		p.orderCalls()
@@ -95,6 +95,8 @@ func (p *Program) analyseFunction(f *Function) error {
 	p.findLoops(f, search)
 	return nil
 }
+
+func (f *Function) label() string { return cmp.Or(f.SourceName(), f.ID.String()) }
 
 // Function returns the function that id defines, or nil.
 func (p *Program) Function(id spv.ID) *Function {

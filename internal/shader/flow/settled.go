@@ -58,7 +58,7 @@ func (b *builder) splitsAt(operand, otherOperand spv.ID, component int, boundary
 	if b.ValueType(other.ID).IsVector() {
 		other.Path = []int64{int64(component)}
 	}
-	fuel := patience
+	fuel := maxTraceSteps
 	constant, known := b.fold(other, &fuel)
 	e, at := b.EntryPoints[0], boundary(int64(constant))
 	size := localSize(e, index.component)

@@ -81,7 +81,7 @@ func (s *spread) run() {
 	for ; s.next < len(s.queue); s.next++ {
 		n := s.queue[s.next]
 		state, at := s.marks[n].state, &s.nodes[n]
-		targets := s.targets[s.edgeStart[n]:s.edgeStart[n+1]]
+		targets := s.successors(n)
 		s.spend(1 + len(targets))
 		for _, target := range targets {
 			if s.nodes[target].admits&s.channel != 0 && (at.block != 0 || s.isWithin(target)) {

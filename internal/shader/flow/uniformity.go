@@ -26,8 +26,8 @@ type Divergence struct {
 	trails []trail // by node, once a cause is asked for
 }
 
-// Diverge works out where the invocations of a scope can disagree.
-func (g *Graph) Diverge(e *reflect.EntryPoint, scope Scope) (*Divergence, error) {
+// AnalyseDivergence works out where the invocations of a scope can disagree.
+func (g *Graph) AnalyseDivergence(e *reflect.EntryPoint, scope Scope) (*Divergence, error) {
 	return Bounded(func() (*Divergence, error) {
 		tree := g.CallTree(e)
 		s := g.newSpread(channels(scope), tree)
@@ -167,48 +167,48 @@ func HasWorkgroup(e *reflect.EntryPoint) bool {
 		spv.ExecutionModelTaskNV, spv.ExecutionModelTessellationControl)
 }
 
-// Verdicts says, for all entry points together, where [Neighbours] can disagree about getting somewhere.
-type Verdicts struct {
+// Uniformity says, for all entry points together, where [Neighbours] can disagree about getting somewhere.
+type Uniformity struct {
 	graph   *Graph
 	split   []bool // by node
 	called  []bool // by Function.Index
 	unclear []bool // by Function.Index: recursion hides some of the ways there
 }
 
-// Judge works out the verdicts.
-func (g *Graph) Judge() (*Verdicts, error) {
+// AnalyseUniformity works out the divergence of every entry point.
+func (g *Graph) AnalyseUniformity() (*Uniformity, error) {
 	n := len(g.Functions)
-	v := &Verdicts{graph: g, split: make([]bool, len(g.nodes)), called: make([]bool, n), unclear: make([]bool, n)}
+	u := &Uniformity{graph: g, split: make([]bool, len(g.nodes)), called: make([]bool, n), unclear: make([]bool, n)}
 	for _, e := range g.EntryPoints {
-		d, err := g.Diverge(e, Neighbours(e))
+		d, err := g.AnalyseDivergence(e, Neighbours(e))
 		if err != nil {
 			return nil, err
 		}
 		for _, reached := range d.spread.reached {
-			v.split[reached] = true
+			u.split[reached] = true
 		}
 		recurses := slices.ContainsFunc(d.Tree, func(f *Function) bool {
 			return slices.ContainsFunc(f.Calls, func(c *Call) bool { return c.Recursive })
 		})
 		for _, f := range d.Tree {
-			v.called[f.Index] = true
-			v.unclear[f.Index] = v.unclear[f.Index] || recurses
+			u.called[f.Index] = true
+			u.unclear[f.Index] = u.unclear[f.Index] || recurses
 		}
 	}
-	return v, nil
+	return u, nil
 }
 
-// Splits is the verdict on the instruction at a position in f. It is unknown in a function that no
-// entry point calls.
-func (v *Verdicts) Splits(f *Function, position int) maybe.Value[bool] {
-	if !v.called[f.Index] || len(f.Blocks) == 0 {
+// Splits is [Divergence.Splits] for the instruction at a position in f. It is unknown in a function
+// that no entry point calls.
+func (u *Uniformity) Splits(f *Function, position int) maybe.Value[bool] {
+	if !u.called[f.Index] || len(f.Blocks) == 0 {
 		return maybe.Value[bool]{}
 	}
-	b := v.graph.BlockAt(position)
+	b := u.graph.BlockAt(position)
 	if b == nil {
 		b = f.Blocks[0] // for the instructions that open and close the function
 		position = b.Position()
 	}
-	split := b.Live && v.split[v.graph.reaching(b, position)]
-	return maybe.If(split, split || !v.unclear[f.Index])
+	split := b.Live && u.split[u.graph.reaching(b, position)]
+	return maybe.If(split, split || !u.unclear[f.Index])
 }

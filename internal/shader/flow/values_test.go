@@ -15,17 +15,18 @@ import (
 )
 
 func connect(p *flow.Program) (*flow.Graph, error) {
-	m, err := flow.FollowMemory(p)
+	m, err := flow.BuildMemorySSA(p)
 	if err != nil {
 		return nil, err
 	}
-	return flow.Connect(m)
+	return flow.BuildDependenceGraph(m)
 }
 
 func graph(t testing.TB, module []byte) *flow.Graph {
 	t.Helper()
 	g, err := connect(program(t, module))
 	require.NoError(t, err)
+	require.NoError(t, g.Verify())
 	return g
 }
 
@@ -96,7 +97,7 @@ func withFunctions(main string, functions ...string) []byte {
 // splits has a 1 or a 0 for each mark, in order.
 func splits(t *testing.T, module []byte, scope flow.Scope) (verdicts string) {
 	g := graph(t, module)
-	d, err := g.Diverge(g.EntryPoints[0], scope)
+	d, err := g.AnalyseDivergence(g.EntryPoints[0], scope)
 	require.NoError(t, err)
 	for i := range g.Instructions {
 		if in := &g.Instructions[i]; in.Opcode == spv.OpMemoryBarrier {

@@ -21,8 +21,7 @@ layout(location = 0) out vec4 color;
 
 var mark = regexp.MustCompile(`// ([a-z-]+)(, unless optimised)?$`)
 
-func TestUndefinedValuesWithGlslang(t *testing.T) {
-	spvtest.Peer(t, "glslang")
+func TestUndefinedValues(t *testing.T) {
 	archive, err := txtar.ParseFile("testdata/cases.txtar")
 	require.NoError(t, err)
 	for _, file := range archive.Files {
@@ -52,10 +51,11 @@ func checkMarkedLines(t *testing.T, name, text string) {
 			surviving = append(surviving, all[len(all)-1])
 		}
 	}
-	plain := compile(t, name, text, "-g")
+	s := shader{"cases", name, text}
+	plain := s.compiled(t, "", "-g")
 	assert.ElementsMatch(t, all, rulesAndLines(t, plain), "-g")
-	assert.ElementsMatch(t, all, rulesAndLines(t, compile(t, name, text, "-gVS")), "-gVS")
-	optimised := rulesAndLines(t, optimise(t, plain))
+	assert.ElementsMatch(t, all, rulesAndLines(t, s.compiled(t, ".debuginfo", "-gVS")), "-gVS")
+	optimised := rulesAndLines(t, s.optimised(t, plain))
 	assert.Subset(t, optimised, surviving, "missed once optimised")
 	assert.Subset(t, all, optimised, "false alarms once optimised")
 }

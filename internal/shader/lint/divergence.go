@@ -49,7 +49,7 @@ func (p *pass) diverge(e *reflect.EntryPoint, scope flow.Scope) (*flow.Graph, *f
 	if err != nil {
 		return nil, nil, err
 	}
-	d, err := g.Diverge(e, scope)
+	d, err := g.AnalyseDivergence(e, scope)
 	return g, d, err
 }
 
@@ -145,7 +145,7 @@ func resourceOf(g *flow.Graph, id spv.ID) *reflect.Variable {
 		} else if v != nil {
 			id = v.ID
 		}
-		behind := g.Behind(id).ID
+		behind := g.OriginAcrossCalls(id).ID
 		def := g.Def(behind)
 		switch {
 		case def == nil:

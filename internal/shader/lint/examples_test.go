@@ -1,36 +1,18 @@
 package lint_test
 
 import (
-	"flag"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/spvdb/spvdb/internal/shader/analysis"
 	"github.com/spvdb/spvdb/internal/shader/lint"
 	"github.com/spvdb/spvdb/internal/testkit/spvtest"
 )
 
-var recompile = flag.Bool("recompile", false, "build testdata/examples again from the rules, with glslang")
-
-// compiledExample returns a module that is kept in testdata, so that the test needs no compiler.
 func compiledExample(t *testing.T, name, text string) []byte {
-	path := filepath.Join("testdata", "examples", name+".spv")
-	if *recompile {
-		require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o777))
-		require.NoError(t, os.WriteFile(path, spvtest.Read(t, compile(t, name, text, "-g")), 0o666))
-	}
-	module := spvtest.Read(t, path)
-	u, err := analysis.Open(module)
-	require.NoError(t, err)
-	m, err := u.Reflection()
-	require.NoError(t, err)
-	require.True(t, strings.HasSuffix(m.Sources[0].Text, text), "%s is stale; run this test with -recompile", path)
-	return module
+	return spvtest.Read(t, shader{"examples", name, text}.compiled(t, "", "-g"))
 }
 
 func TestEachRuleFlagsItsBadExampleAndNotItsGoodOne(t *testing.T) {

@@ -87,7 +87,7 @@ func (p *pass) checkDescriptorIndexes(e *reflect.EntryPoint) error {
 				continue
 			}
 			// With no line to send the reader to, one finding says it for all uses of an index.
-			key := use{choice.array, g.Behind(choice.index).ID}
+			key := use{choice.array, g.OriginAcrossCalls(choice.index).ID}
 			if p.places.At(in.Position()).Known() || key.index == 0 || !reported[key] {
 				reported[key] = true
 				p.reportChoice(e, in, choice, d, decorated[choice.index] || decorated[choice.pointer])
@@ -191,11 +191,11 @@ func isPinned(g *flow.Graph, d *flow.Divergence, index spv.ID, use *spv.Instruct
 		left, right := reflect.BinaryOperands(test)
 		switch {
 		case test.Opcode == spv.OpGroupNonUniformAllEqual && guard.Holds:
-			if g.Alike(spv.As[spv.InstGroupNonUniformAllEqual](test).Value, index) {
+			if g.MustEqual(spv.As[spv.InstGroupNonUniformAllEqual](test).Value, index) {
 				return true
 			}
 		case test.Opcode == spv.OpIEqual && guard.Holds, test.Opcode == spv.OpINotEqual && !guard.Holds:
-			if g.Alike(left, index) && !d.VariesAt(right, test) || g.Alike(right, index) && !d.VariesAt(left, test) {
+			if g.MustEqual(left, index) && !d.VariesAt(right, test) || g.MustEqual(right, index) && !d.VariesAt(left, test) {
 				return true
 			}
 		case test.Opcode == spv.OpGroupNonUniformElect && guard.Holds:

@@ -93,7 +93,7 @@ func (c *subgroupCheck) splitOf(in *spv.Instruction) (width int64, isRemainder b
 // checkIndexSplits finds a local index that is divided by a constant to number subgroups or lanes.
 // That is its purpose if it says where, or by whom, the result of a subgroup operation is stored.
 func (c *subgroupCheck) checkIndexSplits() {
-	ofIndex := c.follow.From(c.BuiltIns(spv.BuiltInLocalInvocationIndex, spv.BuiltInLocalInvocationId, spv.BuiltInGlobalInvocationId))
+	ofIndex := c.slicer.From(c.BuiltIns(spv.BuiltInLocalInvocationIndex, spv.BuiltInLocalInvocationId, spv.BuiltInGlobalInvocationId))
 	var quotients, remainders []*spv.Instruction
 	var shared, elected []spv.ID
 	for _, in := range c.code {
@@ -113,8 +113,8 @@ func (c *subgroupCheck) checkIndexSplits() {
 	if len(quotients)+len(remainders) == 0 {
 		return
 	}
-	ofShared, ofElect := c.follow.From(c.Results(shared...)), c.follow.From(c.Results(elected...))
-	ofRemainder := c.follow.From(c.resultsOf(remainders))
+	ofShared, ofElect := c.slicer.From(c.Results(shared...)), c.slicer.From(c.Results(elected...))
+	ofRemainder := c.slicer.From(c.resultsOf(remainders))
 	var stores []*spv.Instruction // of what a subgroup worked out, once for it
 	for _, in := range c.code {
 		if !c.writes(in, ofShared) {
@@ -131,7 +131,7 @@ func (c *subgroupCheck) checkIndexSplits() {
 
 func (c *subgroupCheck) checkIndexSplit(split *spv.Instruction, stores []*spv.Instruction, ofRemainder flow.Derived) {
 	width, isRemainder := c.splitOf(split)
-	derived := c.follow.From(c.Results(split.Result))
+	derived := c.slicer.From(c.Results(split.Result))
 	for _, store := range stores {
 		pointer := reflect.FirstOperand(store)
 		f := diagnostic{at: split, cause: store}
@@ -171,7 +171,7 @@ func (c *subgroupCheck) storesReduction(in *spv.Instruction) bool {
 	if in.Opcode != spv.OpStore {
 		return false
 	}
-	def := c.Def(c.Behind(spv.As[spv.InstStore](in).Object).ID)
+	def := c.Def(c.OriginAcrossCalls(spv.As[spv.InstStore](in).Object).ID)
 	if def == nil {
 		return false
 	}
@@ -182,7 +182,7 @@ func (c *subgroupCheck) storesReduction(in *spv.Instruction) bool {
 // isForOne reports whether the instruction runs only where such a value equals another.
 func (c *subgroupCheck) isForOne(in *spv.Instruction, derived flow.Derived) bool {
 	return slices.ContainsFunc(c.Guards(c.BlockAt(in.Position())), func(guard flow.Guard) bool {
-		test := c.Def(c.Behind(guard.Condition).ID)
+		test := c.Def(c.OriginAcrossCalls(guard.Condition).ID)
 		if test == nil || !derived.Has(test.Result) {
 			return false
 		}

@@ -28,11 +28,11 @@ func (c *subgroupCheck) checkMasks() {
 
 func (c *subgroupCheck) checkMask(ballot *spv.Instruction, name string, words flow.Seeds) {
 	const wordBits, wordCount = 32, 4
-	if len(words) != wordCount || c.follow.Matters(words[wordCount-1:]) {
+	if len(words) != wordCount || c.slicer.Matters(words[wordCount-1:]) {
 		return
 	}
 	used := 0
-	for used < wordCount-1 && c.follow.Matters(words[used:used+1]) {
+	for used < wordCount-1 && c.slicer.Matters(words[used:used+1]) {
 		used++
 	}
 	// The older extension has subgroups of at most 64.
@@ -40,7 +40,7 @@ func (c *subgroupCheck) checkMask(ballot *spv.Instruction, name string, words fl
 	if used == 0 || isWhole || !c.exceeds(int64(used*wordBits)) {
 		return
 	}
-	first := c.follow.From(words[:1])
+	first := c.slicer.From(words[:1])
 	isUsedAsBits := func(in *spv.Instruction) bool { return in.Opcode.Class() == spv.ClassBit && first.Has(in.Result) }
 	if ballot == nil && !slices.ContainsFunc(c.code, isUsedAsBits) {
 		return
@@ -119,7 +119,7 @@ func (c *subgroupCheck) farthestLane(lane spv.ID, use *spv.Instruction) int64 {
 	if c.is(lane, spv.BuiltInLocalInvocationIndex) || c.is(lane, spv.BuiltInLocalInvocationId) {
 		return c.entry.LocalSize[0].V - 1
 	}
-	def := c.Def(c.Behind(lane).ID)
+	def := c.Def(c.OriginAcrossCalls(lane).ID)
 	if def == nil || c.BlockAt(def.Position()) == nil || c.ofSize.Has(lane) {
 		return 0
 	}
@@ -190,7 +190,7 @@ func (c *subgroupCheck) strideOf(base, offset spv.ID) int64 {
 	if !c.ofLane.Has(offset) || !c.is(offset, spv.BuiltInSubgroupLocalInvocationId) {
 		return 0
 	}
-	product := c.Def(c.Behind(base).ID)
+	product := c.Def(c.OriginAcrossCalls(base).ID)
 	if product == nil || product.Opcode != spv.OpIMul && product.Opcode != spv.OpShiftLeftLogical {
 		return 0
 	}

@@ -73,7 +73,7 @@ type subgroupCheck struct {
 	*flow.Graph
 	pass      *pass
 	entry     *reflect.EntryPoint
-	follow    *flow.Follower
+	slicer    *flow.Slicer
 	code      []*spv.Instruction
 	workgroup maybe.Int // its invocations
 	ofLane    flow.Derived
@@ -89,15 +89,15 @@ func (p *pass) checkSubgroupSize(e *reflect.EntryPoint) error {
 	if err != nil {
 		return err
 	}
-	c := &subgroupCheck{Graph: g, pass: p, entry: e, follow: g.Follow(e), code: slices.Collect(liveCode(g.CallTree(e)))}
+	c := &subgroupCheck{Graph: g, pass: p, entry: e, slicer: g.Slicer(e), code: slices.Collect(liveCode(g.CallTree(e)))}
 	if slices.ContainsFunc(c.code, c.testsSize) {
 		return nil
 	}
 	if !e.LocalSizeIsDefault {
 		c.workgroup = maybe.Mul(e.LocalSize[0], maybe.Mul(e.LocalSize[1], e.LocalSize[2]))
 	}
-	c.ofLane = c.follow.From(g.BuiltIns(spv.BuiltInSubgroupLocalInvocationId))
-	c.ofSize = c.follow.From(g.BuiltIns(spv.BuiltInSubgroupSize, spv.BuiltInNumSubgroups))
+	c.ofLane = c.slicer.From(g.BuiltIns(spv.BuiltInSubgroupLocalInvocationId))
+	c.ofSize = c.slicer.From(g.BuiltIns(spv.BuiltInSubgroupSize, spv.BuiltInNumSubgroups))
 	c.slotsRead = map[*flow.Variable]bool{}
 	c.checkMasks()
 	for _, in := range c.code {
@@ -106,7 +106,7 @@ func (p *pass) checkSubgroupSize(e *reflect.EntryPoint) error {
 		c.checkSlots(in)
 	}
 	c.checkIndexSplits()
-	return c.follow.Err
+	return c.slicer.Err
 }
 
 func (c *subgroupCheck) report(f diagnostic) {
@@ -131,7 +131,7 @@ func (c *subgroupCheck) is(id spv.ID, builtIn spv.BuiltIn) bool {
 }
 
 func (c *subgroupCheck) comesFrom(id spv.ID, op spv.Opcode) bool {
-	def := c.Def(c.Behind(id).ID)
+	def := c.Def(c.OriginAcrossCalls(id).ID)
 	return def != nil && def.Opcode == op
 }
 

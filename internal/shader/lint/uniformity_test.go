@@ -12,7 +12,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/spvdb/spvdb/internal/shader/analysis"
 	"github.com/spvdb/spvdb/internal/shader/lint"
 	"github.com/spvdb/spvdb/internal/testkit/spvtest"
 )
@@ -21,10 +20,7 @@ var uniformityRules = []string{"divergent-derivative", "divergent-barrier", "mis
 
 func uniformityHazards(t testing.TB, module []byte) []lint.Hazard {
 	t.Helper()
-	u, err := analysis.Open(module)
-	require.NoError(t, err)
-	all, err := u.Hazards()
-	require.NoError(t, err)
+	all := hazardsOf(t, module)
 	return slices.DeleteFunc(all, func(h lint.Hazard) bool { return !slices.Contains(uniformityRules, h.Rule.Name) })
 }
 
@@ -36,8 +32,7 @@ func flaggedLines(t *testing.T, file string) (lines []string) {
 	return lines
 }
 
-func TestUniformityTwinsWithGlslang(t *testing.T) {
-	spvtest.Peer(t, "glslang")
+func TestUniformityTwins(t *testing.T) {
 	archive, err := txtar.ParseFile("testdata/uniformity.txtar")
 	require.NoError(t, err)
 	preludes := map[string]string{}
@@ -63,16 +58,15 @@ func checkUniformityTwins(t *testing.T, rule, name, text string) {
 			faults = append(faults, fmt.Sprint(rule, " ", i+1))
 		}
 	}
-	dir := spvtest.Files{name: []byte(text)}.Write(t, t.TempDir())
+	var legalize []string
+	if strings.HasSuffix(name, ".hlsl") {
+		legalize = []string{"--before-hlsl-legalization", "--legalize-hlsl"}
+	}
+	s := shader{path.Join("uniformity", rule), name, text}
 	for bad, want := range [][]string{nil, faults} {
-		plain, optimised := fmt.Sprint(bad, ".spv"), fmt.Sprint(bad, ".opt.spv")
-		spvtest.Run(t, dir, "glslang", "--target-env", "vulkan1.1", "-g", "-Od", "-e", "main", fmt.Sprint("-DBAD=", bad), name, "-o", plain)
-		if strings.HasSuffix(name, ".hlsl") {
-			spvtest.Run(t, dir, "spirv-opt", "--before-hlsl-legalization", "--legalize-hlsl", "-O", plain, "-o", optimised)
-		} else {
-			spvtest.Run(t, dir, "spirv-opt", "-O", plain, "-o", optimised)
+		plain := s.compiled(t, []string{".good", ".bad"}[bad], "-g", "-Od", fmt.Sprint("-DBAD=", bad))
+		for _, module := range []string{plain, s.optimised(t, plain, legalize...)} {
+			assert.ElementsMatch(t, want, flaggedLines(t, module), module)
 		}
-		assert.ElementsMatch(t, want, flaggedLines(t, filepath.Join(dir, plain)), plain)
-		assert.ElementsMatch(t, want, flaggedLines(t, filepath.Join(dir, optimised)), optimised)
 	}
 }

@@ -96,9 +96,6 @@ func (d Demand) isKnown() bool {
 	return d.Kind < kindCount
 }
 
-// Decode reverses [Encode].
-func Decode(data []byte) ([]Need, error) { return new(Decoder).Decode(data) }
-
 // Decoder decodes one module's needs after another in the same memory.
 type Decoder struct{ list []Need }
 

@@ -22,7 +22,7 @@ func of(t testing.TB, module []byte) []needs.Need {
 	require.NoError(t, err)
 	list, err := unit.Needs()
 	require.NoError(t, err)
-	decoded, err := needs.Decode(needs.Encode(list))
+	decoded, err := new(needs.Decoder).Decode(needs.Encode(list))
 	require.NoError(t, err)
 	require.Equal(t, list, decoded)
 	return list
@@ -118,7 +118,7 @@ func TestDamagedNeedsAreRefused(t *testing.T) {
 	stored := needs.Encode(of(t, Compute("OpExecutionMode %main LocalSize 2 1 1")))
 	unknown := needs.Encode([]needs.Need{{Demand: needs.Demand{Kind: needs.Feature, Subject: "geometryShader", VUID: "none"}}})
 	for _, data := range [][]byte{nil, stored[:len(stored)-1], append([]byte{0xff, 0}, stored...), unknown} {
-		_, err := needs.Decode(data)
+		_, err := new(needs.Decoder).Decode(data)
 		assert.ErrorContains(t, err, "damaged")
 	}
 }

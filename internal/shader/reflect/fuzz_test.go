@@ -29,7 +29,7 @@ func exercise(t *testing.T, data []byte) bool {
 	require.NoError(t, m.Disassemble(io.Discard, spv.DisassembleOptions{}))
 	list, err := m.Needs()
 	require.NoError(t, err)
-	decoded, err := needs.Decode(needs.Encode(list))
+	decoded, err := new(needs.Decoder).Decode(needs.Encode(list))
 	require.NoError(t, err)
 	require.True(t, slices.Equal(list, decoded))
 	for _, r := range tables.Catalog.Relations {

@@ -54,7 +54,7 @@ type outcome struct {
 type witness struct {
 	*conditions
 	bySubject map[uint64][]outcome
-	patience  int
+	stepsLeft int
 }
 
 // satisfiable errs towards false, as it gives up on a long search.
@@ -62,10 +62,10 @@ func (c *conditions) satisfiable(f cond) bool {
 	if f <= always {
 		return f == always
 	}
-	const patience = 2000
-	w := witness{c, map[uint64][]outcome{}, patience}
+	const maxSearchSteps = 2000
+	w := witness{c, map[uint64][]outcome{}, maxSearchSteps}
 	found := w.search(f)
-	c.budget.spend(patience - w.patience)
+	c.budget.spend(maxSearchSteps - w.stepsLeft)
 	return found
 }
 
@@ -78,11 +78,11 @@ func (w *witness) search(f cond) bool {
 }
 
 func (w *witness) assume(o outcome, rest cond) bool {
-	if rest == never || w.patience <= 0 {
+	if rest == never || w.stepsLeft <= 0 {
 		return false
 	}
 	before := w.bySubject[o.subject]
-	w.patience -= 1 + len(before)
+	w.stepsLeft -= 1 + len(before)
 	together := append(before, o)
 	w.bySubject[o.subject] = together
 	found := canHappen(together) && w.search(rest)

@@ -189,9 +189,9 @@ func (m *machine) evaluate(op *operation, given *operands) value {
 	case spv.OpLogicalOr:
 		return m.truthValue(m.or(m.truthOf(a), m.truthOf(b)))
 	case spv.OpLogicalEqual:
-		return m.truthValue(m.choose(m.truthOf(a), m.truthOf(b), m.not(m.truthOf(b))))
+		return m.truthValue(m.ite(m.truthOf(a), m.truthOf(b), m.not(m.truthOf(b))))
 	case spv.OpLogicalNotEqual:
-		return m.truthValue(m.choose(m.truthOf(a), m.not(m.truthOf(b)), m.truthOf(b)))
+		return m.truthValue(m.ite(m.truthOf(a), m.not(m.truthOf(b)), m.truthOf(b)))
 	case spv.OpBitcast:
 		if !op.result.Number.Float && !op.first.Number.Float {
 			return a.bare()

@@ -253,7 +253,7 @@ func (m *machine) join(waiting *state) {
 			continue
 		}
 		if arriving == never {
-			arriving = m.simplify(m.when, either)
+			arriving = m.restrict(m.when, either)
 		}
 		waiting.slots[i] = m.merge(arriving, v, waiting.slots[i])
 	}

@@ -34,7 +34,7 @@ func (m *machine) possible(c cond, mayBeGuarded bool) bool {
 
 // decidingTest returns a test on which the condition depends here, or nil if it always holds.
 func (m *machine) decidingTest(c cond) *spv.Instruction {
-	c = m.simplify(c, m.when)
+	c = m.restrict(c, m.when)
 	if sure := m.beyondDoubt(c); sure != never {
 		c = sure
 	}
@@ -155,7 +155,7 @@ type unsetParts struct {
 
 func (m *machine) unsetIn(v value) unsetParts {
 	if v.flags&taintedParts == 0 {
-		here := m.simplify(v.unset, m.when)
+		here := m.restrict(v.unset, m.when)
 		return unsetParts{here, here, v.origin}
 	}
 	m.spend(1 + v.length()/copiesPerStep)

@@ -30,7 +30,15 @@ func run(t testing.TB, module []byte) (*Results, error) {
 	require.NoError(t, err)
 	program, err := flow.Analyse(new(reflect.Module).ReflectAccepted(parsed, nil))
 	require.NoError(t, err)
-	return Run(program)
+	results, err := Run(program)
+	if err == nil {
+		memory, err := flow.BuildMemorySSA(program)
+		require.NoError(t, err)
+		graph, err := flow.BuildDependenceGraph(memory)
+		require.NoError(t, err)
+		require.NoError(t, graph.Verify())
+	}
+	return results, err
 }
 
 func kindsIn(t testing.TB, code ...string) (kinds []Kind) {
@@ -160,13 +168,13 @@ func TestConditionsAgreeWithTruthTables(t *testing.T) {
 	for range 2000 {
 		pick := func() cond { return made[random.IntN(len(made))] }
 		f, g, h := pick(), pick(), pick()
-		chosen := c.choose(f, g, h)
+		chosen := c.ite(f, g, h)
 		want := tableOf(f)&tableOf(g) | ^tableOf(f)&tableOf(h)
 		require.Equal(t, want, tableOf(chosen))
 		if same, seen := byTable[want]; seen {
 			require.Equal(t, same, chosen)
 		}
-		require.Equal(t, tableOf(f)&tableOf(g), tableOf(c.simplify(f, g))&tableOf(g))
+		require.Equal(t, tableOf(f)&tableOf(g), tableOf(c.restrict(f, g))&tableOf(g))
 		byTable[want], made = chosen, append(made, chosen)
 	}
 }

@@ -192,7 +192,7 @@ func (m *machine) merge(when cond, a, b value) value {
 	if m.coarse && a.unset != b.unset {
 		return result
 	}
-	result.unset = m.choose(when, a.unset, b.unset)
+	result.unset = m.ite(when, a.unset, b.unset)
 	if a.unset != never {
 		result.origin = a.origin
 	} else if b.unset != never {
@@ -210,7 +210,7 @@ func (m *machine) mergeBare(when cond, a, b value) value {
 		return m.doubt()
 	}
 	if a.form == truth || b.form == truth {
-		return m.truthValue(m.choose(when, m.truthOf(a), m.truthOf(b)))
+		return m.truthValue(m.ite(when, m.truthOf(a), m.truthOf(b)))
 	}
 	result := value{form: symbol, bits: mix(3, uint64(when))}
 	m.derive(&result, a)
@@ -245,10 +245,10 @@ func (m *machine) where(a, b value, test func(a, b value) cond) cond {
 	switch {
 	case a.form == chosen:
 		c := m.choices[a.bits]
-		return m.choose(c.when, m.where(c.then, b, test), m.where(c.otherwise, b, test))
+		return m.ite(c.when, m.where(c.then, b, test), m.where(c.otherwise, b, test))
 	case b.form == chosen:
 		c := m.choices[b.bits]
-		return m.choose(c.when, m.where(a, c.then, test), m.where(a, c.otherwise, test))
+		return m.ite(c.when, m.where(a, c.then, test), m.where(a, c.otherwise, test))
 	}
 	m.spend(1)
 	return test(a, b)

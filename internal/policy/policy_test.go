@@ -64,6 +64,16 @@ func TestAFolderCoversWhatIsInIt(t *testing.T) {
 	}
 }
 
+func TestAFileHasOneNameWhateverItsRoot(t *testing.T) {
+	top := project(t)
+	p, err := load(t, top, "lint = true")
+	require.NoError(t, err)
+	namer := p.Namer(filepath.FromSlash)
+	for root, path := range map[string]string{top: "project/s/a.spv", top + "/project": "s/a.spv", top + "/project/s": "a.spv"} {
+		assert.Equal(t, []policy.Name{{"s/a.spv"}}, namer.Names(root, path, nil), root)
+	}
+}
+
 func TestPathsOfAnotherMachineAreAstray(t *testing.T) {
 	top := project(t)
 	p, err := load(t, top, "lint = true")

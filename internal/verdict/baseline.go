@@ -112,7 +112,7 @@ func LoadBaseline(path string) (*Baseline, error) {
 	}
 	b := NewBaseline(path)
 	for _, line := range file.Findings {
-		line.Path = shortestFrom(b.dir, strings.ReplaceAll(line.Path, `\`, "/"))
+		line.Path = fspath.ShortestFrom(b.dir, strings.ReplaceAll(line.Path, `\`, "/"))
 		line.Severity = line.Severity.Lower()
 		b.lines = append(b.lines, line)
 	}

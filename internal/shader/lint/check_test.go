@@ -31,8 +31,8 @@ func TestARuleThatFailsLeavesTheOthersTheirHazards(t *testing.T) {
 		func() error { panic("no run") },
 	} {
 		hazards, err := lint.Check(m, faultyRun{u, fail}, lint.Rules)
-		assert.ErrorContains(t, err, "no run; not checked for ")
-		assert.ErrorContains(t, err, "uninitialized-read")
+		require.ErrorContains(t, err, "no run; not checked for ")
+		require.ErrorContains(t, err, "uninitialized-read")
 		assert.NotContains(t, err.Error(), "divergent-barrier")
 		require.Len(t, hazards, 1)
 		assert.Equal(t, "divergent-barrier", hazards[0].Rule.Name)

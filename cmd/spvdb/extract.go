@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -25,7 +26,7 @@ func newExtract(a *app) *cobra.Command {
 		Short: "Write the original bytes of modules",
 		Long: "Writes a module to standard output or to a file, or several into a folder under their paths.\n" +
 			"--out is a folder if it is one already, ends in a slash, or takes several modules.\n" +
-			"A different module that is there already is not replaced.\n" + moduleHelp,
+			"Another module is replaced only if it is a spare copy of one in the database.\n" + moduleHelp,
 		Example: "  spvdb extract 3fa9c1 > crash.spv\n  spvdb extract --all --out unpacked/",
 		Args: func(_ *cobra.Command, args []string) error {
 			if o.all == (len(args) > 0) || len(args) != 1 && (o.out == "" || o.out == "-") {
@@ -34,20 +35,12 @@ func newExtract(a *app) *cobra.Command {
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if info, err := os.Stat(o.out); len(args) != 1 || err == nil && info.IsDir() || o.out != "" && os.IsPathSeparator(o.out[len(o.out)-1]) {
-				return o.corpus.find(cmd.Context(), a, func(f locate.Finder) error { return o.intoFolder(cmd.Context(), a, f, args) })
-			}
-			m, err := o.corpus.findOne(cmd.Context(), a, args[0])
-			switch {
-			case err != nil:
-			case o.out != "" && o.out != "-":
-				err = outfile.Target{Path: o.out, Kind: outfile.Module}.WriteBytes(m.Data)
-			case isTerminal(a.stdout):
-				err = errors.New("a module is binary; redirect it to a file, or give --out")
-			default:
-				_, err = a.stdout.raw.Write(m.Data)
-			}
-			return err
+			return o.corpus.find(cmd.Context(), a, func(f locate.Finder) error {
+				if len(args) != 1 || o.namesFolder() {
+					return o.intoFolder(cmd.Context(), a, f, args)
+				}
+				return o.intoFile(cmd.Context(), a, f, args[0])
+			})
 		},
 	}
 	o.corpus.addStoredFlags(cmd)
@@ -56,8 +49,25 @@ func newExtract(a *app) *cobra.Command {
 	return cmd
 }
 
+func (o *extractOptions) namesFolder() bool {
+	info, err := os.Stat(o.out)
+	return err == nil && info.IsDir() || o.out != "" && os.IsPathSeparator(o.out[len(o.out)-1])
+}
+
+func (o *extractOptions) intoFile(ctx context.Context, a *app, f locate.Finder, name string) error {
+	m, err := f.Find(ctx, name)
+	if err != nil {
+		return err
+	}
+	target := outfile.Target{Path: cmp.Or(o.out, "-"), Kind: f.ModuleKind()}
+	if target.IsStdout() && isTerminal(a.stdout) {
+		return errors.New("a module is binary; redirect it to a file, or give --out")
+	}
+	return target.WriteBytes(m.Data)
+}
+
 func (o *extractOptions) intoFolder(ctx context.Context, a *app, f locate.Finder, names []string) error {
-	folder, err := locate.OpenFolder(o.out)
+	folder, err := locate.OpenFolder(o.out, f.ModuleKind())
 	if err != nil {
 		return err
 	}

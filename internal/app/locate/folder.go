@@ -19,17 +19,18 @@ import (
 // path says and whatever links are in it.
 type Folder struct {
 	root    *os.Root
+	kind    outfile.Kind
 	names   map[string]bool
 	written map[[sha256.Size]byte][]string // the names that each module got
 }
 
 // OpenFolder creates the folder if need be.
-func OpenFolder(dir string) (*Folder, error) {
+func OpenFolder(dir string, kind outfile.Kind) (*Folder, error) {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, err
 	}
 	root, err := os.OpenRoot(fspath.Real(dir))
-	return &Folder{root, map[string]bool{}, map[[sha256.Size]byte][]string{}}, err
+	return &Folder{root, kind, map[string]bool{}, map[[sha256.Size]byte][]string{}}, err
 }
 
 // Count returns how many files have been written.
@@ -53,7 +54,7 @@ func (f *Folder) Write(m Module) error {
 	if _, err := f.root.Stat(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err // such as a link that leads out of the folder
 	}
-	target := outfile.Target{Path: filepath.Join(f.root.Name(), name), Kind: outfile.Module}
+	target := outfile.Target{Path: filepath.Join(f.root.Name(), name), Kind: f.kind}
 	if err := target.WriteBytes(m.Data); err != nil {
 		return err
 	}

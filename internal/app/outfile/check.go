@@ -23,9 +23,6 @@ type Kind struct {
 	Recognizes func(path string) bool
 }
 
-// Module is a SPIR-V module. No module is ever replaced, as it may be the only copy.
-var Module = Kind{Name: "a module", Extensions: []string{".spv", ".spirv", ".bin"}}
-
 // StartsWith returns a [Kind.Recognizes] for files that start with one of these.
 func StartsWith(signatures ...string) func(path string) bool {
 	return func(path string) bool {

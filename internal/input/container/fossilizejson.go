@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/spvdb/spvdb/internal/base/pattern"
+	"github.com/spvdb/spvdb/internal/base/textfile"
 )
 
 // fossilizeJSON is a payload of Fossilize as a file: an entry of its folder or zip database, or the
@@ -43,20 +44,24 @@ func (fossilizeJSON) matches(e *entry) bool {
 	if e.hasExtension(".json") && fozFolderEntry().MatchString(e.name) {
 		return true
 	}
-	if !bytes.HasPrefix(bytes.TrimSpace(e.head), []byte("{")) {
+	head := e.text()
+	if head == nil { // a module's binary area follows its JSON
+		head = e.head
+	}
+	if !e.hasExtension(".json") && !bytes.HasPrefix(bytes.TrimLeft(head, "\ufeff \t\r\n"), []byte("{")) {
 		return false
 	}
 	for _, section := range fozSections { // far cheaper than the pattern
-		if bytes.Contains(e.head, []byte(section.key)) {
-			return fozSectionKey().Match(e.head)
+		if bytes.Contains(head, []byte(section.key)) {
+			return fozSectionKey().Match(head)
 		}
 	}
-	return bytes.Contains(e.head, []byte("physicalDeviceFeatures")) && fozSectionKey().Match(e.head)
+	return bytes.Contains(head, []byte("physicalDeviceFeatures")) && fozSectionKey().Match(head)
 }
 
 func (fossilizeJSON) read(f *finder, e *entry) error {
 	a := newFozArchive(f, e)
-	payload, err := a.readPayload(e.reader())
+	payload, err := a.readPayload(textfile.NewReader(e.reader()))
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package container
 
 import (
+	"archive/tar"
 	"runtime/metrics"
 	"slices"
 	"testing"
@@ -67,6 +68,15 @@ func FuzzExecutable(f *testing.F) {
 		packtest.Library(packtest.QtResource(0, qsb), packtest.QtResource(1, qsb), packtest.QtResource(4, vertex)),
 		packtest.Library(packtest.Filament(true, packtest.TinySMOLV(0)), packtest.TinySMOLV(1), packtest.Zip(tiny)),
 		packtest.Library(packtest.GodotCache(3, packtest.GodotBinary("GSBD", 4)), packtest.SevenZip(copied, tiny)))
+}
+
+func FuzzUnknownWrapper(f *testing.F) {
+	header, module := []byte(ownHeader), packtest.Tiny(0)
+	fuzz(f, "a", packtest.Zlib,
+		slices.Concat(header, packtest.Zstd(module), packtest.Gzip(packtest.Tar(tiny)), module),
+		slices.Concat(packtest.Zlib(module), header, packtest.Zlib(packtest.Zip(tiny))),
+		packtest.Tar(tiny, &tar.Header{Name: "c", Typeflag: tar.TypeSymlink, Linkname: "./a.spv"}),
+		[]byte(`{"version":6,"shaderModules":{"0000000000000001":{"codeSize":4,"code":"AwIjBw=="}}}`))
 }
 
 func FuzzSource(f *testing.F) {

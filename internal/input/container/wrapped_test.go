@@ -102,6 +102,7 @@ func TestFossilizesOtherForms(t *testing.T) {
 		"folder": {"04.0000000000000000.json": module, "07.0000000000000002.json": []byte(pipeline)},
 		"zip":    {"a.zip": packtest.Zip(spvtest.Files{key: module, pipelineKey: []byte(pipeline)})},
 		"state":  {"a.json": []byte(state)},
+		"edited": {"a.json": []byte("\ufeff" + strings.ReplaceAll(state, `,"`, ",\r\n\t\""))},
 		"text": {"a.txt": fmt.Appendf(nil, "%s%s\n%s\n%s\n%s\n",
 			packtest.FossilizeStart, header, stream[fozEntryBytes:], record[:fozEntryBytes], pipeline)},
 	} {
@@ -123,6 +124,7 @@ func TestFossilizesOtherForms(t *testing.T) {
 	holds(t, "04.0000000000000000.json", nil, "error: damaged fossilize file: .*")
 	holds(t, "04.0000000000000000.json", cut(module, 1), "!/0+ error: .*within its data")
 	holds(t, "renamed", patched(module, len(`{"version":`), "7"), "error: .* version 7, .*")
+	holds(t, "a.json", []byte("// a note\n"+state), "error: damaged fossilize file: .*")
 	holds(t, "settings.json", []byte(`{"version":6,"shaderModules":{"main":{}}}`), "skipped")
 }
 

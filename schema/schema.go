@@ -1,12 +1,7 @@
 // Package schema describes the relations of a spvdb database, and opens databases for SQL.
 package schema
 
-import (
-	"slices"
-
-	"github.com/spvdb/spvdb/internal/db/relation"
-	"github.com/spvdb/spvdb/internal/db/tables"
-)
+import "github.com/spvdb/spvdb/internal/db/tables"
 
 // FormatVersion rises whenever a release stores anything differently: a table, a column, a
 // corrected value or an audit rule. Opening an older database derives its rows again.
@@ -32,19 +27,14 @@ type Column struct {
 // Relations describes every relation.
 func Relations() []Relation {
 	var list []Relation
-	for _, r := range slices.DeleteFunc(slices.Clone(tables.Catalog.Relations), (*relation.Relation).Hidden) {
-		described := Relation{Name: r.Name, Description: r.Doc, Example: r.Example, Storage: "always stored"}
-		switch r.Storage {
-		case relation.UnlessLean:
-			described.Storage = "stored, or decoded on demand when lean"
-		case relation.OnDemand:
-			described.Storage = "always decoded on demand"
+	for _, r := range tables.Catalog.Relations {
+		if r.Hidden() {
+			continue
 		}
-		for _, c := range r.AllColumns() {
-			if c.Type == relation.Opcode {
-				c.Type = relation.Name
-			}
-			described.Columns = append(described.Columns, Column{c.Name, string(c.Type), c.Doc})
+		d := r.Describe()
+		described := Relation{Name: d.Name, Description: d.Description, Storage: d.Storage, Example: d.Example}
+		for _, c := range d.Columns {
+			described.Columns = append(described.Columns, Column(c))
 		}
 		list = append(list, described)
 	}

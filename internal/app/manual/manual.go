@@ -5,12 +5,15 @@ import (
 	"database/sql/driver"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
 	"github.com/spvdb/spvdb/internal/app/check"
 	"github.com/spvdb/spvdb/internal/base/render"
 	"github.com/spvdb/spvdb/internal/base/suggest"
+	"github.com/spvdb/spvdb/internal/db/relation"
+	"github.com/spvdb/spvdb/internal/db/tables"
 	"github.com/spvdb/spvdb/internal/vulkan"
 	"github.com/spvdb/spvdb/queries"
 	"github.com/spvdb/spvdb/schema"
@@ -27,25 +30,18 @@ func Relations(w io.Writer, width int) error {
 }
 
 // FindRelation returns the relation with this name.
-func FindRelation(name string) (schema.Relation, error) {
+func FindRelation(name string) (relation.Description, error) {
 	var names []string
-	for _, r := range append(schema.Relations(), findings()) {
+	for _, r := range append(slices.Clone(tables.Catalog.Relations), check.FindingsTable.Relation) {
+		if r.Hidden() {
+			continue
+		}
 		if strings.EqualFold(r.Name, name) {
-			return r, nil
+			return r.Describe(), nil
 		}
 		names = append(names, r.Name)
 	}
-	return schema.Relation{}, fmt.Errorf("no relation %q%s (spvdb schema lists them)", name, suggest.Hint(name, names))
-}
-
-// findings is not in the list of relations, since no database has it.
-func findings() schema.Relation {
-	r := check.FindingsRelation()
-	described := schema.Relation{Name: r.Name, Description: r.Doc, Example: r.Example, Storage: "only with --profile, --policy or --lint"}
-	for _, c := range r.Columns {
-		described.Columns = append(described.Columns, schema.Column{Name: c.Name, Type: string(c.Type), Description: c.Doc})
-	}
-	return described
+	return relation.Description{}, fmt.Errorf("no relation %q%s (spvdb schema lists them)", name, suggest.Hint(name, names))
 }
 
 // Relation describes one relation.

@@ -227,11 +227,15 @@ func suppliedTable(name string) string { return "_supplied_" + name }
 // Of the definition it uses the name, the columns and the indexes.
 func (r *Reader) Supply(definition *relation.Relation, rows iter.Seq[[]driver.Value]) error {
 	table := suppliedTable(definition.Name)
+	columns := slices.Clone(definition.Columns)
+	for i := range columns {
+		columns[i].Name = sqlite.Quote(columns[i].Name) // it may be a keyword
+	}
 	err := r.conn.Unguarded(func() error {
-		if err := r.conn.Exec("CREATE TEMP TABLE " + table + " (" + catalog.Declarations(definition.Columns) + ")"); err != nil {
+		if err := r.conn.Exec("CREATE TEMP TABLE " + table + " (" + catalog.Declarations(columns) + ")"); err != nil {
 			return err
 		}
-		if err := sqlite.Fill(r.conn, table, len(definition.Columns), rows); err != nil {
+		if err := sqlite.Fill(r.conn, table, len(columns), rows); err != nil {
 			return err
 		}
 		for i, index := range definition.Indexes {

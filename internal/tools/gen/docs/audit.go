@@ -19,7 +19,7 @@ func auditRules() string {
 
 func findings() string {
 	text := header("Column", "Type", "Meaning")
-	for _, column := range check.FindingsRelation().Columns {
+	for _, column := range check.FindingsTable.Columns {
 		text += row("`"+column.Name+"`", string(column.Type), column.Doc)
 	}
 	return text

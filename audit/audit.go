@@ -10,6 +10,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/spvdb/spvdb/internal/input/provenance"
 	"github.com/spvdb/spvdb/internal/policy"
 	"github.com/spvdb/spvdb/internal/shader/analysis"
 	"github.com/spvdb/spvdb/internal/shader/finding"
@@ -137,7 +138,7 @@ func (c checker) open(index int) (verdict.Linked, error) {
 	if err != nil {
 		return verdict.Linked{}, fmt.Errorf("%s: %w", name, err)
 	}
-	return verdict.Linked{File: verdict.File{Path: name}, Entry: shader.EntryPoint, Unit: unit}, nil
+	return verdict.Linked{File: provenance.File{Path: name}, Entry: shader.EntryPoint, Unit: unit}, nil
 }
 
 func (o Options) audit() (*verdict.Audit, error) {

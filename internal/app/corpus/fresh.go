@@ -26,7 +26,12 @@ func (c Corpus) Guarded(ctx context.Context, work func() error) error {
 // RequireFresh refuses a corpus that has to match the disk, and does not.
 func (c Corpus) RequireFresh(ctx context.Context) error {
 	if !c.Fresh {
-		return nil
+		err := c.CheckPipelinesKept() // whoever allows changed files has not asked for fewer checks
+		if stale, is := errors.AsType[*ledger.StaleError](err); is {
+			c.Notify(c.explain(stale).Error())
+			return nil
+		}
+		return err
 	}
 	if err := c.refuseStale(c.CheckFresh(ctx)); err != nil {
 		return err

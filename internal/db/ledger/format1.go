@@ -32,6 +32,24 @@ func pipelinesUnread(archive string) *StaleError {
 	return &StaleError{Cause: archive + " was read by a release that kept no pipelines"}
 }
 
+// CheckPipelinesKept returns a [*StaleError] if format 1 read a Fossilize archive. It looks at no file.
+func (l *Ledger) CheckPipelinesKept() error {
+	roots, err := l.Roots()
+	if err != nil {
+		return err
+	}
+	for _, root := range roots {
+		s := snapshot{Ledger: l, root: root}
+		if s.scopes, err = l.Scopes(root); err != nil {
+			return err
+		}
+		if err := s.unreadPipelines(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // unreadPipelines goes by the record alone, for a root that cannot be compared with the disk.
 // It returns a [*StaleError] for the first archive whose pipelines format 1 would have dropped.
 func (s *snapshot) unreadPipelines() error {

@@ -127,7 +127,8 @@ func TestFormat1IsStaleUntilItsPipelinesAreRead(t *testing.T) {
 	write(module, foz.Compute(2, 0, foz.Stage(compute, 1)))
 	const unread = "s/a.bin was read by a release that kept no pipelines"
 	assert.Equal(t, unread, p.staleness())
-	assert.EqualError(t, p.Open().Glance(t.Context()), unread)
+	require.EqualError(t, p.Open().Glance(t.Context()), unread)
+	require.EqualError(t, p.Open().CheckPipelinesKept(), unread)
 	_, err := p.Open().CheckFiles(t.Context(), []provenance.File{{Root: "s", Path: p.Rows(`SELECT path FROM files`)[0]}}, false)
 	require.NoError(t, err, "its module is whole")
 

@@ -37,7 +37,7 @@ func (a *allowance) take(name string) bool {
 	return true
 }
 
-// Glance is [Ledger.CheckFresh] at a small, fixed cost. A [*StaleError] is sure; nil is not.
+// Glance is [Ledger.CheckFresh] at a small, fixed cost. It may miss a difference.
 func (l *Ledger) Glance(ctx context.Context) error {
 	roots, err := l.everyRoot()
 	if err != nil {
@@ -59,10 +59,13 @@ func (l *Ledger) Glance(ctx context.Context) error {
 		return l.glanceAt(ctx, newest)
 	}
 	all, err := l.snapshots(&allowance{glanceReads, glanceBytes})
-	if err == nil {
-		_, err = l.check(ctx, all)
+	if err != nil {
+		return err
 	}
-	return err
+	if _, err := l.check(ctx, all); err != nil {
+		return err
+	}
+	return l.CheckPipelinesKept() // an archive is often too large to have been opened
 }
 
 // glanceAt reads the other roots only if this one differs, to see whether one of them is current.

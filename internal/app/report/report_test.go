@@ -14,10 +14,10 @@ import (
 )
 
 const (
-	markup  = `</script><img src=x onerror="document.title='run'">.spv`
-	desktop = 1280
-	phone   = 390
-	policy  = `profiles = ["android-2022", "desktop-2024"]
+	markup     = `</script><img src=x onerror="document.title='run'">.spv`
+	desktop    = 1280
+	phone      = 390
+	twoTargets = `profiles = ["android-2022", "desktop-2024"]
 		lint = true
 		[[rule]]
 		name = "module-budget"
@@ -61,7 +61,7 @@ func mergedCorpus(t *testing.T) dbtest.DB {
 
 func TestThePageInABrowser(t *testing.T) {
 	ctx := startBrowser(t)
-	page := pageOf(t, mergedCorpus(t), policy)
+	page := pageOf(t, mergedCorpus(t), twoTargets)
 	addresses := map[string]string{"file": saved(t, page), "strict": served(t, page, strictPolicy(page))}
 	for origin, address := range addresses {
 		for name, check := range map[string]func(*testing.T, browser){

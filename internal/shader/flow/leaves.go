@@ -220,6 +220,11 @@ func (b *builder) insert(value interval, width int, s *selection, part interval)
 	if s.exact && s.width == width {
 		return part
 	}
+	if part.len() > s.width { // as a column is, whose matrix has one leaf
+		whole := b.addNode(b.plain())
+		b.connectAll(b.list(part), whole)
+		part = b.keep(whole)
+	}
 	part = b.widen(part, s.width)
 	result := b.keep(b.list(b.widen(value, width))...)
 	if s.exact {

@@ -154,6 +154,16 @@ func dependencies(t *testing.T, module []byte) (list []string) {
 	return list
 }
 
+func TestEveryComponentOfAColumnReachesItsMatrix(t *testing.T) {
+	for _, first := range []string{"%f32(0)", "%undefined", "%x"} {
+		got := dependencies(t, fragment(Declare("a", "Output", "f32", "Location 0"), `%undefined = OpUndef %f32
+			%one = OpCompositeConstruct %vec2<f32> `+first+` %u; %other = OpCompositeConstruct %vec2<f32> `+first+` %f
+			%m = OpCompositeInsert %mat2x2<f32> %one %null<mat2x2<f32>> 0; %n = OpCompositeInsert %mat2x2<f32> %other %m 1
+			%y = OpCompositeExtract %f32 %n 1 1; OpStore %a %y`))
+		assert.Subset(t, got, []string{"a<id", "a<uv"}, first)
+	}
+}
+
 func TestDependencies(t *testing.T) {
 	outputs := Declare("a", "Output", "f32", "Location 0") + Declare("b", "Output", "f32", "Location 1")
 	buffer := Block("Data", "x f32 0") + Declare("data", "StorageBuffer", "Data") + At("data", 0, 0) +

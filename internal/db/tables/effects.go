@@ -28,7 +28,8 @@ var outputDependencies = rel.Define(rel.Relation{
 )...)
 
 type entryCost struct {
-	entry entryPoint
+	entry    entryPoint
+	function *flow.Function // nil for a data graph
 	flow.Cost
 }
 
@@ -38,7 +39,7 @@ func entryCostsOf(p *flow.Program) []entryCost {
 	for i, e := range p.EntryPoints {
 		list[i].entry = e
 		if f := p.Function(e.Function); f != nil {
-			list[i].Cost = costs[f.Index]
+			list[i].function, list[i].Cost = f, costs[f.Index]
 		}
 	}
 	return list
@@ -48,9 +49,19 @@ func workColumn(kind flow.Work, doc string) rel.Field[entryCost] {
 	return rel.MaybeInt(kind.String(), doc, func(c entryCost) maybe.Int { return c.Counts[kind] })
 }
 
+func executedColumn(kind flow.Work, doc string, get func(flow.Executed) maybe.Int) rel.Field[entryCost] {
+	return rel.Lazy((*analysis.Unit).Executed, rel.MaybeInt("executed_"+kind.String(), doc,
+		func(c rel.With[entryCost, []flow.Executed]) maybe.Int {
+			if c.Item.function == nil {
+				return maybe.Int{}
+			}
+			return get(c.Analysis[c.Item.function.Index])
+		}))
+}
+
 var entryPointCosts = defineFlow(rel.Relation{
 	Name: "entry_point_costs", Key: []string{"entry_id"}, Typical: 1,
-	Doc: "One row per entry point, with every call expanded and each loop counted once. " +
+	Doc: "One row per entry point, with every call expanded. Each loop counts once, except in the `executed_` columns. " +
 		"A count is NULL if recursion makes it endless, or if it is past 63 bits.",
 	Example: "SELECT path, instructions, samples FROM files JOIN entry_point_costs USING (module_id) ORDER BY instructions DESC LIMIT 5",
 }, entryCostsOf, slices.Concat(
@@ -67,5 +78,10 @@ var entryPointCosts = defineFlow(rel.Relation{
 		workColumn(flow.Loops, "Rows of `loops`."),
 		rel.MaybeInt("max_loop_depth", "The deepest nest of loops, through calls.", func(c entryCost) maybe.Int { return c.MaxLoopDepth }),
 		workColumn(flow.Discards, "OpKill, OpTerminateInvocation and OpDemoteToHelperInvocation."),
+		executedColumn(flow.Instructions, "`instructions`, each as often as the `trip_count` of the loops around it says, through calls. "+
+			"A loop whose count is unknown counts once, and so does each side of a branch.",
+			func(e flow.Executed) maybe.Int { return e.Instructions }),
+		executedColumn(flow.Arithmetic, "`arithmetic`, counted in that way.", func(e flow.Executed) maybe.Int { return e.Arithmetic }),
+		executedColumn(flow.Samples, "`samples`, counted in that way.", func(e flow.Executed) maybe.Int { return e.Samples }),
 	},
 )...)

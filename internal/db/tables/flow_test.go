@@ -42,6 +42,8 @@ func TestControlFlowRelations(t *testing.T) {
 		"main|NULL|0", "shade|NULL|0", "unused|NULL|NULL")
 	db.Expect(`SELECT instructions, arithmetic, samples, loads, stores, branches, loops, max_loop_depth, discards FROM entry_point_costs`,
 		"39|3|2|3|2|2|1|1|1")
+	// Two more turns of the loop's 9 instructions and the 7 of the function that it calls.
+	db.Expect(`SELECT executed_instructions, executed_arithmetic, executed_samples FROM entry_point_costs`, "71|7|4")
 	db.Expect(named+`SELECT o.name, v.name FROM output_dependencies JOIN n o ON o.id = output_id JOIN n v ON v.id = variable_id ORDER BY 2`,
 		"color|map", "color|uv")
 }

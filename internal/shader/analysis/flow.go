@@ -10,6 +10,7 @@ type flowAnalyses struct {
 	uniformity     lazy[*flow.Uniformity]
 	dependencies   lazy[[]flow.Dependency]
 	dependentReads lazy[*flow.DependentReads]
+	executed       lazy[[]flow.Executed]
 }
 
 // buildOn is an analysis that takes the result of another.
@@ -51,4 +52,18 @@ func (u *Unit) Dependencies() ([]flow.Dependency, error) {
 // DependentReads returns which sample each value is computed from.
 func (u *Unit) DependentReads() (*flow.DependentReads, error) {
 	return buildOn(&u.flow.dependentReads, "the search for dependent reads", u.Dependence, (*flow.Graph).FindDependentReads)
+}
+
+// Executed returns the work of each function, with known trip counts taken in.
+func (u *Unit) Executed() ([]flow.Executed, error) {
+	return buildOn(&u.flow.executed, "the count of executed instructions", u.Flow, func(p *flow.Program) ([]flow.Executed, error) {
+		if !p.HasLoops() {
+			return p.Executed(nil), nil
+		}
+		memory, err := u.Memory()
+		if err != nil {
+			return nil, err
+		}
+		return flow.Bounded(func() ([]flow.Executed, error) { return p.Executed(memory.TripCount), nil })
+	})
 }

@@ -74,7 +74,7 @@ func withChains(m *reflect.Module, form chainForm) []byte {
 
 func describeHazards(t *testing.T, module []byte) (list []string) {
 	for _, h := range hazardsOf(t, module) {
-		list = append(list, fmt.Sprint(h.Rule.Name, " ", h.Severity, " ", h.Place.Line, " ", h.Message))
+		list = append(list, fmt.Sprint(h.Rule.Name, " ", h.Severity, " ", h.SourceLine, " ", h.Message))
 	}
 	return list
 }

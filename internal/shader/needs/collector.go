@@ -238,14 +238,8 @@ func (c *collector) constantLimit(l *vulkan.Limit, in *spv.Instruction, operand 
 	}
 }
 
-// operand returns the id operand with this name in the grammar, or 0.
-func operand(in *spv.Instruction, name string) spv.ID {
-	op, ok := in.Arguments().Named(name)
-	if !ok {
-		return 0
-	}
-	return op.ID()
-}
+// operand is short for [reflect.Operand], which most rules call.
+func operand(in *spv.Instruction, name string) spv.ID { return reflect.Operand(in, name) }
 
 func (c *collector) scope(id spv.ID) maybe.Value[spv.Scope] {
 	value := c.Constant(id).Count()

@@ -110,7 +110,7 @@ func TestVerifyFindsEachKindOfDamage(t *testing.T) {
 		d := newDiamond(t)
 		c.damage(d)
 		err := d.Verify()
-		assert.ErrorContains(t, err, c.want, name)
+		require.ErrorContains(t, err, c.want, name)
 		assert.ErrorContains(t, err, "\nfunction ", name)
 	}
 }

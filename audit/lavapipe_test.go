@@ -50,13 +50,24 @@ var featureStructs = []featureStruct{
 	{"ShaderUntypedPointersFeaturesKHR", "SHADER_UNTYPED_POINTERS_FEATURES_KHR", 3, "VK_KHR_shader_untyped_pointers"},
 	{"TransformFeedbackFeaturesEXT", "TRANSFORM_FEEDBACK_FEATURES_EXT", 3, "VK_EXT_transform_feedback"},
 	{"WorkgroupMemoryExplicitLayoutFeaturesKHR", "WORKGROUP_MEMORY_EXPLICIT_LAYOUT_FEATURES_KHR", 3, "VK_KHR_workgroup_memory_explicit_layout"},
+
+	{"AccelerationStructureFeaturesKHR", "ACCELERATION_STRUCTURE_FEATURES_KHR", onRequest, "VK_KHR_acceleration_structure"},
+	{"ExtendedDynamicState2FeaturesEXT", "EXTENDED_DYNAMIC_STATE_2_FEATURES_EXT", onRequest, "VK_EXT_extended_dynamic_state2"},
+	{"ExtendedDynamicState3FeaturesEXT", "EXTENDED_DYNAMIC_STATE_3_FEATURES_EXT", onRequest, "VK_EXT_extended_dynamic_state3"},
+	{"PrimitiveTopologyListRestartFeaturesEXT", "PRIMITIVE_TOPOLOGY_LIST_RESTART_FEATURES_EXT", onRequest, "VK_EXT_primitive_topology_list_restart"},
+	{"RayTracingPipelineFeaturesKHR", "RAY_TRACING_PIPELINE_FEATURES_KHR", onRequest, "VK_KHR_ray_tracing_pipeline"},
+	{"VertexInputDynamicStateFeaturesEXT", "VERTEX_INPUT_DYNAMIC_STATE_FEATURES_EXT", onRequest, "VK_EXT_vertex_input_dynamic_state"},
 }
+
+// onRequest is past every version, for a struct that is used only on a device that asks for its extension.
+const onRequest = 99
 
 // The values of VkShaderStageFlagBits and VkDescriptorType.
 var (
 	stageBits = map[string]int{
 		"Vertex": 1, "TessellationControl": 2, "TessellationEvaluation": 4, "Geometry": 8, "Fragment": 16,
 		"GLCompute": 32, "TaskEXT": 64, "MeshEXT": 128,
+		"RayGenerationKHR": 256, "AnyHitKHR": 512, "ClosestHitKHR": 1024, "MissKHR": 2048, "IntersectionKHR": 4096, "CallableKHR": 8192,
 	}
 	descriptorTypes = []string{
 		"SAMPLER", "COMBINED_IMAGE_SAMPLER", "SAMPLED_IMAGE", "STORAGE_IMAGE", "UNIFORM_TEXEL_BUFFER",
@@ -68,6 +79,7 @@ var (
 type device struct {
 	minor   int
 	without []string // features and extensions
+	with    []string // extensions
 }
 
 type capabilities struct {
@@ -140,10 +152,7 @@ func (l *lavapipe) run(t *testing.T, program string, args ...string) (output, di
 // raised, and its messages.
 func (l *lavapipe) create(t *testing.T, d device, files []string) (vuids []string, messages string) {
 	t.Helper()
-	args := []string{strconv.Itoa(d.minor)}
-	for _, name := range d.without {
-		args = append(args, "without="+name)
-	}
+	var args []string
 	for _, file := range files {
 		m, err := reflection.Reflect(spvtest.Read(t, file))
 		require.NoError(t, err)
@@ -156,12 +165,32 @@ func (l *lavapipe) create(t *testing.T, d device, files []string) (vuids []strin
 			args = append(args, fmt.Sprint("push=", (p.Offset+p.Size+3)/4*4))
 		}
 	}
+	return l.createWith(t, d, args)
+}
+
+// createWith takes the arguments of create_pipeline that describe the pipeline.
+func (l *lavapipe) createWith(t *testing.T, d device, pipeline []string) (vuids []string, messages string) {
+	t.Helper()
+	args := append([]string{strconv.Itoa(d.minor)}, pipeline...)
+	for _, name := range d.without {
+		args = append(args, "without="+name)
+	}
+	for _, name := range d.with {
+		args = append(args, "with="+name)
+	}
 	output, messages := l.run(t, filepath.Join(l.dir, "create_pipeline"), args...)
 	return strings.Fields(output), messages
 }
 
-// target returns lavapipe's report, cut down to what the device is created with.
 func (l *lavapipe) target(t *testing.T, d device) []audit.Target {
+	t.Helper()
+	targets, err := audit.LoadTargets(l.profile(t, d))
+	require.NoError(t, err)
+	return targets
+}
+
+// profile returns the path of lavapipe's report, cut down to what the device is created with.
+func (l *lavapipe) profile(t *testing.T, d device) string {
 	t.Helper()
 	enabled := capabilities{map[string]int{}, map[string]map[string]bool{}, l.report.Properties}
 	unknown := slices.Clone(d.without)
@@ -170,7 +199,7 @@ func (l *lavapipe) target(t *testing.T, d device) []audit.Target {
 		return slices.Contains(d.without, name)
 	}
 	for _, s := range featureStructs {
-		if s.minor > d.minor || isLeftOff(s.extension) {
+		if s.minor > d.minor && !slices.Contains(d.with, s.extension) || isLeftOff(s.extension) {
 			continue
 		}
 		if s.extension != "" {
@@ -183,13 +212,18 @@ func (l *lavapipe) target(t *testing.T, d device) []audit.Target {
 		enabled.Features[structPrefix+s.name] = features
 	}
 	require.Empty(t, unknown, "the device has no such feature or extension to leave off")
+	if !slices.Contains(d.with, "VK_EXT_extended_dynamic_state3") {
+		enabled.Properties = bytes.ReplaceAll(enabled.Properties, []byte("dynamicPrimitiveTopologyUnrestricted"), []byte("leftOff"))
+	}
+	return writeProfile(t, d.minor, enabled)
+}
 
+func writeProfile(t *testing.T, minor int, enabled capabilities) string {
+	t.Helper()
 	block, err := json.Marshal(enabled)
 	require.NoError(t, err)
 	const layout = `{"capabilities": {"b": %s}, "profiles": {"lavapipe": {"api-version": "1.%d.0", "capabilities": ["b"]}}}`
 	path := filepath.Join(t.TempDir(), "device.json")
-	require.NoError(t, os.WriteFile(path, fmt.Appendf(nil, layout, block, d.minor), 0o666))
-	targets, err := audit.LoadTargets(path)
-	require.NoError(t, err)
-	return targets
+	require.NoError(t, os.WriteFile(path, fmt.Appendf(nil, layout, block, minor), 0o666))
+	return path
 }

@@ -73,10 +73,10 @@ func (c layerCase) pairs(t *testing.T) []pair {
 	minor, err := strconv.Atoi(strings.TrimPrefix(c.first("vulkan", "1.4"), "1."))
 	require.NoError(t, err)
 	always, needs, limit := c.directives["always without"], c.directives["needs"], c.directives["limit"]
-	base := device{minor, always}
+	base := device{minor: minor, without: always}
 	switch {
 	case needs != nil:
-		weak := device{minor, slices.Concat(always, needs)}
+		weak := device{minor: minor, without: slices.Concat(always, needs)}
 		return []pair{{"with", "", base, "", ""}, {"without", "", weak, needs[0], c.first("layer raises", "")}}
 	case limit != nil:
 		return []pair{{"at", limit[1], base, "", ""}, {"over", limit[2], base, limit[0], ""}}

@@ -3,7 +3,10 @@
 //   create_pipeline MINOR_VERSION ARGUMENT...
 //
 //   without=NAME              leave a feature or an extension off
-//   binding=NUMBER,TYPE,COUNT a binding of set 0; TYPE is a VkDescriptorType
+//   with=EXTENSION            turn on an extension that is otherwise off
+//   binding=NUMBER,TYPE,COUNT a binding of set 0; TYPE is a VkDescriptorType. ,STAGES,FLAGS may follow
+//   group=TYPE,G,C,A,I        a ray tracing shader group; -1 is no shader
+//   NAME=NUMBER               a piece of state, under the name that `setting` asks for below
 //   push=BYTES                a push constant range
 //   stage=BIT,FILE            a module; BIT is a VkShaderStageFlagBits
 //
@@ -40,14 +43,28 @@ static void require(bool condition, const char *what) {
     }
 }
 
-static bool is_left_off(const char *name) {
-    for (int i = 0; i < argument_count; i++) {
-        if (strncmp(arguments[i], "without=", 8) == 0 && strcmp(arguments[i] + 8, name) == 0) {
+static bool is_given(const char *prefix, const char *name) {
+    for (int i = 0; name != NULL && i < argument_count; i++) {
+        if (strncmp(arguments[i], prefix, strlen(prefix)) == 0 && strcmp(arguments[i] + strlen(prefix), name) == 0) {
             return true;
         }
     }
     return false;
 }
+
+static bool is_left_off(const char *name) { return is_given("without=", name); }
+
+static double setting(const char *name, double otherwise) {
+    size_t length = strlen(name);
+    for (int i = 0; i < argument_count; i++) {
+        if (strncmp(arguments[i], name, length) == 0 && arguments[i][length] == '=') {
+            return atof(arguments[i] + length + 1);
+        }
+    }
+    return otherwise;
+}
+
+#define MEMBER(state, member) .member = setting(#state "." #member, 0)
 
 // Returning true keeps an invalid call from the driver.
 static VKAPI_ATTR VkBool32 VKAPI_CALL report(VkDebugUtilsMessageSeverityFlagBitsEXT severity, VkDebugUtilsMessageTypeFlagsEXT types,
@@ -102,6 +119,9 @@ static void chain(void *features, const char *extension) {
             return;
         }
         extensions[extension_count++] = extension;
+        if (strcmp(extension, VK_KHR_ACCELERATION_STRUCTURE_EXTENSION_NAME) == 0) {
+            extensions[extension_count++] = VK_KHR_DEFERRED_HOST_OPERATIONS_EXTENSION_NAME;
+        }
     }
     ((VkBaseOutStructure *)features)->pNext = all_features.pNext;
     all_features.pNext = features;
@@ -112,7 +132,7 @@ static VkDevice create_device(VkInstance instance, uint32_t version) {
     VkPhysicalDevice physical;
     require(vkEnumeratePhysicalDevices(instance, &one, &physical) == VK_SUCCESS && one == 1, "find exactly one device");
 
-#define STRUCT(type, tag, minor, extension) if (minor <= version) chain(&the_##type, extension);
+#define STRUCT(type, tag, minor, extension) if (minor <= version || is_given("with=", extension)) chain(&the_##type, extension);
 #define FEATURE(type, member)
 #include "device.h"
 #undef STRUCT
@@ -139,11 +159,24 @@ static VkDevice create_device(VkInstance instance, uint32_t version) {
 static VkPipelineLayout create_layout(VkDevice device) {
     VkDescriptorSetLayoutBinding bindings[MOST];
     VkPushConstantRange range = {.stageFlags = VK_SHADER_STAGE_ALL};
-    VkDescriptorSetLayoutCreateInfo set_info = {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, .pBindings = bindings};
+    VkDescriptorBindingFlags flags[MOST];
+    VkDescriptorSetLayoutBindingFlagsCreateInfo flags_info = {
+        .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_BINDING_FLAGS_CREATE_INFO,
+        .pBindingFlags = flags,
+    };
+    VkDescriptorSetLayoutCreateInfo set_info = {
+        .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
+        .flags = setting("setFlags", 0),
+        .pBindings = bindings,
+    };
     for (int i = 0; i < argument_count; i++) {
-        unsigned number, type, count;
-        if (sscanf(arguments[i], "binding=%u,%u,%u", &number, &type, &count) == 3) {
-            bindings[set_info.bindingCount++] = (VkDescriptorSetLayoutBinding){number, type, count, VK_SHADER_STAGE_ALL, NULL};
+        unsigned number, type, count, stages = VK_SHADER_STAGE_ALL, own_flags = 0;
+        if (sscanf(arguments[i], "binding=%u,%u,%u,%u,%u", &number, &type, &count, &stages, &own_flags) >= 3) {
+            flags[flags_info.bindingCount++] = own_flags;
+            bindings[set_info.bindingCount++] = (VkDescriptorSetLayoutBinding){number, type, count, stages, NULL};
+        }
+        if (own_flags != 0) {
+            set_info.pNext = &flags_info;
         }
         sscanf(arguments[i], "push=%u", &range.size);
     }
@@ -151,8 +184,8 @@ static VkPipelineLayout create_layout(VkDevice device) {
     judged(vkCreateDescriptorSetLayout(device, &set_info, NULL, &set), "create a set layout");
     VkPipelineLayoutCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
-        .setLayoutCount = 1,
-        .pSetLayouts = &set,
+        .setLayoutCount = setting("sets", 1),
+        .pSetLayouts = (VkDescriptorSetLayout[]){set, set},
         .pushConstantRangeCount = range.size > 0,
         .pPushConstantRanges = &range,
     };
@@ -181,11 +214,18 @@ static VkRenderPass create_render_pass(VkDevice device) {
         .loadOp = VK_ATTACHMENT_LOAD_OP_DONT_CARE,
         .finalLayout = VK_IMAGE_LAYOUT_GENERAL,
     };
-    VkSubpassDescription subpass = {.colorAttachmentCount = 1, .pColorAttachments = &(VkAttachmentReference){0, VK_IMAGE_LAYOUT_GENERAL}};
+    VkAttachmentDescription depth = color;
+    depth.format = VK_FORMAT_D16_UNORM;
+    depth.stencilLoadOp = VK_ATTACHMENT_LOAD_OP_DONT_CARE;
+    VkSubpassDescription subpass = {
+        .colorAttachmentCount = 1,
+        .pColorAttachments = &(VkAttachmentReference){0, VK_IMAGE_LAYOUT_GENERAL},
+        .pDepthStencilAttachment = &(VkAttachmentReference){1, VK_IMAGE_LAYOUT_GENERAL},
+    };
     VkRenderPassCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO,
-        .attachmentCount = 1,
-        .pAttachments = &color,
+        .attachmentCount = 2,
+        .pAttachments = (VkAttachmentDescription[]){color, depth},
         .subpassCount = 1,
         .pSubpasses = &subpass,
     };
@@ -200,14 +240,51 @@ static VkResult create_graphics(VkDevice device, VkPipelineLayout layout, const 
         present |= stages[i].stage;
     }
     bool patches = present & VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT;
+    uint32_t attachments = setting("attachments", 1), viewports = setting("viewportState.viewportCount", 1);
+    VkFormat formats[MOST];
+    VkViewport views[MOST];
+    for (int i = 0; i < MOST; i++) {
+        formats[i] = VK_FORMAT_R8G8B8A8_UNORM;
+        views[i] = (VkViewport){.width = 1, .height = 1};
+    }
+    // A view mask, even of 0, asks for dynamic rendering.
+    bool has_pass = setting("viewMask", -1) < 0;
+    VkPipelineRenderingCreateInfo rendering = {
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO,
+        .viewMask = setting("viewMask", 0),
+        .colorAttachmentCount = attachments,
+        .pColorAttachmentFormats = formats,
+        .depthAttachmentFormat = VK_FORMAT_D16_UNORM,
+    };
+    VkPipelineVertexInputDivisorStateCreateInfo divisors = {
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_DIVISOR_STATE_CREATE_INFO,
+        .vertexBindingDivisorCount = 1,
+        .pVertexBindingDivisors = &(VkVertexInputBindingDivisorDescription){0, setting("divisor", 1)},
+    };
     VkGraphicsPipelineCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
+        .pNext = has_pass ? NULL : &rendering,
+        .pDynamicState = &(VkPipelineDynamicStateCreateInfo){
+            .sType = VK_STRUCTURE_TYPE_PIPELINE_DYNAMIC_STATE_CREATE_INFO,
+            .dynamicStateCount = setting("dynamic", -1) >= 0,
+            .pDynamicStates = &(VkDynamicState){setting("dynamic", 0)},
+        },
+        .pDepthStencilState = &(VkPipelineDepthStencilStateCreateInfo){
+            .sType = VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO,
+            MEMBER(depthStencilState, depthBoundsTestEnable),
+        },
         .stageCount = count,
         .pStages = stages,
-        .pVertexInputState = &(VkPipelineVertexInputStateCreateInfo){.sType = VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO},
+        .pVertexInputState = &(VkPipelineVertexInputStateCreateInfo){
+            .sType = VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO,
+            .pNext = setting("divisor", 1) == 1 ? NULL : &divisors,
+            .vertexBindingDescriptionCount = 1,
+            .pVertexBindingDescriptions = &(VkVertexInputBindingDescription){0, 16, VK_VERTEX_INPUT_RATE_INSTANCE},
+        },
         .pInputAssemblyState = &(VkPipelineInputAssemblyStateCreateInfo){
             .sType = VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
-            .topology = patches ? VK_PRIMITIVE_TOPOLOGY_PATCH_LIST : VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST,
+            .topology = setting("inputAssemblyState.topology", patches ? VK_PRIMITIVE_TOPOLOGY_PATCH_LIST : VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST),
+            MEMBER(inputAssemblyState, primitiveRestartEnable),
         },
         .pTessellationState = &(VkPipelineTessellationStateCreateInfo){
             .sType = VK_STRUCTURE_TYPE_PIPELINE_TESSELLATION_STATE_CREATE_INFO,
@@ -215,26 +292,40 @@ static VkResult create_graphics(VkDevice device, VkPipelineLayout layout, const 
         },
         .pViewportState = &(VkPipelineViewportStateCreateInfo){
             .sType = VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO,
-            .viewportCount = 1,
-            .pViewports = &(VkViewport){.width = 1, .height = 1},
-            .scissorCount = 1,
-            .pScissors = &(VkRect2D){.extent = {1, 1}},
+            .viewportCount = viewports,
+            .pViewports = views,
+            .scissorCount = viewports,
+            .pScissors = (VkRect2D[MOST]){{.extent = {1, 1}}},
         },
         .pRasterizationState = &(VkPipelineRasterizationStateCreateInfo){
             .sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO,
-            .lineWidth = 1,
+            .lineWidth = setting("rasterizationState.lineWidth", 1),
+            MEMBER(rasterizationState, depthClampEnable),
+            MEMBER(rasterizationState, polygonMode),
+            MEMBER(rasterizationState, depthBiasEnable),
+            MEMBER(rasterizationState, depthBiasClamp),
         },
         .pMultisampleState = &(VkPipelineMultisampleStateCreateInfo){
             .sType = VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
             .rasterizationSamples = VK_SAMPLE_COUNT_1_BIT,
+            MEMBER(multisampleState, sampleShadingEnable),
+            MEMBER(multisampleState, alphaToOneEnable),
+            MEMBER(multisampleState, alphaToCoverageEnable),
         },
         .pColorBlendState = &(VkPipelineColorBlendStateCreateInfo){
             .sType = VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO,
-            .attachmentCount = 1,
-            .pAttachments = &(VkPipelineColorBlendAttachmentState){0},
+            MEMBER(colorBlendState, logicOpEnable),
+            .attachmentCount = attachments,
+            .pAttachments = (VkPipelineColorBlendAttachmentState[MOST]){{
+                MEMBER(firstAttachment, colorWriteMask),
+                MEMBER(firstAttachment, srcColorBlendFactor),
+                MEMBER(firstAttachment, dstColorBlendFactor),
+                MEMBER(firstAttachment, srcAlphaBlendFactor),
+                MEMBER(firstAttachment, dstAlphaBlendFactor),
+            }},
         },
         .layout = layout,
-        .renderPass = create_render_pass(device),
+        .renderPass = has_pass ? create_render_pass(device) : VK_NULL_HANDLE,
     };
     VkPipeline pipeline;
     return vkCreateGraphicsPipelines(device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline);
@@ -244,6 +335,29 @@ static VkResult create_compute(VkDevice device, VkPipelineLayout layout, VkPipel
     VkComputePipelineCreateInfo info = {.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO, .stage = stage, .layout = layout};
     VkPipeline pipeline;
     return vkCreateComputePipelines(device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline);
+}
+
+static VkResult create_ray_tracing(VkDevice device, VkPipelineLayout layout, const VkPipelineShaderStageCreateInfo *stages, uint32_t count) {
+    VkRayTracingShaderGroupCreateInfoKHR groups[MOST];
+    VkRayTracingPipelineCreateInfoKHR info = {
+        .sType = VK_STRUCTURE_TYPE_RAY_TRACING_PIPELINE_CREATE_INFO_KHR,
+        .stageCount = count,
+        .pStages = stages,
+        .pGroups = groups,
+        .layout = layout,
+    };
+    for (int i = 0; i < argument_count; i++) {
+        int type, general, closest, any, intersection;
+        if (sscanf(arguments[i], "group=%d,%d,%d,%d,%d", &type, &general, &closest, &any, &intersection) == 5) {
+            groups[info.groupCount++] = (VkRayTracingShaderGroupCreateInfoKHR){
+                VK_STRUCTURE_TYPE_RAY_TRACING_SHADER_GROUP_CREATE_INFO_KHR, NULL, type, general, closest, any, intersection,
+            };
+        }
+    }
+    PFN_vkCreateRayTracingPipelinesKHR create =
+        (PFN_vkCreateRayTracingPipelinesKHR)vkGetDeviceProcAddr(device, "vkCreateRayTracingPipelinesKHR");
+    VkPipeline pipeline;
+    return create(device, VK_NULL_HANDLE, VK_NULL_HANDLE, 1, &info, NULL, &pipeline);
 }
 
 int main(int argc, char **argv) {
@@ -263,7 +377,18 @@ int main(int argc, char **argv) {
         }
     }
     require(count > 0, "find a stage");
-    bool is_compute = stages[0].stage == VK_SHADER_STAGE_COMPUTE_BIT;
-    judged(is_compute ? create_compute(device, layout, stages[0]) : create_graphics(device, layout, stages, count), "create the pipeline");
+    VkPipelineShaderStageRequiredSubgroupSizeCreateInfo size = {
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO,
+        MEMBER(firstStage, requiredSubgroupSize),
+    };
+    stages[0].flags = setting("firstStage.flags", 0);
+    stages[0].pNext = size.requiredSubgroupSize == 0 ? NULL : &size;
+    if (stages[0].stage == VK_SHADER_STAGE_COMPUTE_BIT) {
+        judged(create_compute(device, layout, stages[0]), "create the pipeline");
+    } else if (stages[0].stage >= VK_SHADER_STAGE_RAYGEN_BIT_KHR) {
+        judged(create_ray_tracing(device, layout, stages, count), "create the pipeline");
+    } else {
+        judged(create_graphics(device, layout, stages, count), "create the pipeline");
+    }
     _Exit(0); // the layer would report all that is not destroyed
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/shader/needs"
 	. "github.com/spvdb/spvdb/internal/testkit/spvtest"
 	"github.com/spvdb/spvdb/internal/verdict"
@@ -183,7 +184,7 @@ func TestFeaturesThatFollowFromOthers(t *testing.T) {
 		{fastMath("NSZ|NotInf|NotNaN"), "vulkan-1.3", nil},
 		{fastMath("NSZ"), "vulkan-1.4", nil},
 	} {
-		findings := slices.DeleteFunc(judge(t, c.module, c.target), func(f verdict.Finding) bool { return f.Rule != verdict.RuleFeature })
+		findings := slices.DeleteFunc(judge(t, c.module, c.target), func(f verdict.Finding) bool { return f.Rule != finding.Feature.Name })
 		assert.Equal(t, c.want, lines(findings, brief), c.target)
 	}
 }

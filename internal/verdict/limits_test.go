@@ -116,6 +116,9 @@ var limitCases = map[vulkan.Key]limitCase{
 	"maxPerStageDescriptorInputAttachments":                                           {4, 5, "Fragment", descriptors("UniformConstant", "image<SubpassData>")},
 	"AccelerationStructurePropertiesKHR::maxPerStageDescriptorAccelerationStructures": {16, 17, "GLCompute", descriptors("UniformConstant", "Scene")},
 	"maxPerStageResources":                                                            {44, 45, "Fragment", func(n int) string { return descriptors("Uniform", "B")(n-1) + location("Output")(1) }},
+	"TensorPropertiesARM::maxPerStageDescriptorSetStorageTensors": {16, 17, "GLCompute", func(n int) string {
+		return "OpCapability TensorsARM; %T = OpTypeTensorARM %u8\n" + descriptors("UniformConstant", "T")(n)
+	}},
 	"maxFragmentCombinedOutputResources": {4, 5, "Fragment", func(n int) string {
 		return descriptors("StorageBuffer", "B")(3) + Use("v", "Output", fmt.Sprintf("array<vec4<f32>,%d>", n-2), "Location 0")
 	}},

@@ -15,7 +15,7 @@ import (
 // its modules, as their defaults then no longer count.
 func (r *Run) Pipeline(p *link.Pipeline, fileOf func(*link.Stage) *FileRun) {
 	r.Result.Pipelines++
-	if len(p.Missing) > 0 {
+	if !p.IsWhole() {
 		r.Result.UncheckedPipelines++
 	}
 	report := link.Check(p)
@@ -85,15 +85,16 @@ type pipelineProblem struct {
 	judge               *judge
 	rule, subject, vuid string
 	severity            finding.Severity
-	// The first need that would excuse it, which the others follow from.
-	needed string
-	value  int64
+	// The first need that would excuse it, and how many would. The others follow from these.
+	needed  string
+	value   int64
+	excuses int
 }
 
 func (s *FileRun) problemsOf(f *link.Finding) []*Problem {
 	key := pipelineProblem{judge: s.judge, rule: f.Rule, subject: f.Subject, vuid: f.VUID, severity: f.Severity}
 	if len(f.Unless) > 0 {
-		key.needed, key.value = f.Unless[0].Subject, f.Unless[0].Value
+		key.needed, key.value, key.excuses = f.Unless[0].Subject, f.Unless[0].Value, len(f.Unless)
 	}
 	remembered := s.run.pipelineProblems
 	problems, known := remembered[key]

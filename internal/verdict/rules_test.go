@@ -159,7 +159,7 @@ func TestTheProfileOfRequirementsMeetsEveryRule(t *testing.T) {
 	require.NoError(t, os.WriteFile(db.Beside("own.json"), written.Bytes(), 0o666))
 
 	unmet := slices.DeleteFunc(run(t, db, db.Beside("own.json")), func(f verdict.Finding) bool {
-		return f.Rule != verdict.RuleFeature && f.Rule != finding.Limit.Name
+		return f.Rule != finding.Feature.Name && f.Rule != finding.Limit.Name
 	})
 	// No device takes a dynamic broadcast before SPIR-V 1.5, or 384 invocations beside a matrix of Workgroup scope.
 	assert.Equal(t, []string{"error feature SPIR-V 1.5", "error limit subgroupSize"}, slices.Compact(slices.Sorted(slices.Values(lines(unmet, brief)))))

@@ -11,6 +11,8 @@ type Feature struct {
 	VUID   string
 	When   string
 	AlsoBy []Key // facts that serve as well
+	// OnlyWith, if set, is the fact without which a device need not have the feature.
+	OnlyWith Key
 	// Family names, for the manual, the like features that are listed as one.
 	Family string
 	// IsPresumed marks a flag that every device sets, so that a target need not state its member.
@@ -76,6 +78,8 @@ func (f *Feature) IsPortability() bool { return strings.HasPrefix(string(f.Key),
 func (d Device) Offers(f *Feature) bool {
 	switch {
 	case f.IsPortability() && !d.Has(portabilityExtension):
+		return true
+	case f.OnlyWith != "" && !d.Has(f.OnlyWith):
 		return true
 	case f.IsPresumed && !d.States(f.Key):
 		return true

@@ -10,6 +10,9 @@ import (
 func FactsOf(features []*Feature, limits []*Limit) (keys []Key) {
 	for _, f := range features {
 		keys = append(append(keys, f.Key), f.AlsoBy...)
+		if f.OnlyWith != "" {
+			keys = append(keys, f.OnlyWith)
+		}
 	}
 	for _, l := range limits {
 		keys = append(append(keys, l.Key), l.otherFacts...)

@@ -99,14 +99,16 @@ func TestTheRecordedSamplesGetTheValidationLayersVerdicts(t *testing.T) {
 
 func TestWhatAFeatureExcusesFailsOnlyTheTargetsWithoutIt(t *testing.T) {
 	entries := []foz.Entry{
-		foz.Module(1, spvtest.Shader("Vertex", spvtest.Use("i", "Input", "f32", "Location 0"), spvtest.Use("o", "Output", "vec4<f32>", "Location 0"))),
+		foz.Module(1, spvtest.Shader("Vertex", spvtest.Use("i", "Input", "f32", "Location 0"),
+			spvtest.Declare("o", "Output", "vec4<f32>", "Location 0"), "OpStore %o %null<vec4<f32>>")),
 		foz.Module(2, varying("Fragment", "Input", "vec2<f32>", 0)),
 		foz.Graphics(1, 0, foz.Stages(foz.Stage(vertexBit, 1), foz.Stage(fragmentBit, 2)), `"vertexInputState":{}`),
 		foz.Graphics(2, 0, foz.Stages(foz.Stage(vertexBit, 1)), `"vertexInputState":{}`, `"dynamicState":{"dynamicState":[1000352000]}`),
 	}
 	assert.Empty(t, auditArchive(t, entries))
-	assert.Equal(t, []string{"1 error interface 06817", "1 error vertex-input 07904"}, auditArchive(t, entries, "android-2022"))
-	assert.Empty(t, auditArchive(t, entries, device(t, `"VkPhysicalDeviceMaintenance9FeaturesKHR": {"maintenance9": true}`, "")))
+	assert.Equal(t, []string{"1 error interface 06817", "1 error vertex-input 07904", "2 error feature 04807"}, auditArchive(t, entries, "android-2022"))
+	assert.Empty(t, auditArchive(t, entries, device(t, `"VkPhysicalDeviceMaintenance9FeaturesKHR": {"maintenance9": true},
+		"VkPhysicalDeviceVertexInputDynamicStateFeaturesEXT": {"vertexInputDynamicState": true}`, "")))
 }
 
 func TestADefaultCountsOnlyWhereItIsKept(t *testing.T) {
@@ -135,7 +137,8 @@ func TestRayTracingPipelines(t *testing.T) {
 		foz.RayTracing(3, 1, `"libraryInfo":{"libraries":`+foz.Refs(1)+`}`, `"maxPipelineRayRecursionDepth":2`,
 			`"libraryInterface":{"maxPipelineRayHitAttributeSize":64}`),
 	}
-	assert.Equal(t, []string{"2 error layout 07988", "3 error limit 03589", "3 error limit 03605"}, auditArchive(t, entries, device(t, "", "")))
+	want := []string{"2 error layout 07988", "3 error ray-tracing 03591", "3 error ray-tracing 03593", "3 error limit 03589", "3 error limit 03605"}
+	assert.Equal(t, want, auditArchive(t, entries, device(t, "", "")))
 }
 
 func TestLibrariesAreCheckedAloneAndTogether(t *testing.T) {
@@ -166,7 +169,8 @@ func TestLayoutLimits(t *testing.T) {
 	indexing := `"VkPhysicalDeviceVulkan12Features": {"descriptorBindingStorageBufferUpdateAfterBind": true}`
 	maintenance7 := `"VkPhysicalDeviceMaintenance7FeaturesKHR": {"maintenance7": true}`
 	totals := `"VkPhysicalDeviceMaintenance7PropertiesKHR": {"maxDescriptorSetTotalUniformBuffersDynamic": 16, "maxDescriptorSetTotalBuffersDynamic": 16}`
-	plain, generous := device(t, "", ""), device(t, indexing+","+maintenance7, totals)
+	pushing := `"VkPhysicalDeviceVulkan14Features": {"pushDescriptor": true}`
+	plain, generous := device(t, pushing, ""), device(t, pushing+","+indexing+","+maintenance7, totals)
 	var spread []string
 	for stage := range 7 {
 		spread = append(spread, foz.Binding(stage, samplerType, 16, 1<<stage))
@@ -184,9 +188,9 @@ func TestLayoutLimits(t *testing.T) {
 		"update after bind":   {set(afterBind, foz.Binding(0, storageType, 1000, all)), "", ""},
 		"past even that":      {set(afterBind, foz.Binding(0, storageType, 600000, all)), "", "03024 03039"},
 		"dynamic":             {set(0, foz.Binding(0, dynamicUniformType, 9, computeBit)), "03030", ""},
-		"resources":           {set(0, foz.Binding(0, uniformType, 70, computeBit)), "03017 01687", "03017 01687"},
+		"resources":           {set(0, foz.Binding(0, uniformType, 70, computeBit)), "03017 03029 01687", "03017 03029 01687"},
 		"push descriptors":    {set(push, spread[:3]...), "00281", "00281"},
-		"an inline block":     {set(0, foz.Binding(0, 1000138000, 260, all)), "08004", "08004"},
+		"an inline block":     {set(0, foz.Binding(0, 1000138000, 260, all)), "08004 06531", "08004 06531"},
 		"sets":                {[]foz.Entry{foz.Layout(1, []int{0, 0, 0, 0, 0})}, "00286", "00286"},
 		"a range that ends":   {[]foz.Entry{foz.Layout(1, nil, foz.Range(all, 124, 8))}, "00298", "00298"},
 		"a range that starts": {[]foz.Entry{foz.Layout(1, nil, foz.Range(all, 128, 4))}, "00298 00294", "00298 00294"},

@@ -1,6 +1,8 @@
 package requirements
 
 import (
+	"slices"
+
 	"github.com/spvdb/spvdb/internal/db/pipelines"
 	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/shader/link"
@@ -16,7 +18,7 @@ type moduleUse struct {
 
 // collectPipeline comes before the modules are collected, as it says which of their defaults no longer count.
 func (s *solver) collectPipeline(p pipelines.Recorded, failures []error) {
-	if len(p.Missing) > 0 {
+	if !p.IsWhole() {
 		s.incomplete++
 	}
 	report := link.Check(p.Pipeline)
@@ -43,7 +45,8 @@ func asksOfDevice(f link.Finding) bool {
 	if f.Severity != finding.Error || len(f.Unless) == 0 {
 		return false
 	}
-	// Only a device with maintenance7 has these limits, and they are no reason to ask for it.
-	key, total := vulkan.Key(f.Unless[0].Subject), vulkan.TotalDynamicBuffers
-	return key != total.Plain && key != total.AfterBind && !f.Unless[0].FitsEveryDevice()
+	// Only a device with maintenance7 or the portability subset has these limits, and they are no reason to ask for it.
+	total := vulkan.TotalDynamicBuffers
+	optional := []vulkan.Key{total.Plain, total.AfterBind, vulkan.StrideAlignment.Key}
+	return !slices.Contains(optional, vulkan.Key(f.Unless[0].Subject)) && !f.Unless[0].FitsEveryDevice()
 }

@@ -98,8 +98,13 @@ func (x *Index) Pipeline(archive string, r Record) (*link.Pipeline, error) {
 			return nil, err
 		}
 		p := &link.Pipeline{Name: string(parts[i].hash), Kind: Kinds[r.Tag], State: record.State}
+		p.IsAbridged = record.Form < currentForm
+		if record.DrawsPoints {
+			p.Assembly = &link.Assembly{Topology: link.PointList}
+		}
 		if whole == nil {
 			whole = p
+			whole.IsLibrary = r.Library
 			if err := x.setLayout(whole, archive, record.Layout); err != nil {
 				return nil, err
 			}
@@ -142,7 +147,7 @@ func (x *Index) stage(whole *link.Pipeline, archive string, s stage) *link.Stage
 		path = module.archive + "!/" + module.value.name
 	}
 	return &link.Stage{
-		Bit: s.Bit, Module: name, Path: path, ModuleID: module.value.id, Entry: s.Entry,
+		Bit: s.Bit, Module: name, Path: path, ModuleID: module.value.id, Entry: s.Entry, Flags: s.Flags,
 		Specialization: s.Specialization, SubgroupSize: maybe.If(int64(s.SubgroupSize), s.SubgroupSize != 0),
 	}
 }

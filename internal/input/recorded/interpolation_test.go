@@ -31,7 +31,8 @@ const fragmentBit = 16
 func pastLimits(t *testing.T, limits string, entries ...foz.Entry) map[string]string {
 	db := dbtest.Of(t, spvtest.Files{"game.foz": foz.Archive(entries...)})
 	profile := `{"profiles": {"VP_TEST": {"api-version": "1.3.0", "capabilities": ["c"]}}, "capabilities": {"c": {
-		"features": {"VkPhysicalDeviceFeatures": {"sampleRateShading": true}},
+		"features": {"VkPhysicalDeviceFeatures": {"sampleRateShading": true},
+			"VkPhysicalDeviceGraphicsPipelineLibraryFeaturesEXT": {"graphicsPipelineLibrary": true}},
 		"properties": {"VkPhysicalDeviceProperties": {"limits": {` + limits + `}}}}}}`
 	require.NoError(t, os.WriteFile(db.Beside("device.json"), []byte(profile), 0o666))
 	result := audittest.Run(t, db.Open(), db.Beside("device.json"))

@@ -8,9 +8,12 @@ import (
 )
 
 const (
-	pushDescriptorSet  = 1
-	updateAfterBindSet = 2
+	pushDescriptorSet   = 1
+	updateAfterBindSet  = 2
+	descriptorBufferSet = 0x10
+	perStageSet         = 0x40
 
+	bindingFlagsStructure = 1000161000
 	mutableTypesStructure = 1000351002
 )
 
@@ -27,14 +30,23 @@ type rawSetLayout struct {
 
 func (raw *rawSetLayout) convert() (link.SetLayout, error) {
 	var mutable struct{ MutableDescriptorTypeLists [][]link.DescriptorType }
-	err := raw.PNext.read(map[int64]any{mutableTypesStructure: &mutable})
-	set := link.SetLayout{Push: raw.Flags&pushDescriptorSet != 0, UpdateAfterBind: raw.Flags&updateAfterBindSet != 0}
+	var flags struct{ BindingFlags []link.BindingFlags }
+	err := raw.PNext.read(map[int64]any{mutableTypesStructure: &mutable, bindingFlagsStructure: &flags})
+	set := link.SetLayout{
+		Push:            raw.Flags&pushDescriptorSet != 0,
+		UpdateAfterBind: raw.Flags&updateAfterBindSet != 0,
+		InBuffer:        raw.Flags&descriptorBufferSet != 0,
+		PerStage:        raw.Flags&perStageSet != 0,
+	}
 	for i, b := range raw.Bindings {
 		binding := link.Binding{
 			Binding: b.Binding, Type: b.DescriptorType, Count: int64(b.DescriptorCount), Stages: b.StageFlags,
 		}
 		if i < len(mutable.MutableDescriptorTypeLists) {
 			binding.Mutable = mutable.MutableDescriptorTypeLists[i]
+		}
+		if i < len(flags.BindingFlags) {
+			binding.Flags = flags.BindingFlags[i]
 		}
 		set.Bindings = append(set.Bindings, binding)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spvdb/spvdb/internal/input/container"
 	"github.com/spvdb/spvdb/internal/shader/link"
+	"github.com/spvdb/spvdb/internal/vulkan"
 )
 
 // Bits of a pipeline's flags.
@@ -21,6 +22,7 @@ const (
 const (
 	renderingStructure    = 1000044002
 	rateImageStructure    = 1000164000
+	divisorsStructure     = 1000190001
 	subgroupSizeStructure = 1000225001
 	rateStructure         = 1000226001
 	librariesStructure    = 1000290000
@@ -29,25 +31,14 @@ const (
 	wideFlagsStructure    = 1000470005
 )
 
-// Values of VkDynamicState.
-const (
-	dynamicRate          = 1000226000
-	dynamicTopology      = 1000267002
-	dynamicStride        = 1000267005
-	dynamicVertexInput   = 1000352000
-	dynamicControlPoints = 1000377000
-	dynamicDiscard       = 1000377001
-	dynamicRateImage     = 1000455030
-)
-
 // The parts of a graphics pipeline that a library can hold.
 const (
 	vertexInputPart      = 1
 	preRasterizationPart = 2
+	fragmentPart         = 4
+	outputPart           = 8
 	allParts             = 15
 )
-
-const pointList = 0
 
 type libraryList struct{ Libraries []reference }
 
@@ -58,23 +49,16 @@ type rawPipeline struct {
 	Stages []rawStage
 	PNext  chain
 
-	DynamicState     struct{ DynamicState []int64 }
-	VertexInputState *struct {
-		Attributes []link.Attribute
-		Bindings   []link.VertexBinding
-	}
-	InputAssemblyState *struct{ Topology uint32 }
-	ViewportState      struct{ PNext chain }
-	RasterizationState struct{ RasterizerDiscardEnable uint32 }
-	TessellationState  struct{ PatchControlPoints uint32 }
-	ColorBlendState    struct{ Attachments []struct{} }
+	rawState
 
+	Groups                       []link.Group
 	MaxPipelineRayRecursionDepth uint32
 	LibraryInfo                  libraryList
-	LibraryInterface             struct{ MaxPipelineRayHitAttributeSize uint32 }
+	LibraryInterface             struct{ MaxPipelineRayPayloadSize, MaxPipelineRayHitAttributeSize uint32 }
 }
 
 type rawStage struct {
+	Flags              link.StageFlags
 	Stage              link.Stages
 	Module             reference
 	Name               string
@@ -92,7 +76,7 @@ type rawStage struct {
 func (r *Record) convertPipeline(raw *rawPipeline) (pipeline, error) {
 	var linked libraryList
 	var parts *struct{ Flags uint32 }
-	var rendering struct{ ColorAttachmentFormats []int64 }
+	var rendering *rawRendering
 	flags := struct{ Flags uint64 }{raw.Flags}
 	err := raw.PNext.read(map[int64]any{
 		librariesStructure: &linked, partsStructure: &parts, renderingStructure: &rendering, wideFlagsStructure: &flags,
@@ -101,7 +85,7 @@ func (r *Record) convertPipeline(raw *rawPipeline) (pipeline, error) {
 		return pipeline{}, err
 	}
 	r.Library = flags.Flags&libraryFlag != 0
-	p := pipeline{Layout: raw.Layout, Libraries: slices.Concat(linked.Libraries, raw.LibraryInfo.Libraries)}
+	p := pipeline{Form: currentForm, Layout: raw.Layout, Libraries: slices.Concat(linked.Libraries, raw.LibraryInfo.Libraries)}
 	if flags.Flags&descriptorHeapFlag != 0 {
 		p.Layout = ""
 	}
@@ -113,15 +97,19 @@ func (r *Record) convertPipeline(raw *rawPipeline) (pipeline, error) {
 	}
 	switch {
 	case r.Tag != container.GraphicsPipeline:
+		p.Groups, p.PayloadSize = raw.Groups, raw.LibraryInterface.MaxPipelineRayPayloadSize
 		p.RayRecursionDepth = raw.MaxPipelineRayRecursionDepth
 		p.HitAttributeSize = raw.LibraryInterface.MaxPipelineRayHitAttributeSize
 		return p, nil
 	case parts != nil:
-		raw.readState(&p, parts.Flags)
+		err = raw.readState(&p, parts.Flags, rendering)
 	case !r.Library && len(p.Libraries) == 0:
-		raw.readState(&p, allParts)
+		err = raw.readState(&p, allParts, rendering)
 	}
-	p.ColorAttachments = uint32(max(len(raw.ColorBlendState.Attachments), len(rendering.ColorAttachmentFormats)))
+	if err != nil {
+		return pipeline{}, err
+	}
+	p.use(vulkan.GraphicsLibrary, r.Library)
 	p.IsExecutable = !r.Library
 	p.MayBeCoarse, err = raw.mayBeCoarse(flags.Flags)
 	return p, err
@@ -132,32 +120,8 @@ func (raw *rawPipeline) mayBeCoarse(flags uint64) (bool, error) {
 	var rate *struct{}
 	structures := slices.Concat(raw.PNext, raw.ViewportState.PNext)
 	err := structures.read(map[int64]any{rateStructure: &rate, rateEnumStructure: &rate, rateImageStructure: &rate})
-	dynamic := raw.DynamicState.DynamicState
-	isDynamic := slices.Contains(dynamic, dynamicRate) || slices.Contains(dynamic, dynamicRateImage)
+	isDynamic := !raw.isStatic(dynamicRate, dynamicRateImage)
 	return rate != nil || isDynamic || flags&densityMapFlag != 0, err
-}
-
-// readState keeps the state of these parts that is not dynamic.
-func (raw *rawPipeline) readState(p *pipeline, parts uint32) {
-	isStatic := func(state int64) bool { return !slices.Contains(raw.DynamicState.DynamicState, state) }
-	has := func(bit link.Stages) bool {
-		return slices.ContainsFunc(p.Stages, func(s stage) bool { return s.Bit == bit })
-	}
-	if parts&vertexInputPart != 0 && !has(link.Mesh) {
-		if state := raw.VertexInputState; state != nil && isStatic(dynamicVertexInput) {
-			p.VertexInput = &link.VertexInput{
-				Attributes: state.Attributes, Bindings: state.Bindings, DynamicStride: !isStatic(dynamicStride),
-			}
-		}
-		assembly := raw.InputAssemblyState
-		p.DrawsPoints = assembly != nil && assembly.Topology == pointList && isStatic(dynamicTopology)
-	}
-	if parts&preRasterizationPart != 0 {
-		p.Discards = raw.RasterizationState.RasterizerDiscardEnable != 0 && isStatic(dynamicDiscard)
-		if has(link.TessellationControl) && isStatic(dynamicControlPoints) {
-			p.PatchControlPoints = raw.TessellationState.PatchControlPoints
-		}
-	}
 }
 
 func (raw *rawPipeline) stages() (stages []stage, err error) {
@@ -185,7 +149,7 @@ func (raw *rawStage) convert() (stage, error) {
 	var subgroups struct{ RequiredSubgroupSize uint32 }
 	err := raw.PNext.read(map[int64]any{subgroupSizeStructure: &subgroups})
 	s := stage{Bit: raw.Stage, Module: raw.Module, Entry: raw.Name, SubgroupSize: subgroups.RequiredSubgroupSize}
-	s.Data = info.Data[:info.DataSize]
+	s.Flags, s.Data = raw.Flags, info.Data[:info.DataSize]
 	for _, e := range info.MapEntries {
 		s.Entries = append(s.Entries, link.MapEntry{ID: e.ConstantID, Offset: e.Offset, Size: e.Size})
 	}

@@ -32,10 +32,16 @@ func (r *reference) UnmarshalText(text []byte) error {
 	return nil
 }
 
+// currentForm rises when more is kept of a pipeline or its layout. The records of format 2 have none.
+const currentForm = 1
+
 type pipeline struct {
-	Stages    []stage     `json:",omitempty"`
-	Layout    reference   `json:",omitempty"`
-	Libraries []reference `json:",omitempty"`
+	Form int `json:",omitempty"`
+	// DrawsPoints is all that a record with no form says of its topology.
+	DrawsPoints bool        `json:",omitempty"`
+	Stages      []stage     `json:",omitempty"`
+	Layout      reference   `json:",omitempty"`
+	Libraries   []reference `json:",omitempty"`
 	link.State
 }
 
@@ -43,7 +49,8 @@ type stage struct {
 	Bit          link.Stages
 	Module       reference
 	Entry        string
-	SubgroupSize uint32 `json:",omitempty"`
+	SubgroupSize uint32          `json:",omitempty"`
+	Flags        link.StageFlags `json:",omitempty"`
 	link.Specialization
 }
 

@@ -48,3 +48,12 @@ var Limit = Rule{
 	Summary:  "An entry point or pipeline is past one of the target's limits",
 	Help:     "Use less of what the finding measures, or give the target a smaller variant of the shader.",
 }
+
+// Feature is the rule about needs that no capability reveals.
+var Feature = Rule{
+	Name:     "feature",
+	Family:   DeviceRules,
+	Severity: Error,
+	Summary:  "The code or a pipeline's state needs a feature or property that the target lacks",
+	Help:     "Rewrite what the finding names, or require the feature of the device.",
+}

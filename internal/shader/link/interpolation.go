@@ -63,7 +63,7 @@ func (c *checker) measureInterpolation() {
 	if !c.hasPixelFragments() {
 		return
 	}
-	for _, s := range c.Chain() {
+	for _, s := range c.chain {
 		if !s.runs() || slices.Contains(c.unsettled, s) {
 			continue
 		}

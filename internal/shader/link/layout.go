@@ -17,8 +17,8 @@ type Layout struct {
 	// Merged marks a layout that was worked out from the shaders, and not recorded.
 	Merged bool
 
-	measure sync.Once
-	limits  []Finding
+	judge    sync.Once
+	findings []Finding // that rest on the layout alone
 }
 
 // Set is a descriptor set layout at its place in a pipeline layout.
@@ -32,6 +32,8 @@ type Set struct {
 type SetLayout struct {
 	Push            bool      `json:",omitempty"`
 	UpdateAfterBind bool      `json:",omitempty"`
+	InBuffer        bool      `json:",omitempty"` // it is for a descriptor buffer
+	PerStage        bool      `json:",omitempty"` // each stage has its own binding numbers
 	Bindings        []Binding // in order of number
 }
 
@@ -42,12 +44,24 @@ type Binding struct {
 	Count   int64 // bytes, for an inline uniform block
 	Stages  Stages
 	Mutable []DescriptorType `json:",omitempty"` // what a mutable binding may hold
+	Flags   BindingFlags     `json:",omitempty"`
 
 	// In a merged layout:
 	Name      string `json:"-"`
 	Unbounded bool   `json:"-"` // some stage has a runtime array, and Count is the least that will do
 	firstUser *Stage
 }
+
+// BindingFlags is a VkDescriptorBindingFlags.
+type BindingFlags uint32
+
+// The flags of a binding.
+const (
+	UpdatedAfterBind BindingFlags = 1 << iota
+	UpdatedWhilePending
+	PartiallyBound
+	VariableCount
+)
 
 // Range is a push constant range.
 type Range struct {
@@ -71,6 +85,16 @@ func (l *Layout) set(number int64) *Set {
 
 func (s *SetLayout) search(number uint32) (int, bool) {
 	return slices.BinarySearchFunc(s.Bindings, number, func(b Binding, n uint32) int { return cmp.Compare(b.Binding, n) })
+}
+
+// numbered returns the bindings of one number: in a per-stage set there may be several.
+func (s *SetLayout) numbered(number uint32) []Binding {
+	start, _ := s.search(number)
+	end := start
+	for end < len(s.Bindings) && s.Bindings[end].Binding == number {
+		end++
+	}
+	return s.Bindings[start:end]
 }
 
 // DescriptorType is a VkDescriptorType.

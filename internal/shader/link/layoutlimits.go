@@ -38,6 +38,7 @@ var stageClasses = []class{
 	counts(vulkan.StageInputAttachments, InputAttachment),
 	counts(vulkan.StageInlineBlocks, InlineUniformBlock),
 	counts(vulkan.StageAccelerationStructures, AccelerationStructure),
+	counts(vulkan.StageTensors, Tensor),
 }
 
 var layoutClasses = []class{
@@ -49,6 +50,7 @@ var layoutClasses = []class{
 	counts(vulkan.LayoutInputAttachments, InputAttachment),
 	counts(vulkan.LayoutInlineBlocks, InlineUniformBlock),
 	counts(vulkan.LayoutAccelerationStructures, AccelerationStructure),
+	counts(vulkan.LayoutTensors, Tensor),
 	{vulkan.LayoutDynamicUniformBuffers, []DescriptorType{DynamicUniformBuffer}, vulkan.TotalDynamicUniformBuffers},
 	{vulkan.LayoutDynamicStorageBuffers, []DescriptorType{DynamicStorageBuffer}, vulkan.TotalDynamicStorageBuffers},
 	counts(vulkan.TotalDynamicBuffers, DynamicUniformBuffer, DynamicStorageBuffer),
@@ -65,7 +67,7 @@ func (l *Layout) count(types []DescriptorType, stage Stages) (plain, all int64) 
 			continue
 		}
 		for _, b := range set.Bindings {
-			if !slices.Contains(types, b.Type) || b.Stages&stage != stage {
+			if !b.holdsAny(types) || b.Stages&stage != stage {
 				continue
 			}
 			all += min(b.descriptors(), most)
@@ -77,6 +79,12 @@ func (l *Layout) count(types []DescriptorType, stage Stages) (plain, all int64) 
 	return plain, all
 }
 
+// holdsAny takes a mutable binding for each type that it may hold.
+func (b Binding) holdsAny(types []DescriptorType) bool {
+	isWanted := func(t DescriptorType) bool { return slices.Contains(types, t) }
+	return isWanted(b.Type) || b.Type == Mutable && slices.ContainsFunc(b.Mutable, isWanted)
+}
+
 func (b Binding) descriptors() int64 {
 	if b.Type == InlineUniformBlock {
 		return min(b.Count, 1)
@@ -84,26 +92,22 @@ func (b Binding) descriptors() int64 {
 	return b.Count
 }
 
-// limitFindings measures a recorded layout once, however many pipelines share it.
-func (l *Layout) limitFindings() []Finding {
-	l.measure.Do(func() {
-		l.limit(l.SetCount, "in the layout", "maxBoundDescriptorSets")
-		l.measureRanges()
-		l.measureSets()
-		for _, c := range stageClasses {
-			l.measureBusiestStage(c)
-		}
-		for _, c := range layoutClasses {
-			l.measureTotal(c)
-		}
-	})
-	return l.limits
+func (l *Layout) measure() {
+	l.limit(l.SetCount, "in the layout", "maxBoundDescriptorSets")
+	l.measureRanges()
+	l.measureSets()
+	for _, c := range stageClasses {
+		l.measureBusiestStage(c)
+	}
+	for _, c := range layoutClasses {
+		l.measureTotal(c)
+	}
 }
 
 func (l *Layout) limit(value int64, reason string, keys ...vulkan.Key) {
 	if value > 0 {
 		keys = slices.DeleteFunc(keys, func(key vulkan.Key) bool { return key == "" })
-		l.limits = append(l.limits, overLimit(value, reason, keys...))
+		l.findings = append(l.findings, overLimit(value, reason, keys...))
 	}
 }
 
@@ -117,11 +121,12 @@ func (l *Layout) measureRanges() {
 	if start > 0 {
 		f := overLimit(start+1, "up to the first byte of a range", key)
 		f.VUID = "VUID-VkPushConstantRange-offset-00294"
-		l.limits = append(l.limits, f)
+		l.findings = append(l.findings, f)
 	}
 }
 
 func (l *Layout) measureSets() {
+	var inlineTotal int64
 	for _, set := range l.Sets {
 		if set.SetLayout == nil {
 			continue
@@ -131,14 +136,18 @@ func (l *Layout) measureSets() {
 			descriptors += b.descriptors()
 			if b.Type == InlineUniformBlock {
 				inlineBytes = max(inlineBytes, b.Count)
+				inlineTotal += b.Count
 			}
 		}
 		where := fmt.Sprint("set ", set.Number)
-		l.limit(inlineBytes, where, vulkan.InlineBlockSize.Key)
+		if !set.InBuffer {
+			l.limit(inlineBytes, where, vulkan.InlineBlockSize.Key)
+		}
 		if set.Push {
 			l.limit(descriptors, where, vulkan.PushDescriptors.Key)
 		}
 	}
+	l.limit(inlineTotal, "in the whole layout", vulkan.InlineTotalSize.Key)
 }
 
 func (l *Layout) measureBusiestStage(c class) {

@@ -1,7 +1,7 @@
 package link
 
 import (
-	"fmt"
+	"math/bits"
 	"slices"
 
 	"github.com/spvdb/spvdb/internal/shader/finding"
@@ -17,7 +17,6 @@ func checkLimits(c *checker) {
 	case c.Layout.Merged:
 		c.measureMergedLayout()
 	default:
-		c.Findings = append(c.Findings, c.Layout.limitFindings()...)
 		c.measureStageResources()
 	}
 	if c.VertexInput != nil {
@@ -34,6 +33,7 @@ func checkLimits(c *checker) {
 		c.limit(s, "maxComputeSharedMemorySize", s.Shader.sharedWithIdle, "with variables that nothing uses")
 		c.measureSubgroups(s)
 	}
+	c.measureRendering()
 	c.measureInterpolation()
 }
 
@@ -77,19 +77,36 @@ func (c *checker) measureVertexInput(state *VertexInput) {
 	c.limit(nil, vulkan.VertexBindings.Key, bindings, "")
 	if !state.DynamicStride {
 		c.limit(nil, vulkan.VertexStride.Key, stride, "")
+		c.measureStrides(state)
 	}
 }
 
-func (c *checker) measureSubgroups(s *Stage) {
-	size := s.SubgroupSize.V
-	if size == 0 {
+// measureStrides is for the portability subset.
+func (c *checker) measureStrides(state *VertexInput) {
+	if len(state.Bindings) == 0 {
 		return
 	}
-	feature := vulkan.RequiredSubgroupSize
-	f := c.fault(s, feature.VUID, feature.Key.Name(), "%v requires a subgroup size of %d", s, size)
-	f.Rule = "feature"
-	f.unlessOffered(feature.Key)
-	c.limit(s, vulkan.LeastSubgroupSize.Key, size, "")
-	c.limit(s, vulkan.GreatestSubgroupSize.Key, size, "")
-	c.limit(s, vulkan.WorkgroupSubgroups.Key, (s.Shader.invocations+size-1)/size, fmt.Sprintf("of %d invocations each", size))
+	worst := int64(state.Bindings[0].Stride)
+	for _, b := range state.Bindings {
+		if stride := int64(b.Stride); stride == 0 || worst != 0 && vulkan.StrideAlignment.Harder(stride, worst) {
+			worst = stride
+		}
+	}
+	limit := vulkan.StrideAlignment
+	if worst == 0 {
+		limit = vulkan.LeastStride
+	}
+	f := overLimit(worst, "", limit.Key)
+	f.Unless[0].Demand = needs.ForLimit(limit, worst)
+	c.Findings = append(c.Findings, f)
+}
+
+func (c *checker) measureRendering() {
+	c.limit(nil, vulkan.Viewports.Key, int64(c.Viewports), "")
+	views := int64(bits.Len32(c.ViewMask))
+	c.limit(nil, vulkan.Views.Key, views, "")
+	if mesh := find(c.Stages, Mesh); mesh != nil {
+		c.limit(mesh, vulkan.MeshViews.Key, views, "")
+	}
+	c.limit(nil, "maxColorAttachments", int64(c.ColorAttachments), "the pipeline's colour attachments")
 }

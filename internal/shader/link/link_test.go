@@ -29,10 +29,10 @@ func stage(t *testing.T, bit link.Stages, text ...string) *link.Stage {
 	return analysed(t, &link.Stage{Bit: bit, Module: bit.Words(), Entry: "main"}, spvtest.Shader(bit.String(), text...))
 }
 
-// faults gives each finding but the limits as its severity, the end of its VUID, and any feature that excuses it.
+// faults gives each finding but those of features and limits as its severity, the end of its VUID, and any feature that excuses it.
 func faults(p *link.Pipeline) (list []string) {
 	for _, f := range link.Check(p).Findings {
-		if f.Rule == "limit" {
+		if f.Rule == "limit" || f.Rule == "feature" {
 			continue
 		}
 		text := strings.TrimSpace(fmt.Sprint(f.Severity, " ", f.VUID[strings.LastIndex(f.VUID, "-")+1:]))
@@ -84,6 +84,10 @@ func TestInterfaces(t *testing.T) {
 		"packed":                 {out("f32", 0) + out("vec2<f32>", 0, "Component 2"), in("vec2<f32>", 0, "Component 2"), nil},
 		"other components":       {out("vec2<f32>", 0), in("vec2<f32>", 0, "Component 2"), list("error 08743")},
 		"a longer array":         {out("array<f32,2>", 0), in("array<f32,4>", 0), list("error 08743")},
+		"an array as variables":  {out("array<f32,2>", 0), in("f32", 0) + in("f32", 1), list("warning", "warning")},
+		"a shorter array":        {out("array<f32,4>", 0), in("array<f32,2>", 0), list("warning")},
+		"a shifted array":        {out("array<f32,2>", 0) + out("array<f32,2>", 2), in("array<f32,2>", 1), list("warning")},
+		"a matrix as an array":   {out("mat2x2<f32>", 0), in("array<vec2<f32>,2>", 0), list("warning")},
 		"a matrix":               {out("mat3x3<f32>", 2), in("mat3x3<f32>", 2), nil},
 		"doubles spill":          {out("vec3<f64>", 0), in("vec3<f64>", 0) + in("f64", 1, "Component 2"), list("error 08743")},
 		"blocks":                 {block + out("B", 3), block + in("B", 3), nil},
@@ -107,9 +111,11 @@ func TestAFindingNamesBothSides(t *testing.T) {
 	assert.Equal(t, "the fragment stage (fragment) takes in2_0 (i32), and the vertex stage (vertex) gives out2_0 (f32)", f.Reason)
 }
 
+const patchModes = "OpExecutionMode %main Quads; OpExecutionMode %main OutputVertices 3"
+
 func TestStagesInBetween(t *testing.T) {
 	vertex, fragment := stage(t, link.Vertex, out("f32", 0)), stage(t, link.Fragment, in("f32", 1))
-	control := stage(t, link.TessellationControl, in("array<f32,32>", 0), out("array<f32,3>", 0), out("f32", 1, "Patch"))
+	control := stage(t, link.TessellationControl, patchModes, in("array<f32,32>", 0), out("array<f32,3>", 0), out("f32", 1, "Patch"))
 	evaluation := stage(t, link.TessellationEvaluation, in("array<f32,32>", 0), in("f32", 1, "Patch"), out("f32", 1))
 	assert.Empty(t, faults(graphics(vertex, control, evaluation, fragment)))
 
@@ -144,7 +150,7 @@ func TestMeshShaders(t *testing.T) {
 
 func TestPointsNeedASize(t *testing.T) {
 	p := graphics(stage(t, link.Vertex))
-	p.DrawsPoints = true
+	p.Assembly = &link.Assembly{Topology: link.PointList}
 	assert.Equal(t, list("error 08773 unless maintenance5"), faults(p))
 	p.Stages[0] = stage(t, link.Vertex, spvtest.Declare("s", "Output", "f32", "BuiltIn PointSize"), "OpStore %s %f32(1)")
 	assert.Empty(t, faults(p))
@@ -175,7 +181,7 @@ func TestVertexInput(t *testing.T) {
 	} {
 		p := graphics(stage(t, link.Vertex, c.input))
 		assert.Empty(t, faults(p), "dynamic: "+name)
-		p.VertexInput = &link.VertexInput{Attributes: c.attributes, Bindings: []link.VertexBinding{{}}}
+		p.VertexInput = &link.VertexInput{Attributes: c.attributes, Bindings: []link.VertexBinding{{Stride: 32}}}
 		assert.Equal(t, c.want, faults(p), name)
 	}
 }

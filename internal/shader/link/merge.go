@@ -28,7 +28,6 @@ func Assemble(name string, stages []*Stage) (*Pipeline, error) {
 }
 
 func checkNeighbours(a, b *Stage) error {
-	const meshShading = Task | Mesh
 	switch {
 	case a.Bit == b.Bit && a.Bit.kind() != RayTracing:
 		return fmt.Errorf("%s of %s and %s of %s are both %s shaders, and a pipeline has one",

@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"github.com/spvdb/spvdb/internal/base/maybe"
-	"github.com/spvdb/spvdb/internal/vulkan"
 )
 
 // Kind is what a pipeline is for.
@@ -44,39 +43,12 @@ type Pipeline struct {
 	Libraries []*Pipeline
 	// Missing describes each thing that the pipeline refers to and that was not found.
 	Missing []string
+	// IsLibrary marks a recorded pipeline that others may link in.
+	IsLibrary bool
+	// IsAbridged marks a pipeline that an earlier release stored, without all that the rules look at.
+	IsAbridged bool
 	State
 }
-
-// State is the fixed-function state that a rule looks at.
-type State struct {
-	VertexInput        *VertexInput `json:",omitempty"`
-	DrawsPoints        bool         `json:",omitempty"`
-	Discards           bool         `json:",omitempty"` // nothing is rasterized
-	PatchControlPoints uint32       `json:",omitempty"`
-	ColorAttachments   uint32       `json:",omitempty"`
-	RayRecursionDepth  uint32       `json:",omitempty"`
-	HitAttributeSize   uint32       `json:",omitempty"`
-	// IsExecutable marks a recorded graphics pipeline that is no library: its parts hold all of its state.
-	IsExecutable bool `json:",omitempty"`
-	// MayBeCoarse marks a shading rate or a density map, under which a fragment can span several pixels.
-	MayBeCoarse bool `json:",omitempty"`
-}
-
-// VertexInput describes the vertex buffers.
-type VertexInput struct {
-	Attributes    []Attribute
-	Bindings      []VertexBinding
-	DynamicStride bool `json:",omitempty"`
-}
-
-// Attribute feeds one vertex input.
-type Attribute struct {
-	Location, Binding, Offset uint32
-	Format                    vulkan.Format
-}
-
-// VertexBinding is one vertex buffer.
-type VertexBinding struct{ Binding, Stride uint32 }
 
 // Stage is one shader of a pipeline.
 type Stage struct {
@@ -87,6 +59,7 @@ type Stage struct {
 	Entry          string
 	Specialization Specialization
 	SubgroupSize   maybe.Int // that it requires
+	Flags          StageFlags
 	// Shader is the result of [Analyse], and nil when the module is missing.
 	Shader *Shader
 }
@@ -95,7 +68,16 @@ type Stage struct {
 func (s *Stage) String() string { return fmt.Sprintf("the %s stage (%s)", s.Bit.Words(), s.Module) }
 
 // runs reports whether there is an entry point to check.
-func (s *Stage) runs() bool { return s.Shader != nil && s.Shader.Found }
+func (s *Stage) runs() bool { return s != nil && s.Shader != nil && s.Shader.Found }
+
+// IsWhole reports whether all that the rules look at is known.
+func (p *Pipeline) IsWhole() bool {
+	isAbridged := func(part *Pipeline) bool { return part.IsAbridged }
+	return len(p.Missing) == 0 && !p.IsAbridged && !slices.ContainsFunc(p.Libraries, isAbridged)
+}
+
+// isNamed reports whether a person named the stages, and so may have left some out.
+func (p *Pipeline) isNamed() bool { return p.Layout != nil && p.Layout.Merged }
 
 // Parts returns the pipeline and its libraries.
 func (p *Pipeline) Parts() []*Pipeline { return append([]*Pipeline{p}, p.Libraries...) }
@@ -136,6 +118,26 @@ func (p *Pipeline) Chain() (chain []*Stage) {
 	}
 	slices.SortStableFunc(chain, func(a, b *Stage) int { return cmp.Compare(a.Bit.place(), b.Bit.place()) })
 	return chain
+}
+
+// find returns the first of the stages that has one of these bits, or nil.
+func find(stages []*Stage, bits Stages) *Stage {
+	for _, s := range stages {
+		if s.Bit&bits != 0 {
+			return s
+		}
+	}
+	return nil
+}
+
+// linkedAssembly returns the input assembly of whichever part has it, or nil.
+func (p *Pipeline) linkedAssembly() *Assembly {
+	for _, part := range p.Libraries {
+		if part.Assembly != nil {
+			return part.Assembly
+		}
+	}
+	return p.Assembly
 }
 
 // LinkedVertexInput returns the vertex input of whichever part has it, or nil.

@@ -19,10 +19,14 @@ var Rules = []*Rule{
 	missingReferenceRule,
 	entryPointRule,
 	specializationRule,
+	stagesRule,
 	interfaceRule,
+	unwrittenInputRule,
+	rayTracingRule,
 	vertexInputRule,
 	layoutRule,
 	pushConstantRangeRule,
+	featureRule,
 	limitRule,
 }
 
@@ -56,7 +60,7 @@ type Report struct {
 
 // Check runs every rule. Pipelines may be checked at the same time, whatever they share.
 func Check(p *Pipeline) Report {
-	c := &checker{Pipeline: p}
+	c := &checker{Pipeline: p, chain: p.Chain()}
 	for _, c.rule = range Rules {
 		c.rule.check(c)
 	}
@@ -66,7 +70,8 @@ func Check(p *Pipeline) Report {
 type checker struct {
 	*Pipeline
 	Report
-	rule *Rule
+	rule  *Rule
+	chain []*Stage
 	// unsettled holds the stages whose specialization is faulty, so that their sizes mean nothing.
 	unsettled []*Stage
 }
@@ -91,6 +96,7 @@ func (c *checker) doubt(s *Stage, subject, format string, args ...any) {
 	c.fault(s, "", subject, format, args...).Severity = finding.Warning
 }
 
-func (f *Finding) unlessOffered(feature vulkan.Key) {
-	f.Unless = []needs.Need{{Demand: needs.Demand{Kind: needs.Feature, Subject: string(feature)}}}
+// unlessOffered adds a feature that excuses the fault.
+func (f *Finding) unlessOffered(feature *vulkan.Feature) {
+	f.Unless = append(f.Unless, needs.Need{Demand: needs.ForFeature(feature)})
 }

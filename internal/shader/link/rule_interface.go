@@ -7,6 +7,7 @@ import (
 
 	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/vulkan"
+	spv "github.com/spvdb/spvdb/spvparse"
 )
 
 var interfaceRule = &Rule{
@@ -15,7 +16,8 @@ var interfaceRule = &Rule{
 		Family:   finding.PipelineRules,
 		Severity: finding.Error,
 		Summary: "An input has no output in the stage before, or one of another type; the two `gl_PerVertex` blocks differ; " +
-			"or points are drawn with no `PointSize`. A longer output vector needs `maintenance4`",
+			"nothing gives the `PrimitiveId` or task payload that a stage reads; points are drawn with no `PointSize`; " +
+			"or alpha to coverage has no alpha. A longer output vector needs `maintenance4`",
 		Help: "Declare the varying alike in both stages.",
 	},
 	check: checkInterfaces,
@@ -29,18 +31,26 @@ const (
 )
 
 func checkInterfaces(c *checker) {
-	chain := c.Chain()
-	for i := 1; i < len(chain); i++ {
-		from, to := chain[i-1], chain[i]
-		if from.runs() && to.runs() && from.Bit != Task {
-			b := boundary{c, from, to}
-			b.checkBuiltInBlocks()
-			for j := range to.Shader.inputs.varyings {
-				b.checkInput(&to.Shader.inputs.varyings[j])
-			}
+	for b := range c.boundaries {
+		b.checkBuiltInBlocks()
+		b.checkPrimitiveID()
+		for i := range b.to.Shader.inputs.varyings {
+			b.checkInput(&b.to.Shader.inputs.varyings[i])
 		}
 	}
-	c.checkPointSize(chain)
+	c.checkTaskPayload()
+	c.checkPointSize()
+	c.checkCoverageAlpha()
+}
+
+// boundaries yields each pair of stages that varyings pass between.
+func (c *checker) boundaries(yield func(boundary) bool) {
+	for i := 1; i < len(c.chain); i++ {
+		from, to := c.chain[i-1], c.chain[i]
+		if from.runs() && to.runs() && from.Bit != Task && !yield(boundary{c, from, to}) {
+			return
+		}
+	}
 }
 
 // boundary is where one stage's outputs meet the next one's inputs.
@@ -67,6 +77,48 @@ func locationSubject(c cell) string {
 }
 
 func (b boundary) checkInput(in *varying) {
+	before := len(b.Findings)
+	b.checkCells(in)
+	if len(b.Findings) == before {
+		b.checkShape(in)
+	}
+	b.checkInterpolation(in)
+}
+
+// source returns the output that feeds the start of an input, or nil.
+func (b boundary) source(in *varying) (source *varying) {
+	b.from.Shader.outputs.each(func(out *varying, given cell) {
+		if len(in.cells) > 0 && given.location == in.cells[0].location && given.mask()&in.cells[0].mask() != 0 {
+			source = out
+		}
+	})
+	return source
+}
+
+// checkShape is for an input whose every component is fed with the right type.
+func (b boundary) checkShape(in *varying) {
+	out := b.source(in)
+	if out == nil {
+		return
+	}
+	if !slices.Equal(in.lengths, out.lengths) || in.inMatrix != out.inMatrix || in.cells[0].location != out.cells[0].location {
+		b.mismatch(in, out, "", "gives %v, which has another shape", out)
+	}
+}
+
+func (b boundary) checkInterpolation(in *varying) {
+	if b.to.Bit != Fragment || !b.areApart() {
+		return
+	}
+	excuse := vulkan.IndependentInterpolation
+	if out := b.source(in); out != nil && in.interpolation != out.interpolation {
+		f := b.mismatch(in, out, excuse.VUID, "gives %v from another library, interpolated in another way", out)
+		f.Severity = finding.Warning
+		f.unlessOffered(excuse)
+	}
+}
+
+func (b boundary) checkCells(in *varying) {
 	for _, wanted := range in.cells {
 		unfed := wanted.mask()
 		var neighbour *varying
@@ -111,7 +163,7 @@ func (b boundary) compare(in, out *varying, wanted, given cell) {
 		b.mismatch(in, out, vuidOtherBlock, "gives %v; only one of them is per primitive", out)
 	case out.width > in.width && areVectors:
 		if wanted == in.cells[0] {
-			b.mismatch(in, out, vuidWiderOutput, "gives the longer %v", out).unlessOffered("maintenance4")
+			b.mismatch(in, out, vuidWiderOutput, "gives the longer %v", out).unlessOffered(vulkan.FeatureByKey("maintenance4"))
 		}
 	case in.patch != out.patch:
 		b.mismatch(in, out, "", "gives %v; only one of them is per patch", out)
@@ -124,16 +176,90 @@ func (b boundary) compare(in, out *varying, wanted, given cell) {
 	}
 }
 
-// checkPointSize covers the pipelines whose topology alone says that they draw points.
-func (c *checker) checkPointSize(chain []*Stage) {
-	drawsPoints := slices.ContainsFunc(c.Parts(), func(part *Pipeline) bool { return part.DrawsPoints })
-	if !drawsPoints || c.discards() || len(chain) == 0 {
+// areApart reports whether the two stages were compiled in different libraries.
+func (b boundary) areApart() bool {
+	for _, part := range b.Libraries {
+		if slices.Contains(part.Stages, b.from) != slices.Contains(part.Stages, b.to) {
+			return true
+		}
+	}
+	return false
+}
+
+func (b boundary) checkPrimitiveID() {
+	const id = spv.BuiltInPrimitiveId
+	if b.to.Bit != Fragment || !b.to.Shader.inputs.reaches(id) || b.from.Shader.outputs.reaches(id) {
 		return
 	}
-	s := chain[0]
-	isLast := len(chain) == 1 || chain[1].Bit == Fragment
-	if s.Bit == Vertex && isLast && s.runs() && !s.Shader.outputs.hasPointSize {
-		f := c.fault(s, vulkan.DefaultPointSize.VUID, "PointSize", "points are drawn, and %v does not write it", s)
-		f.unlessOffered(vulkan.DefaultPointSize.Key)
+	rules := map[Stages]string{Geometry: "pStages-00740", Mesh: "PrimitiveId-06264"}
+	if rule := rules[b.from.Bit]; rule != "" {
+		f := b.fault(b.to, Graphics.vuid(rule), id.String(), "%v reads it, and %v does not write it", b.to, b.from)
+		f.Severity = finding.Warning // the validation layer lets it through
+	}
+}
+
+func (c *checker) checkTaskPayload() {
+	const vuid, subject = vulkan.RuntimeVUID + "MeshEXT-12380", "task payload"
+	task, mesh := find(c.Stages, Task), find(c.Stages, Mesh)
+	if !mesh.runs() || mesh.Shader.data.task == nil {
+		return
+	}
+	read := mesh.Shader.data.task
+	switch {
+	case task == nil:
+		c.fault(mesh, vuid, subject, "%v reads %v, and there is no task shader", mesh, read)
+	case !task.runs():
+	case task.Shader.data.task == nil:
+		c.fault(mesh, vuid, subject, "%v reads %v, and %v passes none", mesh, read, task)
+	case !read.matches(*task.Shader.data.task):
+		passed := task.Shader.data.task
+		f := c.fault(mesh, vuid, subject, "%v reads %v, and %v passes %v", mesh, read, task, passed)
+		if read.bytes == passed.bytes { // the validation layer compares only the sizes
+			f.Severity = finding.Warning
+		}
+	}
+}
+
+// checkPointSize looks at the last stage before rasterization.
+func (c *checker) checkPointSize() {
+	var last *Stage
+	for _, s := range c.chain {
+		if s.Bit != Fragment {
+			last = s
+		}
+	}
+	if !last.runs() || last.Shader.outputs.reaches(spv.BuiltInPointSize) || c.discards() {
+		return
+	}
+	report := func(excuse *vulkan.Feature) *Finding {
+		f := c.fault(last, excuse.VUID, "PointSize", "points are drawn, and %v does not write it", last)
+		f.unlessOffered(excuse)
+		return f
+	}
+	// The later stages may leave it out if the application does not turn their feature on, so they only warn.
+	switch assembly := c.linkedAssembly(); {
+	case last.Bit == Vertex && assembly != nil && assembly.Topology == PointList:
+		assembly.excuse(report(vulkan.DefaultPointSize))
+	case last.Bit == TessellationEvaluation && c.tessellates(spv.ExecutionModePointMode):
+		report(vulkan.TessellatedPointSize).Severity = finding.Warning
+	case last.Bit == Geometry && last.has(spv.ExecutionModeOutputPoints) && last.Shader.emits:
+		report(vulkan.GeometryPointSize).Severity = finding.Warning
+	}
+}
+
+func (c *checker) checkCoverageAlpha() {
+	const alpha = 1 << 3
+	s := find(c.chain, Fragment)
+	isOn := c.AlphaToCoverage || slices.ContainsFunc(c.Libraries, func(part *Pipeline) bool { return part.AlphaToCoverage })
+	if !isOn || !s.runs() {
+		return
+	}
+	hasAlpha := false
+	s.Shader.outputs.each(func(_ *varying, at cell) {
+		hasAlpha = hasAlpha || at.location == 0 && at.mask()&alpha != 0
+	})
+	if !hasAlpha {
+		c.fault(s, Graphics.vuid("alphaToCoverageEnable-08891"), "location 0 component 3",
+			"alpha to coverage is on, and %v has no alpha there", s)
 	}
 }

@@ -7,13 +7,16 @@ import (
 	"github.com/spvdb/spvdb/internal/shader/finding"
 )
 
+const layoutRuleName = "layout"
+
 var layoutRule = &Rule{
 	Rule: finding.Rule{
-		Name:     "layout",
+		Name:     layoutRuleName,
 		Family:   finding.PipelineRules,
 		Severity: finding.Error,
 		Summary: "A descriptor that a stage uses is not in the layout for that stage, or has another type or a smaller count " +
-			"there. With no recorded layout: two stages use one binding as types that no descriptor serves together",
+			"there; or a set layout contradicts itself. " +
+			"With no recorded layout: two stages use one binding as types that no descriptor serves together",
 		Help: "Make the layout hold what `spvdb link` prints for these stages, or move the binding.",
 	},
 	check: checkLayout,
@@ -22,6 +25,9 @@ var layoutRule = &Rule{
 func checkLayout(c *checker) {
 	if c.Layout == nil {
 		return
+	}
+	if !c.Layout.Merged {
+		c.Findings = append(c.Findings, c.Layout.ownFindings(c.IsAbridged)...)
 	}
 	for _, s := range c.running() {
 		for _, d := range s.Shader.descriptors {
@@ -58,16 +64,22 @@ func (u descriptorUse) check() {
 	if set.SetLayout == nil {
 		return // reported as missing
 	}
-	i, found := set.search(u.binding)
+	bindings := set.numbered(u.binding)
+	var served Stages
+	for i := range bindings {
+		if bindings[i].Stages&u.stage.Bit != 0 {
+			u.checkBinding(&bindings[i])
+			return
+		}
+		served |= bindings[i].Stages
+	}
 	switch {
-	case !found:
+	case len(bindings) == 0:
 		u.mismatch(absent, "the layout has no such binding")
-	case set.Bindings[i].Stages == 0:
+	case served == 0:
 		u.mismatch(absent, "the layout gives it to no stage")
-	case set.Bindings[i].Stages&u.stage.Bit == 0:
-		u.mismatch(absent, "the layout gives it only to: %s", set.Bindings[i].Stages.Words())
 	default:
-		u.checkBinding(&set.Bindings[i])
+		u.mismatch(absent, "the layout gives it only to: %s", served.Words())
 	}
 }
 

@@ -23,7 +23,7 @@ var vertexInputRule = &Rule{
 const bytesPerLocation = 16
 
 func checkVertexInput(c *checker) {
-	chain := c.Chain()
+	chain := c.chain
 	if c.VertexInput != nil && !slices.ContainsFunc(chain, func(s *Stage) bool { return s.Bit == Mesh }) {
 		c.checkDescriptions(c.VertexInput)
 	}
@@ -38,7 +38,7 @@ func checkVertexInput(c *checker) {
 		case !found:
 			f := c.fault(s, vulkan.AbsentAttributes.VUID, fmt.Sprint("location ", at.location),
 				"%v takes %v, and the pipeline has no attribute there", s, in)
-			f.unlessOffered(vulkan.AbsentAttributes.Key)
+			f.unlessOffered(vulkan.AbsentAttributes)
 		case !at.continues:
 			c.checkAttribute(s, in, at, a)
 		}

@@ -24,8 +24,14 @@ type Shader struct {
 	needs []needs.Need
 
 	inputs, outputs stageInterface
+	data            sharedData
+	modes           []spv.ExecutionMode
+	outputVertices  maybe.Int
+	emits           bool // it has an instruction that emits a vertex
+	listsDrawIndex  bool
 	descriptors     []descriptor
 	pushBlocks      []pushBlock
+	width           int64 // of a workgroup
 	invocations     int64 // in a workgroup
 	sharedWithIdle  int64 // bytes of shared memory with the variables that nothing uses, if there are any
 	offsets         [2]offsetRange
@@ -129,7 +135,9 @@ func (s *Shader) describe(m *reflect.Module, e *reflect.EntryPoint) {
 			s.emptySizes = append(s.emptySizes, size.Problem)
 		}
 	}
-	s.inputs, s.outputs = interfaceOf(e)
+	s.describeInterface(m, e)
+	s.describeModes(e)
+	s.data = sharedDataOf(e)
 	for _, v := range e.Variables {
 		b := v.Binding
 		if b != nil && b.Set.Known && b.Binding.Known && suits[b.DescriptorType] != nil {
@@ -145,10 +153,46 @@ func (s *Shader) describe(m *reflect.Module, e *reflect.EntryPoint) {
 	if e.Is(spv.ExecutionModelFragment) {
 		s.offsets = interpolationOffsets(m, e)
 	}
+	s.width = e.LocalSize[0].V
 	s.invocations = maybe.Mul(maybe.Mul(e.LocalSize[0], e.LocalSize[1]), e.LocalSize[2]).V
 	if idle := idleSharedMemory(m); idle.V > 0 && e.Is(spv.ExecutionModelGLCompute) {
 		s.sharedWithIdle = maybe.Add(e.Shared.Least, idle).V
 	}
+}
+
+func (s *Shader) describeInterface(m *reflect.Module, e *reflect.EntryPoint) {
+	s.inputs, s.outputs = interfaceOf(e)
+	takes := len(s.inputs.varyings) > 0 && !e.Is(spv.ExecutionModelVertex)
+	gives := len(s.outputs.varyings) > 0 && !e.Is(spv.ExecutionModelFragment)
+	if takes || gives {
+		touches := traceTraffic(m, e)
+		s.inputs.markUse(touches)
+		s.outputs.markUse(touches)
+	}
+	s.outputs.passThrough(s.inputs)
+	s.listsDrawIndex = e.IsMesh() && slices.ContainsFunc(e.Interface, func(v reflect.InterfaceVariable) bool {
+		return v.Decorations.BuiltIn() == maybe.Of(spv.BuiltInDrawIndex)
+	})
+}
+
+func (s *Shader) describeModes(e *reflect.EntryPoint) {
+	for _, mode := range e.Modes {
+		s.modes = append(s.modes, mode.Mode)
+		if mode.Mode == spv.ExecutionModeOutputVertices {
+			s.outputVertices = maybe.Number(mode.Arguments.At(0).Word())
+		}
+	}
+	emits := func(in spv.Instruction) bool {
+		return in.Opcode == spv.OpEmitVertex || in.Opcode == spv.OpEmitStreamVertex
+	}
+	s.emits = e.Is(spv.ExecutionModelGeometry) && slices.ContainsFunc(e.Functions, func(f *reflect.Function) bool {
+		return slices.ContainsFunc(f.Body, emits)
+	})
+}
+
+// has reports whether there is an entry point, with this execution mode.
+func (s *Stage) has(mode spv.ExecutionMode) bool {
+	return s.runs() && slices.Contains(s.Shader.modes, mode)
 }
 
 func idleSharedMemory(m *reflect.Module) maybe.Int {

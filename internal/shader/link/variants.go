@@ -15,6 +15,7 @@ func (v *Variants) Share(s *Shader) *Shader {
 		first := v.distinct[0]
 		share(&s.inputs.varyings, first.inputs.varyings)
 		share(&s.outputs.varyings, first.outputs.varyings)
+		share(&s.modes, first.modes)
 		share(&s.constants, first.constants)
 		share(&s.descriptors, first.descriptors)
 	}

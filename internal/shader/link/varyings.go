@@ -21,7 +21,11 @@ const (
 type stageInterface struct {
 	varyings     []varying
 	builtInBlock []spv.BuiltIn // the members of gl_PerVertex
-	hasPointSize bool          // the code reaches it
+	reached      []spv.BuiltIn // the built-ins that the code reaches
+}
+
+func (s *stageInterface) reaches(builtIn spv.BuiltIn) bool {
+	return slices.Contains(s.reached, builtIn)
 }
 
 // varying is a variable with a location, or a member of one, that is not itself a struct.
@@ -33,7 +37,10 @@ type varying struct {
 
 	patch, perPrimitive bool
 	inMatrix            bool
-	depth               int // of structs around it
+	isIndexed           bool  // the code picks a part of it by an index that is not a constant
+	passesThrough       bool  // a geometry shader's input that is its output too
+	interpolation       uint8 // a bit for each of interpolations
+	depth               int   // of structs around it
 
 	variable spv.ID
 	member   string  // as in [reflect.InterfaceVariable.Path]
@@ -45,7 +52,8 @@ type varying struct {
 type cell struct {
 	location     int64
 	first, count uint8
-	continues    bool // it is the second half of a 64-bit vector
+	continues    bool  // it is the second half of a 64-bit vector
+	used         uint8 // the components that the code may read, of an input, or write, of an output
 }
 
 func (c cell) mask() uint8 { return (1<<c.count - 1) << c.first }
@@ -68,8 +76,11 @@ func interfaceOf(e *reflect.EntryPoint) (inputs, outputs stageInterface) {
 		if builtIn.Known && v.Path != "" {
 			side.builtInBlock = append(side.builtInBlock, builtIn.V)
 		}
-		if builtIn == maybe.Of(spv.BuiltInPointSize) && v.Accessed {
-			side.hasPointSize = true
+		if builtIn.Known && (v.Accessed || v.Variable.Initializer != 0) {
+			side.reached = append(side.reached, builtIn.V)
+		}
+		if builtIn.Known && (v.Decorations.Has(passthrough) || v.Variable.Decorations.Has(passthrough)) {
+			outputs.reached = append(outputs.reached, builtIn.V)
 		}
 		if v.Path == "" && !builtIn.Known {
 			whole := varying{variable: v.Variable.ID, name: v.Variable.Label(), patch: v.Patch, perPrimitive: v.PerPrimitive}
@@ -79,8 +90,37 @@ func interfaceOf(e *reflect.EntryPoint) (inputs, outputs stageInterface) {
 	return inputs, outputs
 }
 
+const passthrough = spv.DecorationPassthroughNV
+
+var interpolations = []spv.Decoration{spv.DecorationFlat, spv.DecorationNoPerspective, spv.DecorationCentroid, spv.DecorationSample}
+
+// inherit takes on the decorations that hold for all that is inside a variable or member.
+func (v *varying) inherit(decorations reflect.Decorations) {
+	v.passesThrough = v.passesThrough || decorations.Has(passthrough)
+	for i, kind := range interpolations {
+		if decorations.Has(kind) {
+			v.interpolation |= 1 << i
+		}
+	}
+}
+
+// passThrough adds an output, written whole, for each input that a passthrough geometry shader hands on.
+func (s *stageInterface) passThrough(inputs stageInterface) {
+	for _, v := range inputs.varyings {
+		if !v.passesThrough {
+			continue
+		}
+		v.cells = slices.Clone(v.cells)
+		for i := range v.cells {
+			v.cells[i].used = v.cells[i].mask()
+		}
+		s.varyings = append(s.varyings, v)
+	}
+}
+
 // add flattens a value of type t. v holds what it inherits from the variable around it.
 func (s *stageInterface) add(v varying, t *reflect.Type, location maybe.Int, decorations reflect.Decorations) {
+	v.inherit(decorations)
 	switch {
 	case location.V >= mostLocations:
 	case t.Opcode == spv.OpTypeStruct:
@@ -144,7 +184,7 @@ func (v *varying) fill(t *reflect.Type, location, component int64) {
 	for i := range min(t.Locations.V, mostLocations-location) {
 		done := i % perColumn * componentsPerLocation
 		count := max(min(components-done, componentsPerLocation-first), 1)
-		v.cells = append(v.cells, cell{location + i, uint8(first), uint8(count), done > 0})
+		v.cells = append(v.cells, cell{location: location + i, first: uint8(first), count: uint8(count), continues: done > 0})
 	}
 }
 

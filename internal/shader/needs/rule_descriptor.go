@@ -14,7 +14,7 @@ var descriptorTopic = Topic{
 	Features: []*vulkan.Feature{fragmentStores, vertexStores, localRead},
 	Limits: []*vulkan.Limit{
 		pushConstantsSize, boundSets, samplers, uniformBuffers, storageBuffers, sampledImages, storageImages,
-		inputAttachments, accelerationStructures, stageResources, uniformBufferRange, combinedOutputs,
+		inputAttachments, accelerationStructures, tensors, stageResources, uniformBufferRange, combinedOutputs,
 	},
 	onEntry: checkDescriptors,
 }
@@ -57,6 +57,8 @@ var (
 		"acceleration structures", 16).
 		OrAfterBind(acceleration+afterBind+"AccelerationStructures",
 			"AccelerationStructureFeaturesKHR::"+updatable("AccelerationStructure"), bindlessFloor)
+	tensors = limit(vulkan.StageTensors.Plain, vulkan.LayoutVUID+"pSetLayouts-09698", "tensors", 16).
+		OrAfterBind(vulkan.StageTensors.AfterBind, vulkan.UpdateTensors.Key, bindlessFloor)
 
 	stageResources = limit("maxPerStageResources", "VUID-VkGraphicsPipelineCreateInfo-layout-01688",
 		"buffers, images and attachments", 44, resourcesFrom14).
@@ -111,6 +113,7 @@ var countedBy = map[reflect.DescriptorType][]*vulkan.Limit{
 	reflect.StorageBuffer:         {storageBuffers, stageResources},
 	reflect.InputAttachment:       {inputAttachments, stageResources},
 	reflect.AccelerationStructure: {accelerationStructures},
+	reflect.Tensor:                {tensors},
 }
 
 // slot is a set and binding as one limit sees it. Variables that alias it count once.

@@ -73,10 +73,10 @@ var stageBits = []struct {
 	{"CALLABLE_BIT_KHR", []spv.ExecutionModel{spv.ExecutionModelCallableKHR}},
 }
 
-// stageMask holds a feature for each bit of a property that lists stages, in the order of stageBits.
-type stageMask []*vulkan.Feature
+// StageMask holds a feature for each bit of a property that lists stages, in the order of stageBits.
+type StageMask []*vulkan.Feature
 
-func newStageMask(property vulkan.Key, vuid, what string) (mask stageMask) {
+func newStageMask(property vulkan.Key, vuid, what string) (mask StageMask) {
 	for _, bit := range stageBits {
 		key := property + "=VK_SHADER_STAGE_" + vulkan.Key(bit.name)
 		mask = append(mask, feature(key, vuid, fmt.Sprintf("%s is used in that stage", what)))
@@ -85,12 +85,13 @@ func newStageMask(property vulkan.Key, vuid, what string) (mask stageMask) {
 }
 
 // withCompute is for a property that holds the compute stage on every device that has it at all.
-func (mask stageMask) withCompute() stageMask {
-	mask.of(spv.ExecutionModelGLCompute).IsPresumed = true
+func (mask StageMask) withCompute() StageMask {
+	mask.Of(spv.ExecutionModelGLCompute).IsPresumed = true
 	return mask
 }
 
-func (mask stageMask) of(model spv.ExecutionModel) *vulkan.Feature {
+// Of returns the feature for one stage, or nil.
+func (mask StageMask) Of(model spv.ExecutionModel) *vulkan.Feature {
 	for i, bit := range stageBits {
 		if slices.Contains(bit.models, model) {
 			return mask[i]
@@ -100,8 +101,8 @@ func (mask stageMask) of(model spv.ExecutionModel) *vulkan.Feature {
 }
 
 // inStage asks for the current entry point's bit of the mask.
-func (c *collector) inStage(mask stageMask, e evidence) {
+func (c *collector) inStage(mask StageMask, e evidence) {
 	if c.entry.Stage.Known {
-		c.feature(mask.of(c.entry.Stage.V), e)
+		c.feature(mask.Of(c.entry.Stage.V), e)
 	}
 }

@@ -25,6 +25,10 @@ var subgroupTopic = Topic{
 
 const uniformFlowVUID = runtime + "SubgroupUniformControlFlowKHR-06379"
 
+// SizedStages holds the stages that a pipeline may require a subgroup size of. A target that does
+// not state them is taken to allow compute, as for cooperative matrices.
+var SizedStages = newStageMask("requiredSubgroupSizeStages", vulkan.RequiredSubgroupSize.VUID, "a required subgroup size").withCompute()
+
 var (
 	subgroupStages    = newStageMask("subgroupSupportedStages", runtime+"None-06343", "a subgroup operation")
 	uniformFlowStages = newStageMask("subgroupSupportedStages", uniformFlowVUID, "SubgroupUniformControlFlowKHR")

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spvdb/spvdb/internal/shader/link"
 	"github.com/spvdb/spvdb/internal/shader/needs"
 	"github.com/spvdb/spvdb/internal/vulkan"
 )
@@ -23,7 +24,8 @@ func deviceRules() (text string) {
 }
 
 func pipelineNeeds() string {
-	return featureTable(vulkan.PipelineFeatures) + "\n" + limitTable(vulkan.PipelineLimits)
+	features := slices.Concat(vulkan.PipelineFeatures, needs.SizedStages)
+	return featureTable(features) + "\n" + limitTable(slices.Concat(vulkan.PipelineLimits, link.Limits))
 }
 
 func wrap(paragraph string) (text string) {

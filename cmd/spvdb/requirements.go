@@ -28,7 +28,7 @@ creation, each with how many shaders need it. It reads the database or, given pa
 				return err
 			}
 			defer s.db.Close()
-			r, err := requirements.Of(cmd.Context(), s.db.Reader, s.db.Fresh, &inspector)
+			r, err := requirements.Of(cmd.Context(), s.db, &inspector)
 			if err != nil {
 				return err
 			}

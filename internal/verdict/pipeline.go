@@ -20,7 +20,7 @@ func (r *Run) Pipeline(p *link.Pipeline, fileOf func(*link.Stage) *FileRun) {
 	}
 	report := link.Check(p)
 	for _, stage := range report.Specialized {
-		r.specialized[fileOf(stage).moduleUse(stage.ModuleID)] = struct{}{}
+		r.specialized[fileOf(stage).moduleUse(stage.Path)] = struct{}{}
 	}
 	for i := range report.Findings {
 		f := &report.Findings[i]
@@ -35,15 +35,19 @@ func (r *Run) Pipeline(p *link.Pipeline, fileOf func(*link.Stage) *FileRun) {
 	}
 }
 
-// moduleUse is a module as one build has it, under one set of targets.
+// moduleUse is one file, and no copy of it, under one set of targets.
 type moduleUse struct {
-	judge    *judge
-	label    string
-	moduleID int64
+	judge *judge
+	file  File
 }
 
-func (s *FileRun) moduleUse(moduleID int64) moduleUse {
-	return moduleUse{s.judge, s.file.Label, moduleID}
+// moduleUse takes the path of a recorded module, which is not that of the archive whose pipeline uses it.
+func (s *FileRun) moduleUse(recorded string) moduleUse {
+	use := moduleUse{s.judge, *s.file}
+	if recorded != "" {
+		use.file.Path = recorded
+	}
+	return use
 }
 
 func changeInPipeline(p *link.Pipeline, stage *link.Stage, what string) string {

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/spvdb/spvdb/internal/app/check"
+	"github.com/spvdb/spvdb/internal/app/corpus"
 	"github.com/spvdb/spvdb/internal/app/requirements"
 	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/shader/needs"
@@ -152,7 +153,7 @@ func TestTheProfileOfRequirementsMeetsEveryRule(t *testing.T) {
 		}
 	}
 	db := dbtest.Of(t, files)
-	least, err := requirements.Of(t.Context(), db.Open(), false, &check.Inspector{})
+	least, err := requirements.Of(t.Context(), corpus.Corpus{Reader: db.Open()}, &check.Inspector{})
 	require.NoError(t, err)
 	var written bytes.Buffer
 	require.NoError(t, least.WriteProfile(&written))

@@ -98,7 +98,7 @@ func (r *Run) Module(f File, moduleID int64) *FileRun {
 		r.tally.saw(&f)
 	}
 	s := r.File(f)
-	_, s.inPipelines = r.specialized[s.moduleUse(moduleID)]
+	_, s.inPipelines = r.specialized[s.moduleUse("")]
 	return s
 }
 

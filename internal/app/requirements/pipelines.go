@@ -4,17 +4,12 @@ import (
 	"slices"
 
 	"github.com/spvdb/spvdb/internal/db/pipelines"
+	"github.com/spvdb/spvdb/internal/input/provenance"
 	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/shader/link"
 	"github.com/spvdb/spvdb/internal/shader/needs"
 	"github.com/spvdb/spvdb/internal/vulkan"
 )
-
-// moduleUse is a module as one build has it.
-type moduleUse struct {
-	label    string
-	moduleID int64
-}
 
 // collectPipeline comes before the modules are collected, as it says which of their defaults no longer count.
 func (s *solver) collectPipeline(p pipelines.Recorded, failures []error) {
@@ -23,7 +18,7 @@ func (s *solver) collectPipeline(p pipelines.Recorded, failures []error) {
 	}
 	report := link.Check(p.Pipeline)
 	for _, stage := range report.Specialized {
-		s.specialized[moduleUse{p.Label, stage.ModuleID}] = true
+		s.specialized[provenance.File{Label: p.Label, Root: p.Root, Path: stage.Path}] = true
 	}
 	var list []needs.Need
 	if len(failures) > 0 {

@@ -11,7 +11,6 @@ import (
 	"github.com/spvdb/spvdb/internal/app/check"
 	"github.com/spvdb/spvdb/internal/app/corpus"
 	"github.com/spvdb/spvdb/internal/base/render"
-	"github.com/spvdb/spvdb/internal/db/store"
 	"github.com/spvdb/spvdb/internal/input/provenance"
 	"github.com/spvdb/spvdb/internal/shader/needs"
 	"github.com/spvdb/spvdb/internal/verdict"
@@ -50,9 +49,8 @@ type Requirements struct {
 }
 
 // Of works out the requirements.
-func Of(ctx context.Context, reader *store.Reader, fresh bool, inspector *check.Inspector) (*Requirements, error) {
-	db := corpus.Corpus{Reader: reader, Fresh: fresh}
-	s := solver{ways: map[wayKey]way{}, shapes: map[string]*shape{}, specialized: map[moduleUse]bool{}}
+func Of(ctx context.Context, db corpus.Corpus, inspector *check.Inspector) (*Requirements, error) {
+	s := solver{ways: map[wayKey]way{}, shapes: map[string]*shape{}, specialized: map[provenance.File]bool{}}
 	collect := func() error {
 		if err := check.EachPipeline(ctx, db, s.collectPipeline); err != nil {
 			return err
@@ -81,8 +79,8 @@ type solver struct {
 	ways    map[wayKey]way
 	decoder needs.Decoder
 
-	specialized map[moduleUse]bool // by some pipeline
-	incomplete  int                // pipelines with a missing reference
+	specialized map[provenance.File]bool // by some pipeline
+	incomplete  int                      // pipelines with a missing reference
 }
 
 var unreflected = needs.Need{Demand: needs.Demand{Kind: needs.Unreflected}}
@@ -92,7 +90,7 @@ func (s *solver) collect(f provenance.File, m check.Module) {
 	if err != nil || m.Failure != "" {
 		list = []needs.Need{unreflected}
 	}
-	if s.specialized[moduleUse{f.Label, m.ID}] {
+	if s.specialized[f] {
 		list = verdict.WithoutDefaults(list)
 	}
 	s.shapeOf(list).files++

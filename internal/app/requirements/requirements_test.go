@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/spvdb/spvdb/internal/app/check"
+	"github.com/spvdb/spvdb/internal/app/corpus"
 	"github.com/spvdb/spvdb/internal/app/requirements"
 	"github.com/spvdb/spvdb/internal/testkit/audittest"
 	"github.com/spvdb/spvdb/internal/testkit/dbtest"
@@ -20,7 +21,7 @@ import (
 )
 
 func of(t *testing.T, db dbtest.DB) (*requirements.Requirements, []byte) {
-	r, err := requirements.Of(t.Context(), db.Open(), true, &check.Inspector{})
+	r, err := requirements.Of(t.Context(), corpus.Corpus{Reader: db.Open(), Fresh: true}, &check.Inspector{})
 	require.NoError(t, err)
 	var profile bytes.Buffer
 	require.NoError(t, r.WriteProfile(&profile))

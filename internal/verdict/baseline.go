@@ -13,6 +13,7 @@ import (
 	"github.com/spvdb/spvdb/internal/base/fspath"
 	"github.com/spvdb/spvdb/internal/base/render"
 	"github.com/spvdb/spvdb/internal/base/textfile"
+	"github.com/spvdb/spvdb/internal/input/provenance"
 	"github.com/spvdb/spvdb/internal/shader/finding"
 )
 
@@ -41,7 +42,7 @@ func (a Accepted) String() string {
 }
 
 // Accept returns the line that accepts a finding. relative gives a file's path from the baseline.
-func Accept(f Finding, relative func(*File) string) Accepted {
+func Accept(f Finding, relative func(*provenance.File) string) Accepted {
 	a := Accepted{
 		Label:    f.Label,
 		Rule:     f.Rule,

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/spvdb/spvdb/internal/base/render"
+	"github.com/spvdb/spvdb/internal/input/provenance"
 	"github.com/spvdb/spvdb/internal/policy"
 )
 
@@ -20,7 +21,7 @@ type DeclaredPipeline struct {
 
 // DeclaredStage is a file whose entry points are stages.
 type DeclaredStage struct {
-	File
+	provenance.File
 	ModuleID int64  // 0 when it cannot be read
 	Entry    string // empty for all of them
 }
@@ -45,7 +46,7 @@ func (r *Run) Matcher() *Matcher {
 }
 
 // Add offers a file.
-func (m *Matcher) Add(f File, moduleID int64) {
+func (m *Matcher) Add(f provenance.File, moduleID int64) {
 	spellings := slices.Concat(m.run.namesOf(&f)...)
 	for i, table := range m.run.policy.Pipelines {
 		for j, pattern := range table.Patterns {
@@ -60,7 +61,7 @@ func (m *Matcher) Add(f File, moduleID int64) {
 
 // Pipelines returns those that have all their stages, and warns of the tables and files left over.
 func (m *Matcher) Pipelines() (pipelines []DeclaredPipeline) {
-	placed := map[File]bool{}
+	placed := map[provenance.File]bool{}
 	counts := make([]int, len(m.found))
 	for i := range m.found {
 		for _, p := range m.instances(i) {
@@ -87,7 +88,7 @@ func (m *Matcher) instances(index int) (pipelines []DeclaredPipeline) {
 	keys := slices.SortedFunc(maps.Keys(found[leading]), func(a, b policy.Instance) int {
 		return cmp.Or(cmp.Compare(a.Label, b.Label), cmp.Compare(a.Folder, b.Folder), cmp.Compare(a.Name, b.Name))
 	})
-	seen := map[File]bool{} // a file that has several spellings makes one pipeline
+	seen := map[provenance.File]bool{} // a file that has several spellings makes one pipeline
 	for _, key := range keys {
 		p := DeclaredPipeline{Name: table.NameOf(key), Table: index}
 		for i, pattern := range table.Patterns {
@@ -122,7 +123,7 @@ func (m *Matcher) reportUnmatched(index int) {
 	m.run.unmatched(RuleUnusedPipeline, fmt.Sprintf("pipeline %d matches nothing: %s", index+1, why), table.Stages)
 }
 
-func (m *Matcher) warnLeftOver(index int, placed map[File]bool) {
+func (m *Matcher) warnLeftOver(index int, placed map[provenance.File]bool) {
 	const listed = 5
 	var lone []string
 	for _, files := range m.found[index] {

@@ -15,13 +15,10 @@ import (
 // Finding is one problem at one site in one file. A large corpus has millions, so the parts are
 // shared: a problem among files, and a site among targets.
 type Finding struct {
-	*File
+	*provenance.File
 	*Problem
 	*finding.Site
 }
-
-// File is where a finding is.
-type File = provenance.File
 
 // Problem is what is wrong, in words that hold for any module that has it.
 type Problem struct {

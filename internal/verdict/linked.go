@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/spvdb/spvdb/internal/input/provenance"
 	"github.com/spvdb/spvdb/internal/policy"
 	"github.com/spvdb/spvdb/internal/shader/analysis"
 	"github.com/spvdb/spvdb/internal/shader/link"
@@ -12,7 +13,7 @@ import (
 
 // Linked is a module that is named as a stage.
 type Linked struct {
-	File
+	provenance.File
 	Entry string // empty for all of its entry points
 	Unit  *analysis.Unit
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/spvdb/spvdb/internal/base/render"
+	"github.com/spvdb/spvdb/internal/input/provenance"
 	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/shader/link"
 	"github.com/spvdb/spvdb/internal/shader/needs"
@@ -38,7 +39,7 @@ func (r *Run) Pipeline(p *link.Pipeline, fileOf func(*link.Stage) *FileRun) {
 // moduleUse is one file, and no copy of it, under one set of targets.
 type moduleUse struct {
 	judge *judge
-	file  File
+	file  provenance.File
 }
 
 // moduleUse takes the path of a recorded module, which is not that of the archive whose pipeline uses it.

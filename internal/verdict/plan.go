@@ -5,13 +5,14 @@ import (
 	"slices"
 
 	"github.com/spvdb/spvdb/internal/base/render"
+	"github.com/spvdb/spvdb/internal/input/provenance"
 	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/shader/needs"
 )
 
 // Work is all that one file needs done.
 type Work struct {
-	*File
+	*provenance.File
 	Changes []*Change // the cheapest first
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"github.com/spvdb/spvdb/internal/base/fspath"
+	"github.com/spvdb/spvdb/internal/input/provenance"
 	"github.com/spvdb/spvdb/internal/shader/needs"
 	"github.com/spvdb/spvdb/internal/vulkan"
 	"github.com/spvdb/spvdb/spvparse"
@@ -43,7 +44,7 @@ func (f Finding) Fix(path string) string {
 // with anything else keeps the placeholder, as a command that rewrote that file would destroy it.
 func (r *Result) Fixer() func(Finding) string {
 	relative := r.Relative(fspath.Real("."))
-	var last *File
+	var last *provenance.File
 	var path string
 	return func(f Finding) string {
 		if f.Remedy.Action != needs.Strip {

@@ -3,6 +3,7 @@ package verdict
 import (
 	"path/filepath"
 
+	"github.com/spvdb/spvdb/internal/input/provenance"
 	"github.com/spvdb/spvdb/internal/shader/finding"
 )
 
@@ -86,13 +87,13 @@ func (r *Result) ByFile() (runs [][]Finding) {
 func (r *Result) Rule(name string) *Rule { return r.audit.rule(name) }
 
 // PolicyFile returns the policy as a file that findings can point at, or nil if there is none.
-func (r *Result) PolicyFile() *File {
+func (r *Result) PolicyFile() *provenance.File {
 	p := r.audit.policy
 	if p.Path() == "" {
 		return nil
 	}
-	return &File{Root: r.roots.RootName(p.Dir()), Path: filepath.Base(p.Path())}
+	return &provenance.File{Root: r.roots.RootName(p.Dir()), Path: filepath.Base(p.Path())}
 }
 
 // Relative returns a function that gives a file's path from dir, with forward slashes.
-func (r *Result) Relative(dir string) func(*File) string { return relativeTo(dir, r.roots) }
+func (r *Result) Relative(dir string) func(*provenance.File) string { return relativeTo(dir, r.roots) }

@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 
 	"github.com/spvdb/spvdb/internal/base/fspath"
+	"github.com/spvdb/spvdb/internal/input/provenance"
 )
 
 // Roots translates between the names of roots and their folders.
@@ -21,7 +22,7 @@ func (PlainRoots) RootDir(name string) string { return fspath.Real(name) }
 // RootName implements [Roots].
 func (PlainRoots) RootName(dir string) string { return filepath.ToSlash(dir) }
 
-func relativeTo(dir string, roots Roots) func(*File) string {
+func relativeTo(dir string, roots Roots) func(*provenance.File) string {
 	rebase := fspath.Rebaser(dir, roots.RootDir)
-	return func(f *File) string { return rebase(f.Root, f.Path) }
+	return func(f *provenance.File) string { return rebase(f.Root, f.Path) }
 }

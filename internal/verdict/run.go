@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spvdb/spvdb/internal/input/provenance"
 	"github.com/spvdb/spvdb/internal/policy"
 	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/shader/needs"
@@ -14,7 +15,7 @@ import (
 type RunOptions struct {
 	Roots Roots
 	// Aliases gives the other absolute paths by which a file was reached.
-	Aliases  func(*File) []string
+	Aliases  func(*provenance.File) []string
 	Baseline *Baseline
 	// Keep takes each finding that is not waived, in place of [Result.Findings].
 	Keep func(Finding)
@@ -71,7 +72,7 @@ func (a *Audit) Start(options RunOptions) *Run {
 // FileRun is the part of a run that is about one file, with what the policy holds it to.
 type FileRun struct {
 	run     *Run
-	file    *File
+	file    *provenance.File
 	judge   *judge
 	waivers []int // those whose paths cover it
 	// inPipelines marks a module whose specialization defaults are for its pipelines to answer for.
@@ -79,7 +80,7 @@ type FileRun struct {
 }
 
 // File returns what to add a file's findings to. It may be called again for the same file.
-func (r *Run) File(f File) *FileRun {
+func (r *Run) File(f provenance.File) *FileRun {
 	s := &FileRun{run: r, file: &f}
 	var names []policy.Name
 	if len(r.overrides)+len(r.policy.Waivers) > 0 {
@@ -91,7 +92,7 @@ func (r *Run) File(f File) *FileRun {
 }
 
 // Module is [Run.File] for a file that holds a module, and counts it. Copies of a module share an id.
-func (r *Run) Module(f File, moduleID int64) *FileRun {
+func (r *Run) Module(f provenance.File, moduleID int64) *FileRun {
 	r.Result.Files++
 	r.modules[moduleID] = struct{}{}
 	if r.tally != nil {
@@ -102,7 +103,7 @@ func (r *Run) Module(f File, moduleID int64) *FileRun {
 	return s
 }
 
-func (r *Run) namesOf(f *File) []policy.Name {
+func (r *Run) namesOf(f *provenance.File) []policy.Name {
 	var aliases []string
 	if r.options.Aliases != nil && f.Root != "" {
 		aliases = r.options.Aliases(f)

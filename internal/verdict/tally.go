@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/spvdb/spvdb/internal/base/fspath"
+	"github.com/spvdb/spvdb/internal/input/provenance"
 	"github.com/spvdb/spvdb/internal/shader/finding"
 )
 
@@ -15,12 +16,12 @@ import (
 type baselineTally struct {
 	*Baseline
 	result   *Result
-	relative func(*File) string
+	relative func(*provenance.File) string
 	byKey    map[Accepted][]int
-	matched  []bool                // for each line
-	checked  map[labelledPath]bool // for each file on disk that a line names
-	folders  map[labelledPath]bool // those that hold a file of the run
-	roots    map[File]bool         // of those files
+	matched  []bool                   // for each line
+	checked  map[labelledPath]bool    // for each file on disk that a line names
+	folders  map[labelledPath]bool    // those that hold a file of the run
+	roots    map[provenance.File]bool // of those files
 }
 
 // labelledPath is a file or folder on disk, in one build.
@@ -39,7 +40,7 @@ func (b *Baseline) start(r *Result) *baselineTally {
 		matched:  make([]bool, len(b.lines)),
 		checked:  map[labelledPath]bool{},
 		folders:  map[labelledPath]bool{},
-		roots:    map[File]bool{},
+		roots:    map[provenance.File]bool{},
 	}
 	for i, line := range b.lines {
 		key := line.key()
@@ -83,13 +84,13 @@ func (a Accepted) isNoBetterThan(found Accepted) bool {
 	return min(0, a.Actual) <= found.Actual && found.Actual <= max(0, a.Actual)
 }
 
-func (t *baselineTally) saw(f *File) {
+func (t *baselineTally) saw(f *provenance.File) {
 	file := labelledPath{f.Label, OnDisk(t.relative(f))}
 	if _, named := t.checked[file]; named {
 		t.checked[file] = true
 	}
 	t.folders[file.folder()] = true
-	t.roots[File{Label: f.Label, Root: f.Root}] = true
+	t.roots[provenance.File{Label: f.Label, Root: f.Root}] = true
 }
 
 // apply takes the accepted findings out of the result, and names the lines that are fixed.

@@ -117,11 +117,11 @@ func TestCasesThatOtherLibrariesGotWrong(t *testing.T) {
 		Name     string
 		Expected map[string]json.RawMessage
 	}
-	require.NoError(t, json.Unmarshal(spvtest.Read(t, "../testdata/cases/expected.json"), &cases))
+	require.NoError(t, json.Unmarshal(spvtest.Read(t, spvtest.Repo("testdata/cases/expected.json")), &cases))
 	require.NotEmpty(t, cases)
 	for _, c := range cases {
 		t.Run(c.Name, func(t *testing.T) {
-			db := dbtest.OfModule(t, spvtest.Read(t, "../testdata/cases/"+c.Name+".spv"))
+			db := dbtest.OfModule(t, spvtest.Read(t, spvtest.Repo("testdata/cases/"+c.Name+".spv")))
 			db.Expect(`SELECT reflection_error FROM modules`, "NULL")
 			for key, want := range c.Expected {
 				if key == "layout_types" {

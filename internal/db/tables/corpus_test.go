@@ -64,11 +64,11 @@ func stockReadsEverything(t *testing.T, db dbtest.DB) {
 
 func TestStockSQLiteReadsEveryStoredRelation(t *testing.T) {
 	spvtest.Peer(t, "sqlite3")
-	db := dbtest.OfFolder(t, "../testdata", false)
+	db := dbtest.OfFolder(t, spvtest.Repo("testdata"), false)
 	stockReadsEverything(t, db)
 	const everyOperand = `SELECT count(*) FROM instructions, json_each(operands)`
 	db.Expect(everyOperand, strings.TrimSpace(spvtest.Run(t, "", "sqlite3", db.Path, everyOperand)))
-	lean := dbtest.OfFolder(t, "../testdata", true)
+	lean := dbtest.OfFolder(t, spvtest.Repo("testdata"), true)
 	assert.Equal(t, "0\n", spvtest.Run(t, "", "sqlite3", lean.Path, `SELECT count(*) FROM sqlite_schema WHERE name IN ('instructions', 'types', 'names')`), "absent, never empty")
 }
 

@@ -49,7 +49,7 @@ func TestControlFlowRelations(t *testing.T) {
 }
 
 func TestUsesAreTheIDOperands(t *testing.T) {
-	db := dbtest.OfFolder(t, "../testdata/shaders", true)
+	db := dbtest.OfFolder(t, spvtest.Repo("testdata/shaders"), true)
 	dbtest.Same(t,
 		db.Rows(`SELECT module_id, position, ordinal, value FROM operands WHERE is_id AND kind NOT IN ('IdResult', 'IdResultType') ORDER BY 1, 2, 3`),
 		db.Rows(`SELECT module_id, position, ordinal, id FROM uses ORDER BY 1, 2, 3`))

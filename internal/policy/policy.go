@@ -23,15 +23,17 @@ import (
 // Policy is a spvdb.toml file. Paths in it are relative to the file.
 type Policy struct {
 	Demands
-	Baseline   string
-	Lint       bool                        // the audit runs the lint rules too
-	Severities map[string]finding.Severity `toml:"severity"` // by rule, in lower case
-	Overrides  []Override                  `toml:"override"`
-	Waivers    []Waiver                    `toml:"waiver"`
-	Rules      []OwnRule                   `toml:"rule"`
-	Pipelines  []PipelineTable             `toml:"pipeline"`
+	Baseline     string
+	Lint         bool                        // the audit runs the lint rules too
+	Severities   map[string]finding.Severity `toml:"severity"` // by rule, in lower case
+	Overrides    []Override                  `toml:"override"`
+	Waivers      []Waiver                    `toml:"waiver"`
+	Rules        []OwnRule                   `toml:"rule"`
+	Pipelines    []PipelineTable             `toml:"pipeline"`
+	BudgetTables []BudgetTable               `toml:"budget"`
 
 	path     string
+	budgets  []Budget
 	patterns []string // of every table, from the policy's folder
 }
 
@@ -143,6 +145,7 @@ func (p *Policy) check() error {
 		p.checkSeverities(),
 		checkEach(p, "override", p.Overrides, (*Override).check),
 		checkEach(p, "pipeline", p.Pipelines, (*PipelineTable).check),
+		checkEach(p, "budget", p.BudgetTables, (*BudgetTable).check),
 		checkEach(p, "waiver", p.Waivers, (*Waiver).check),
 	)
 }

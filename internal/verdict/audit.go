@@ -68,7 +68,7 @@ func (a *Audit) Targets() []string {
 // RequireDemands is an error if there is a policy, and neither it nor the caller holds the
 // shaders to anything. Whoever wrote it meant to.
 func (a *Audit) RequireDemands() error {
-	if a.policy.Path() == "" || a.Runs(finding.LintRules) || a.hasOwnChecks() || len(a.policy.Pipelines) > 0 {
+	if a.policy.Path() == "" || a.Runs(finding.LintRules) || a.hasOwnChecks() || a.ChecksBudgets() || len(a.policy.Pipelines) > 0 {
 		return nil
 	}
 	sets := append([]ruleSet{a.given, a.base}, a.overrides...)

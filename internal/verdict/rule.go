@@ -35,6 +35,8 @@ var builtInRules = withEngineRules([]*Rule{
 	&uncheckedRule,
 	&unusedWaiverRule,
 	&unusedOverrideRule,
+	&budgetRule,
+	&unusedBudgetRule,
 })
 
 // withEngineRules adds the rules that link and lint check.

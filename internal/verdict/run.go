@@ -31,6 +31,7 @@ type Run struct {
 	judges       map[string]*judge // by the overrides that match
 	usedOverride []bool
 	usedWaiver   []bool
+	usedBudget   []bool
 	modules      map[int64]struct{}
 	raised       map[raisedKey]struct{} // for the list of needs in hand
 	tally        *baselineTally
@@ -57,6 +58,7 @@ func (a *Audit) Start(options RunOptions) *Run {
 		judges:       map[string]*judge{},
 		usedOverride: make([]bool, len(a.overrides)),
 		usedWaiver:   make([]bool, len(a.policy.Waivers)),
+		usedBudget:   make([]bool, len(a.policy.Budgets())),
 		modules:      map[int64]struct{}{},
 		raised:       map[raisedKey]struct{}{},
 
@@ -203,6 +205,7 @@ func (r *Run) Finish() *Result {
 			r.unmatched(RuleUnusedOverride, fmt.Sprintf("override %d, for %q, matches no file", i+1, paths), paths)
 		}
 	}
+	r.reportUnusedBudgets()
 	for i, waiver := range r.policy.Waivers {
 		if !r.usedWaiver[i] && r.raises(waiver.Rule) {
 			about := strings.TrimSpace(waiver.Rule + " " + waiver.Subject)

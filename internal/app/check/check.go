@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/spvdb/spvdb/internal/app/corpus"
+	"github.com/spvdb/spvdb/internal/app/metric"
 	"github.com/spvdb/spvdb/internal/db/load"
 	"github.com/spvdb/spvdb/internal/input/provenance"
 	"github.com/spvdb/spvdb/internal/policy"
@@ -38,6 +39,7 @@ type Check struct {
 	request   Request
 	inspector Inspector
 	own       []sqlRule
+	budgeted  metric.Set
 }
 
 // Prepare reads the targets, rules and baseline of a request.
@@ -58,6 +60,9 @@ func Prepare(request Request) (*Check, error) {
 			c.own = append(c.own, rule)
 		}
 	}
+	if c.budgeted, err = budgetedMetrics(p); err != nil {
+		return nil, err
+	}
 	baseline := cmp.Or(request.Baseline, p.BaselinePath())
 	if baseline != "" && !request.NoBaseline {
 		c.Baseline, err = verdict.LoadBaseline(baseline)
@@ -68,8 +73,8 @@ func Prepare(request Request) (*Check, error) {
 // Use returns what an ingest of paths has to do for the check, given the least that the caller needs.
 func (c *Check) Use(least load.Purpose) load.Use {
 	use := load.Use{Purpose: least, Inspect: c.inspector.Hook()}
-	if len(c.own)+len(c.Policy().Pipelines) > 0 {
-		use.Purpose = load.Temporary // its SQL may read any relation, and its pipelines any module
+	if len(c.own)+len(c.Policy().Pipelines) > 0 || c.ChecksBudgets() {
+		use.Purpose = load.Temporary // its SQL may read any relation, and its pipelines and budgets any module
 	}
 	return use
 }
@@ -93,6 +98,9 @@ func (c *Check) RunAgain(ctx context.Context, db corpus.Corpus) (*verdict.Result
 		return nil, err
 	}
 	if err := c.checkModules(ctx, db, run); err != nil {
+		return nil, err
+	}
+	if err := c.checkBudgets(ctx, db, run); err != nil {
 		return nil, err
 	}
 	if len(c.own) > 0 {

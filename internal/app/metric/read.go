@@ -46,6 +46,17 @@ func (m Module) Worst(index int) maybe.Int {
 	return worst
 }
 
+// WhyUnknown explains a figure of the module that is not known.
+func (m Module) WhyUnknown(of Metric) string {
+	switch {
+	case of.IsMeasured():
+		return "it has not been measured"
+	case m.Failure != nil:
+		return m.Failure.Error()
+	}
+	return "recursion makes it endless, it is past 63 bits, or the entry point has no function"
+}
+
 // Set is the metrics to get. Only the analyses that they need are run.
 type Set []Metric
 

@@ -10,7 +10,7 @@ import (
 func auditRules() string {
 	text := header("Rule", "Usually", "Raised when", "VUID")
 	for _, rule := range verdict.Rules() {
-		if rule.Family&finding.DeviceRules != 0 {
+		if rule.Family&(finding.DeviceRules|finding.PolicyRules) != 0 {
 			text += row("`"+rule.Name+"`", string(rule.Severity), rule.Summary, rule.VUID)
 		}
 	}

@@ -5,12 +5,14 @@ import (
 	"context"
 	"time"
 
+	"github.com/spvdb/spvdb/internal/base/maybe"
 	"github.com/spvdb/spvdb/internal/db/update"
 )
 
 // Options adjusts [Run]. The zero value is what the command line does by default.
 type Options struct {
 	Label string
+	Meta  map[string]string // facts about the build, which join those that it has
 	// Include and Exclude are glob patterns. nil keeps those that the root was last ingested with.
 	Include, Exclude []string
 	ScanAll          *bool         // search files of no known form; nil keeps the root's setting
@@ -57,7 +59,7 @@ type Summary struct {
 
 func (o Options) internal() update.Options {
 	return update.Options{
-		Label: o.Label, Include: o.Include, Exclude: o.Exclude, ScanAll: o.ScanAll, Lean: o.Lean,
+		Label: o.Label, Meta: o.Meta, Include: o.Include, Exclude: o.Exclude, ScanAll: o.ScanAll, Lean: o.Lean,
 		Rehash: o.Rehash, Rebuild: o.Rebuild, Jobs: o.Jobs, Wait: o.Wait,
 		Limits: update.Limits(o.Limits), Events: update.Events(o.Events),
 	}
@@ -76,7 +78,20 @@ func Run(ctx context.Context, database string, paths []string, options Options) 
 // files that was. Of the options, it uses Label (empty for every label), Wait and Events.
 // A path that the database does not hold is an error, and then nothing is dropped.
 func Forget(ctx context.Context, database string, paths []string, options Options) (dropped int, err error) {
-	return update.Forget(ctx, database, paths, options.internal())
+	return update.Forget(ctx, database, maybe.If(options.Label, options.Label != ""), paths, options.internal())
+}
+
+// ForgetBuild drops one build, and returns how many rows of files that was. It takes a label,
+// "@latest" or "@previous". Of the options, it uses Wait and Events.
+func ForgetBuild(ctx context.Context, database, label string, options Options) (dropped int, err error) {
+	gone, err := update.ForgetBuild(ctx, database, label, options.internal())
+	return gone.Files, err
+}
+
+// KeepNewest is [ForgetBuild] for all but the newest builds. It does all or nothing.
+func KeepNewest(ctx context.Context, database string, count int, options Options) (dropped int, err error) {
+	gone, err := update.KeepNewest(ctx, database, count, options.internal())
+	return gone.Files, err
 }
 
 // Source is a database to merge.

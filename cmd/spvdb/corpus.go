@@ -32,7 +32,11 @@ func (c *corpusFlags) addFlags(cmd *cobra.Command) {
 // addStoredFlags is for one that reads only the database.
 func (c *corpusFlags) addStoredFlags(cmd *cobra.Command) {
 	c.addStaleFlag(cmd)
-	cmd.Flags().Var(&parsed{"string", "", c.setLabel}, "label", "read only the build with this `label`; an empty one is the files that have none")
+	c.addLabelFlag(cmd, "read only the build with this `label`")
+}
+
+func (c *corpusFlags) addLabelFlag(cmd *cobra.Command, usage string) {
+	cmd.Flags().Var(&parsed{"string", "", c.setLabel}, "label", usage+"; it may be @latest, @previous, or empty for the files that have none")
 }
 
 func (c *corpusFlags) addStaleFlag(cmd *cobra.Command) {

@@ -10,6 +10,7 @@ import (
 func newExport(a *app) *cobra.Command {
 	options := export.Options{Progress: a.progress, Notify: a.note}
 	var format, out string
+	var flags corpusFlags
 	cmd := &cobra.Command{
 		Use:   "export --out DIR",
 		Short: "Write each relation as Parquet, for DuckDB, Spark or Trino",
@@ -19,7 +20,7 @@ or is "all".`,
 		Example: "  spvdb export --format parquet --out lake\n  spvdb export --out lake --relations files,modules,capabilities",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			db, err := new(corpusFlags).openStored(cmd.Context(), a, a.database)
+			db, err := flags.openStored(cmd.Context(), a, a.database)
 			if err != nil {
 				return err
 			}
@@ -32,6 +33,7 @@ or is "all".`,
 			return err
 		},
 	}
+	flags.addStoredFlags(cmd)
 	formatFlag(cmd, &format, "parquet")
 	cmd.Flags().StringSliceVar(&options.Relations, "relations", nil, "write only these `names`, or all")
 	cmd.Flags().StringVarP(&out, "out", "o", "", "the `folder` to write into")

@@ -82,12 +82,16 @@ func switchFlag(cmd *cobra.Command, value **bool, name, usage string) {
 var errNotPositive = errors.New("it must be above 0")
 
 func countFlag(cmd *cobra.Command, value *int, name string, shown int, usage string) {
-	cmd.Flags().Var(&parsed{"n", strconv.Itoa(shown), func(text string) (err error) {
+	cmd.Flags().Var(&parsed{"n", strconv.Itoa(shown), positive(value)}, name, usage)
+}
+
+func positive(value *int) func(string) error {
+	return func(text string) (err error) {
 		if *value, err = strconv.Atoi(text); err == nil && *value <= 0 {
 			return errNotPositive
 		}
 		return err
-	}}, name, usage)
+	}
 }
 
 func sizeFlag(cmd *cobra.Command, value *int64, name string, shown int64, usage string) {

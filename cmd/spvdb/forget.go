@@ -1,29 +1,69 @@
 package main
 
 import (
+	"context"
+	"errors"
+
 	"github.com/spf13/cobra"
 
 	"github.com/spvdb/spvdb/internal/base/render"
 	"github.com/spvdb/spvdb/internal/db/update"
 )
 
+type forgetOptions struct {
+	update.Options
+	build corpusFlags
+	keep  int
+}
+
 func newForget(a *app) *cobra.Command {
-	var options update.Options
+	var o forgetOptions
 	cmd := &cobra.Command{
-		Use:     "forget PATH...",
-		Short:   "Drop roots or paths from the database, whether or not they still exist",
-		Example: "  spvdb forget build/old-shaders\n  spvdb forget --label v1 build/shaders",
-		Args:    cobra.MinimumNArgs(1),
+		Use:   "forget PATH... | --label LABEL [PATH...] | --keep N",
+		Short: "Drop paths or builds from the database, whether or not they still exist",
+		Long:  "Drops all that it is asked to, or nothing. The modules that no file holds any more go too.",
+		Example: `  spvdb forget build/old-shaders
+  spvdb forget --label v1 build/shaders
+  spvdb forget --label v1
+  spvdb forget --keep 30`,
+		Args: func(_ *cobra.Command, paths []string) error {
+			named := len(paths) > 0 || o.build.Build.Known
+			switch {
+			case o.keep > 0 && named:
+				return errors.New("--keep takes no path and no --label")
+			case o.keep == 0 && !named:
+				return errors.New("give paths, --label or --keep")
+			}
+			return nil
+		},
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			options.Events.Notice = a.note
-			dropped, err := update.Forget(cmd.Context(), a.database, paths, options)
+			o.Events.Notice = a.note
+			if len(paths) == 0 {
+				return o.forgetBuilds(cmd.Context(), a)
+			}
+			dropped, err := update.Forget(cmd.Context(), a.database, o.build.Build, paths, o.Options)
 			if err == nil {
 				a.say("forgot %s", render.Count(dropped, "file"))
 			}
 			return err
 		},
 	}
-	waitFlag(cmd, &options)
-	cmd.Flags().StringVar(&options.Label, "label", "", "drop only the files with this label")
+	waitFlag(cmd, &o.Options)
+	o.build.addLabelFlag(cmd, "drop the build with this `label`, or only these paths of it")
+	cmd.Flags().Var(&parsed{"n", "", positive(&o.keep)}, "keep", "drop all but the newest n builds")
 	return cmd
+}
+
+func (o *forgetOptions) forgetBuilds(ctx context.Context, a *app) (err error) {
+	var gone update.Forgotten
+	if o.keep > 0 {
+		gone, err = update.KeepNewest(ctx, a.database, o.keep, o.Options)
+	} else {
+		gone, err = update.ForgetBuild(ctx, a.database, o.build.Build.V, o.Options)
+	}
+	if err == nil {
+		a.say("forgot %s, with %s and %s that no other holds",
+			render.Count(gone.Builds, "build"), render.Count(gone.Files, "file"), render.Count(gone.Modules, "module"))
+	}
+	return err
 }

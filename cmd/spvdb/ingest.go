@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -23,7 +24,7 @@ Modules are recognised by content: in plain files, source arrays, archives, Foss
 executables. --include, --exclude and --scan-all are remembered for each path; an empty pattern
 clears the list. With --rebuild or --lean, no path is needed.`,
 		Example: `  spvdb ingest build/shaders
-  spvdb ingest --label v2 --exclude 'third_party' game.apk
+  spvdb ingest --label v2 --meta commit=9f3c2e1 --exclude 'third_party' game.apk
   spvdb ingest --lean`,
 		Args: func(cmd *cobra.Command, paths []string) error {
 			if options.Rebuild || options.Lean != nil {
@@ -46,11 +47,30 @@ clears the list. With --rebuild or --lean, no path is needed.`,
 	readingFlags(cmd, &options)
 	waitFlag(cmd, &options)
 	switchFlag(cmd, &options.Lean, "lean", "store no per-instruction or per-id rows, and decode them on demand; converts an existing database")
-	cmd.Flags().StringVar(&options.Label, "label", "", "tell these files apart from other builds' in the same database")
+	buildFlags(cmd, &options)
 	cmd.Flags().BoolVar(&options.Rehash, "rehash", false, "read every file, trusting no timestamps")
 	cmd.Flags().BoolVar(&options.Rebuild, "rebuild", false, "derive every row again from the stored modules")
 	cmd.Flags().BoolVarP(&verbose, "verbose", "v", false, "list the files that are skipped")
 	return cmd
+}
+
+// buildFlags adds the flags that say which build is being written.
+func buildFlags(cmd *cobra.Command, o *update.Options) {
+	cmd.Flags().StringVar(&o.Label, "label", "", "the build that these files are of")
+	cmd.Flags().Var(&parsed{"string", "", func(pair string) error {
+		key, value, hasValue := strings.Cut(pair, "=")
+		if key == "" || !hasValue {
+			return errors.New("write it as key=value")
+		}
+		if o.Meta == nil {
+			o.Meta = map[string]string{}
+		}
+		if earlier, given := o.Meta[key]; given && earlier != value {
+			return fmt.Errorf("%s=%s was given already", key, earlier)
+		}
+		o.Meta[key] = value
+		return nil
+	}}, "meta", "a fact about the build, such as its commit, as `key=value`; repeatable")
 }
 
 func (a *app) events(verbose bool) update.Events {

@@ -101,8 +101,13 @@ func (e *exporter) claim(ctx context.Context, db *store.Reader) (err error) {
 	if e.source, err = sourceOf(ctx, db); err != nil {
 		return err
 	}
-	e.slot, err = e.source.slotIn(e.folder)
-	return err
+	if e.slot, err = e.source.slotIn(e.folder); err != nil {
+		return err
+	}
+	if len(e.slot.files) > 0 && e.slot.origin.Build == "" && e.source.Build != "" {
+		return fmt.Errorf("%s holds every build of this database, which one build would replace; export it to another folder", e.folder)
+	}
+	return nil
 }
 
 // leftBehind returns the relations that are not asked for, and whose files would keep an earlier state.

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spvdb/spvdb/internal/app/outfile"
@@ -30,7 +31,8 @@ const (
 type origin struct {
 	Database  string   `json:"database"` // its path, on the machine that exported it
 	Format    int      `json:"format"`
-	Revisions []string `json:"revisions"` // the oldest first
+	Revisions []string `json:"revisions"`       // the oldest first
+	Build     string   `json:"build,omitempty"` // its quoted label, if only one was exported
 }
 
 func (o origin) revision() string {
@@ -41,7 +43,7 @@ func (o origin) revision() string {
 }
 
 func (o origin) sameState(other origin) bool {
-	return o.revision() == other.revision() && o.Format == other.Format
+	return o.revision() == other.revision() && o.Format == other.Format && o.Build == other.Build
 }
 
 func (o origin) note() (string, error) {
@@ -58,6 +60,9 @@ type source struct {
 
 func sourceOf(ctx context.Context, db *store.Reader) (source, error) {
 	s := source{origin: origin{Database: fspath.Real(db.Path()), Format: tables.FormatVersion}}
+	if build := db.Build(); build.Known {
+		s.Build = strconv.Quote(build.V)
+	}
 	if err := db.SQL().GetContext(ctx, &s.identity, `SELECT id FROM _identity`); err != nil {
 		return s, err
 	}

@@ -36,7 +36,9 @@ func TestDerivedRowsChangeOnlyWithTheFormatVersion(t *testing.T) {
 		}
 		var values []string
 		for _, column := range r.AllColumns() {
-			values = append(values, "quote("+column.Name+")")
+			if r.Name != "builds" || column.Name != "time" {
+				values = append(values, "quote("+column.Name+")")
+			}
 		}
 		rows := db.Rows("SELECT " + strings.Join(values, ", ") + " FROM " + r.Name)
 		require.NotEmpty(t, rows, "%s has no row to pin", r.Name)

@@ -52,6 +52,9 @@ func (e *Editor) MayHaveOrphans() bool { return e.orphans }
 // Settle records whether every ingest has finished. The orphans must have been dropped.
 func (e *Editor) Settle() error {
 	e.orphans = false
+	if err := e.dropEmptyBuilds(); err != nil {
+		return err
+	}
 	return e.conn.Exec(`UPDATE meta SET complete = NOT EXISTS (SELECT 1 FROM _scopes WHERE unfinished)`)
 }
 

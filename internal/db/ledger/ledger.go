@@ -81,11 +81,6 @@ func (l *Ledger) selects(root Root) bool {
 	return !l.only.Known || safetext.Valid(l.only.V) == root.Label
 }
 
-// Labels lists those of every build, selected or not.
-func (l *Ledger) Labels() ([]string, error) {
-	return sqlite.List[string](l.conn, `SELECT DISTINCT coalesce(label, '') FROM _roots ORDER BY 1`)
-}
-
 // isAbsolute takes in a root from another kind of machine, which must not be taken for one here.
 func isAbsolute(name string) bool {
 	return path.IsAbs(name) || filepath.IsAbs(name) || len(name) > 2 && name[1:3] == ":/"

@@ -25,7 +25,7 @@ import (
 type ReadOptions struct {
 	Writable  bool
 	Temporary bool // it was written as a temporary database
-	// Build narrows every relation, and the modules, pipelines and roots.
+	// Build narrows every relation, and the modules, pipelines and roots. It may be @latest or @previous.
 	Build Selection
 	// OnlyFor, unless empty, is all the SQL that will read a decoded relation. Making a table for
 	// each of the others would take longer than a point query does.
@@ -53,7 +53,7 @@ func OpenReader(ctx context.Context, path string, c *catalog.Catalog, options Re
 	if options.Notify == nil {
 		options.Notify = func(string) {}
 	}
-	r := &Reader{catalog: c, options: options, names: namespace{onlyFor: strings.ToLower(options.OnlyFor), build: narrowing{options.Build}}}
+	r := &Reader{catalog: c, options: options, names: namespace{onlyFor: strings.ToLower(options.OnlyFor)}}
 	if err := r.open(ctx, path); err != nil {
 		return nil, errors.Join(err, r.Close())
 	}
@@ -72,8 +72,8 @@ func (r *Reader) open(ctx context.Context, path string) error {
 			return err
 		}
 	}
-	r.Ledger = ledger.New(r.conn, ledger.Home(path, r.options.Temporary)).Only(r.options.Build)
-	if err := r.checkSelection(); err != nil {
+	r.Ledger = ledger.New(r.conn, ledger.Home(path, r.options.Temporary))
+	if err := r.selectBuild(); err != nil {
 		return err
 	}
 	if err := r.arrange(); err != nil || r.options.Writable {
@@ -178,7 +178,7 @@ func (r *Reader) shelf() content.Shelf {
 	return content.NewShelf(r.conn.Values, r.layout.Modules()).Where(r.names.build.modules())
 }
 
-// Build returns what the reader is narrowed to.
+// Build returns the label that the reader is narrowed to.
 func (r *Reader) Build() Selection { return r.options.Build }
 
 // Modules returns every module for a scan, in order of id.

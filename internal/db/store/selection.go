@@ -2,11 +2,9 @@ package store
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/spvdb/spvdb/internal/base/render"
 	"github.com/spvdb/spvdb/internal/base/safetext"
 	"github.com/spvdb/spvdb/internal/db/ledger"
 	"github.com/spvdb/spvdb/internal/db/relation"
@@ -15,24 +13,14 @@ import (
 // Selection is the label of one build, or else every build.
 type Selection = ledger.Selection
 
-// checkSelection refuses a build that the database lacks, as every answer about it would be empty.
-func (r *Reader) checkSelection() error {
-	build := r.options.Build
-	if !build.Known {
-		return nil
-	}
-	if r.options.Writable {
+// selectBuild refuses a build that the database lacks, as every answer about it would be empty.
+func (r *Reader) selectBuild() error {
+	if r.options.Build.Known && r.options.Writable {
 		return errors.New("one build cannot be opened for writing; leave out --label or --write")
 	}
-	labels, err := r.Labels()
-	if err != nil || slices.Contains(labels, safetext.Valid(build.V)) {
-		return err
-	}
-	for i, label := range labels {
-		labels[i] = fmt.Sprintf("%q", label)
-	}
-	const listed = 20
-	return fmt.Errorf("%s has no build labelled %q; it has %s", r.Path(), build.V, render.Few(labels, listed))
+	build, err := r.Resolve(r.options.Build)
+	r.options.Build, r.names.build, r.Ledger = build, narrowing{build}, r.Only(build)
+	return err
 }
 
 // narrowing writes the conditions that keep a relation to one build. They are on a row named t.

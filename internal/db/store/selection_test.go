@@ -42,7 +42,7 @@ func (s session) everything() (rows []string) {
 		}
 		columns := []string{"'" + r.Name + "'"}
 		for _, c := range r.AllColumns() {
-			if c.Name != "module_id" {
+			if c.Name != "module_id" && (r.Name != "builds" || c.Name != "ordinal" && c.Name != "time") {
 				columns = append(columns, `quote("`+c.Name+`")`)
 			}
 		}
@@ -98,5 +98,5 @@ func TestASelectionReachesTheUsersViewsAndDisplacedRelations(t *testing.T) {
 	assert.Equal(t, []string{"1|mine|2"}, s.rows(`SELECT binding, note, (SELECT count(DISTINCT module_id) FROM spvdb_operands) FROM mine, operands`))
 
 	_, err := store.OpenReader(t.Context(), db.Path, tables.Catalog, store.ReadOptions{Build: maybe.Of("v3")})
-	assert.ErrorContains(t, err, `no build labelled "v3"; it has "v1", "v2"`)
+	assert.ErrorContains(t, err, `no build labelled "v3"; it has "v2", "v1"`)
 }

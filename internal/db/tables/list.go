@@ -24,6 +24,7 @@ var Catalog = &catalog.Catalog{
 var allRelations = []*relation.Relation{
 	meta,
 	files,
+	builds,
 	modules,
 	capabilities,
 	effectiveCapabilities,

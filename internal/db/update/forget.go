@@ -10,16 +10,19 @@ import (
 	"github.com/spvdb/spvdb/internal/db/load"
 )
 
-// Forget drops these roots or paths, whether or not they still exist, and returns how many rows of
-// files that was. Of the options, it uses Label (empty for every label), Wait and Events.
+// Forget drops these roots or paths of the selected builds, whether or not they still exist, and returns how many rows of
+// files that was. Of the options, it uses Wait and Events.
 // A path that the database does not hold is an error, and then nothing is dropped.
-func Forget(ctx context.Context, database string, paths []string, options Options) (dropped int, err error) {
+func Forget(ctx context.Context, database string, build ledger.Selection, paths []string, options Options) (dropped int, err error) {
 	w, err := Options{Wait: options.Wait, Events: options.Events}.open(ctx, database, false)
 	if err != nil {
 		return 0, err
 	}
 	defer func() { err = errors.Join(err, w.Close()) }()
-	roots, err := w.Roots()
+	if build, err = w.Resolve(build); err != nil {
+		return 0, err
+	}
+	roots, err := w.Only(build).Roots()
 	if err != nil {
 		return 0, err
 	}
@@ -31,9 +34,6 @@ func Forget(ctx context.Context, database string, paths []string, options Option
 	for _, given := range paths {
 		before := len(places)
 		for _, root := range roots {
-			if options.Label != "" && root.Label != options.Label {
-				continue
-			}
 			within, held, err := locate(w, root, given)
 			if err != nil {
 				return 0, err

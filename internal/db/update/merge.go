@@ -8,6 +8,8 @@ import (
 	"slices"
 
 	"github.com/spvdb/spvdb/internal/base/fspath"
+	"github.com/spvdb/spvdb/internal/base/maybe"
+	"github.com/spvdb/spvdb/internal/base/safetext"
 	"github.com/spvdb/spvdb/internal/db/ledger"
 	"github.com/spvdb/spvdb/internal/db/load"
 	"github.com/spvdb/spvdb/internal/db/store"
@@ -72,12 +74,31 @@ func (m *merger) merge(ctx context.Context, label string) error {
 	if err := m.copyModules(ctx); err != nil {
 		return err
 	}
-	roots, err := m.from.Roots()
+	builds, err := m.from.Builds()
 	if err != nil {
 		return err
 	}
+	for _, build := range builds {
+		if err := m.copyBuild(build, label); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (m *merger) copyBuild(build ledger.Build, prefix string) error {
+	roots, err := m.from.Only(maybe.Of(build.Label)).Roots()
+	if err != nil {
+		return err
+	}
+	if prefix != "" {
+		build.Label = path.Join(safetext.Valid(prefix), build.Label)
+	}
+	if err := m.writer.PutBuild(build); err != nil {
+		return err
+	}
 	for _, root := range roots {
-		if err := m.copyRoot(root, path.Join(label, root.Label)); err != nil {
+		if err := m.copyRoot(root, build.Label); err != nil {
 			return err
 		}
 	}

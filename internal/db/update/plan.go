@@ -30,6 +30,12 @@ type run struct {
 
 // plan marks every scope as unfinished, durably, and then lists what has changed in them.
 func (r *run) plan(ctx context.Context, targets []*target) error {
+	if len(targets) == 0 {
+		return nil
+	}
+	if err := r.claimBuild(); err != nil {
+		return err
+	}
 	superseded, err := r.supersede(targets)
 	if err != nil {
 		return err
@@ -63,9 +69,6 @@ func (r *run) plan(ctx context.Context, targets []*target) error {
 
 // supersede drops what the named paths led to, if they lead somewhere else now.
 func (r *run) supersede(targets []*target) (map[string]*ledger.Scope, error) {
-	if len(targets) == 0 {
-		return nil, nil
-	}
 	names := map[string]bool{}
 	for _, t := range targets {
 		names[t.name] = true

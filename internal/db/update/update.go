@@ -20,6 +20,7 @@ import (
 // Options adjusts [Run]. The zero value is what the command line does by default.
 type Options struct {
 	Label string
+	Meta  map[string]string // facts about the build, which join those that it has
 	// Include and Exclude are glob patterns. nil keeps those that the root was last ingested with.
 	Include, Exclude []string
 	ScanAll          *bool         // search files of no known form; nil keeps the root's setting
@@ -96,11 +97,14 @@ func Run(ctx context.Context, database string, paths []string, options Options) 
 			return Summary{}, err
 		}
 	}
+	if len(paths) == 0 && len(options.Meta) > 0 {
+		return Summary{}, errors.New("--meta is for the build of the paths, and none was given")
+	}
 	targets, err := options.resolve(paths)
 	if err != nil {
 		return Summary{}, err
 	}
-	w, err := options.open(ctx, database, len(paths) > 0)
+	w, err := options.open(ctx, database, len(paths) > 0 && !namesByPlace(options.Label))
 	if err != nil {
 		return Summary{}, err
 	}

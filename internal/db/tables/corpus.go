@@ -6,6 +6,7 @@ import (
 	"github.com/spvdb/spvdb/internal/base/maybe"
 	rel "github.com/spvdb/spvdb/internal/db/relation"
 	"github.com/spvdb/spvdb/internal/shader/analysis"
+	"github.com/spvdb/spvdb/internal/shader/canon"
 	"github.com/spvdb/spvdb/internal/shader/reflect"
 	spv "github.com/spvdb/spvdb/spvparse"
 )
@@ -64,7 +65,9 @@ var modules = rel.Define(rel.Relation{
 	Indexes: []rel.Index{{Columns: []string{"sha256"}, Matches: []int{1}, Scattered: true}},
 }, itself,
 	rel.Word("sha256", "Of the module's bytes, as sha256sum prints it. The key that lasts.", func(m wholeModule) string { return hexOf(m.unit.Hash()) }),
-	rel.Word("code_hash", "Equal for modules that differ only in debug instructions, generator, byte order and the numbering of ids.", func(m wholeModule) string { return hexOf(reflect.CodeHash(m.unit.Module)) }),
+	rel.Word("code_hash", "Equal for modules that differ only in debug instructions, generator, byte order, the numbering of ids, "+
+		"the order of declarations and decorations, or unused types, constants and local variables.",
+		func(m wholeModule) string { return hexOf(canon.CodeHash(m.unit.Module)) }),
 	rel.Int("module_size", "In bytes.", func(m wholeModule) int { return len(m.unit.Bytes) }),
 	rel.Text("spirv_version", "Such as `1.3`.", func(m wholeModule) string { return m.Version.String() }),
 	rel.Word("byte_order", "`little` or `big`.", func(m wholeModule) string {
@@ -85,5 +88,5 @@ var modules = rel.Define(rel.Relation{
 	rel.Bool("has_unknown", "It holds an opcode, enum value or instruction set newer than the tables.", func(m wholeModule) bool { return m.HasUnknown }),
 	rel.Text("reflection_error", "What could not be worked out. An audit does not pass such a module.", func(m wholeModule) string { return m.Incomplete() }),
 	rel.Int("code_instruction_count", "Instructions without the debug ones, or the types and constants that only those use.",
-		func(m wholeModule) int { return reflect.CodeSize(m.unit.Module) }),
+		func(m wholeModule) int { return canon.CodeSize(m.unit.Module) }),
 )

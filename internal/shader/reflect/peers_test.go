@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"testing"
 
@@ -106,13 +105,5 @@ func TestReflectionAgreesWithSPIRVCross(t *testing.T) {
 		}
 		i := slices.IndexFunc(m.Instructions, func(in spv.Instruction) bool { return in.Opcode == spv.OpEntryPoint })
 		assert.ElementsMatch(t, crossFacts(t, report), ownFacts(m, m.Instructions[i].Typed().(spv.InstEntryPoint).Interface), path)
-	})
-}
-
-func TestStrippedAndRenumberedCopiesShareACodeHash(t *testing.T) {
-	spvtest.EachOutsideModule(t, func(t *testing.T, path string) {
-		stripped, err := exec.Command(spvtest.Peer(t, "spirv-opt"), "--skip-validation", "--strip-debug", "--compact-ids", path, "-o", "-").Output()
-		require.NoError(t, err, filepath.Base(path))
-		assert.Equal(t, codeHash(t, spvtest.Read(t, path)), codeHash(t, stripped), path)
 	})
 }

@@ -1,10 +1,8 @@
 package reflect_test
 
 import (
-	"encoding/binary"
 	"fmt"
 	"runtime"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -28,43 +26,6 @@ func reflected(t testing.TB, data []byte) *reflect.Module {
 	m := new(reflect.Module)
 	require.NoError(t, m.Reflect(parse(t, data), reflect.DefaultLimits))
 	return m
-}
-
-func codeHash(t testing.TB, data []byte) [32]byte {
-	t.Helper()
-	return reflect.CodeHash(parse(t, data))
-}
-
-func TestCodeHash(t *testing.T) {
-	const code = "%a = OpIAdd %u32 %u32(1) %u32(2); %b = OpISub %u32 %a %u32(1)\n"
-	base := spvtest.Compute(code)
-	words := parse(t, base).Words()
-	for name, same := range map[string][]byte{
-		"debug instructions": spvtest.Compute(`%f = OpString "a.comp"; OpSource GLSL 450 %f "text"; OpName %a "sum"; OpLine %f 1 1`, code),
-		"debug info":         spvtest.Compute(`%d = OpExtInstImport "NonSemantic.Shader.DebugInfo.100"; %_ = OpExtInst %void %d DebugNoLine`, code),
-		"byte order":         spvtest.Bytes(words, binary.BigEndian),
-		"generator":          spvtest.Bytes(append([]uint32{words[0], words[1], 8 << 16}, words[3:]...), binary.LittleEndian),
-	} {
-		assert.Equal(t, codeHash(t, base), codeHash(t, same), name)
-	}
-
-	const relaxed = "OpDecorate %a RelaxedPrecision"
-	assert.Equal(t, codeHash(t, spvtest.Compute(relaxed, code)), codeHash(t, spvtest.Compute(relaxed, relaxed, code)), "a repeated decoration")
-
-	printf := func(format string) []byte {
-		return spvtest.Compute(`%p = OpExtInstImport "NonSemantic.DebugPrintf"; %s = OpString "` + format + `"; %_ = OpExtInst %void %p DebugPrintf %s`)
-	}
-	for name, pair := range map[string][2][]byte{
-		"operand order": {base, spvtest.Compute(strings.Replace(code, "%a %u32(1)", "%u32(1) %a", 1))},
-		"a constant":    {base, spvtest.Compute(strings.Replace(code, "(2)", "(3)", 1))},
-		"the version":   {base, spvtest.Compute("Version 1.3", code)},
-		"a decoration":  {base, spvtest.Compute(relaxed, code)},
-		"printf's text": {printf("a"), printf("b")},
-		// Renumbered, the two would be equal, though the raw word names another constant in each.
-		"an unknown opcode": {spvtest.Compute("60000 !3", code), spvtest.Compute(`%_ = OpExtInstImport "NonSemantic.Shader.DebugInfo.100"; 60000 !3`, code)},
-	} {
-		assert.NotEqual(t, codeHash(t, pair[0]), codeHash(t, pair[1]), name)
-	}
 }
 
 func nestedStructs(depth, members int) []byte {

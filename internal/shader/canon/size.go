@@ -1,4 +1,4 @@
-package reflect
+package canon
 
 import (
 	"slices"
@@ -7,7 +7,25 @@ import (
 )
 
 // CodeSize counts the instructions that are not debug ones, nor there only for those.
-func CodeSize(m *spv.Module) int { return CodeInstructions(m) - debugSupport(m) }
+func CodeSize(m *spv.Module) (n int) {
+	for i := range m.Instructions {
+		if !isDebug(&m.Instructions[i]) {
+			n++
+		}
+	}
+	return n - debugSupport(m)
+}
+
+func isDebug(in *spv.Instruction) bool {
+	if class := in.Opcode.Class(); class != spv.ClassExtension {
+		return class == spv.ClassDebug
+	}
+	if in.Opcode == spv.OpExtInstImport {
+		return isDebugSet(spv.As[spv.InstExtInstImport](in).Name)
+	}
+	ext, ok := in.ExtInst()
+	return ok && isDebugSet(ext.Set)
+}
 
 // debugSupport counts the types, constants and extensions that are there only for an extended set of
 // debug information, which spells each line number as a constant.
@@ -54,16 +72,11 @@ func importedSets(m *spv.Module) (hasDebugSet, hasOtherNonSemantic bool) {
 			continue
 		}
 		name := m.Instructions[i].Typed().(spv.InstExtInstImport).Name
-		if IsDebugInfoSet(name) {
+		if isDebugSet(name) {
 			hasDebugSet = true
 		} else if spv.IsNonSemantic(name) {
 			hasOtherNonSemantic = true
 		}
 	}
 	return hasDebugSet, hasOtherNonSemantic
-}
-
-func servesNonSemanticSets(extension *spv.Instruction) bool {
-	name := extension.Typed().(spv.InstExtension).Name
-	return name == "SPV_KHR_non_semantic_info" || name == "SPV_KHR_relaxed_extended_instruction"
 }

@@ -26,6 +26,7 @@ var allRelations = []*relation.Relation{
 	files,
 	builds,
 	modules,
+	hashes,
 	capabilities,
 	effectiveCapabilities,
 	imports,

@@ -48,3 +48,6 @@ func hasRawWords(m *spv.Module) bool {
 	}
 	return false
 }
+
+// OnlyInCodeHash reports whether an import of this set can make [Hash] differ from [CodeHash].
+func OnlyInCodeHash(set string) bool { return spv.IsNonSemantic(set) && !isDebugSet(set) }

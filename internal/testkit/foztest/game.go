@@ -50,7 +50,12 @@ func Game(pipelines int) []byte {
 
 func varyings(class string, count int) (text string) {
 	for i := range count {
-		text += spvtest.Use(fmt.Sprint(class, i), class, "vec4<f32>", fmt.Sprint("Location ", i))
+		name, location := fmt.Sprint(class, i), fmt.Sprint("Location ", i)
+		if class == "Input" {
+			text += spvtest.Use(name, class, "vec4<f32>", location)
+		} else {
+			text += spvtest.Declare(name, class, "vec4<f32>", location) + "OpStore %" + name + " %null<vec4<f32>>\n"
+		}
 	}
 	return text
 }

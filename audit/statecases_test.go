@@ -202,6 +202,11 @@ func stageCases() []stateCase {
 func subgroupCases() []stateCase {
 	const varying, full, both = "firstStage.flags=1", "firstStage.flags=2", "firstStage.flags=3"
 	const size = "firstStage.requiredSubgroupSize="
+	matrix := func(width int) stageCode {
+		return code("GLCompute", modes(fmt.Sprint("LocalSize ", width, " 1 1")), `Version 1.6; OpMemoryModel Logical Vulkan
+			OpCapability CooperativeMatrixKHR; OpCapability VulkanMemoryModel; OpCapability Float16; OpExtension "SPV_KHR_cooperative_matrix"
+			%M = OpTypeCooperativeMatrixKHR %f16 %u32(3) %u32(8) %u32(8) %u32(0); %_ = OpCompositeConstruct %M %null<f16>`)
+	}
 	whole, ragged := of(compute(16)), of(compute(12))
 	return []stateCase{
 		needing("02784", "subgroupSizeControl", whole.set(varying)),
@@ -213,6 +218,7 @@ func subgroupCases() []stateCase {
 		fault("02757", ragged.set(size+"8"), ragged.set(size+"8", full)),
 		fault("02758", whole.set(both), ragged.set(both)),
 		fault("02759", whole.set(full), ragged.set(full)),
+		fault("08987", of(matrix(16)).set(size+"8"), of(matrix(12)).set(size+"8")),
 		fault("02760", whole.set(size+"8"), whole.set(size+"12")),
 	}
 }
@@ -223,6 +229,8 @@ func fixedFunctionCases() []stateCase {
 	p := of(vertex(), fragment())
 	tessellated := of(vertex(), control("OutputVertices 3"), evaluation("Quads"), fragment())
 	without := func(feature string) func(*stateCase) { return func(c *stateCase) { c.without = []string{feature} } }
+	readsAttachment := fragment("OpCapability InputAttachment; %I = OpTypeImage %f32 SubpassData 0 0 0 2 Unknown",
+		spvtest.Use("i", "UniformConstant", "I", "InputAttachmentIndex 0"), spvtest.At("i", 0, 0))
 	at12 := func(c *stateCase) { c.minor = 2 }
 	wide := p.set("rasterizationState.lineWidth=2")
 	return []stateCase{
@@ -249,6 +257,7 @@ func fixedFunctionCases() []stateCase {
 		needing("00610", "dualSrcBlend", p.set("firstAttachment.srcAlphaBlendFactor=17")),
 		needing("00611", "dualSrcBlend", p.set("firstAttachment.dstAlphaBlendFactor=18")),
 		needing("06576", "dynamicRendering", p.set("viewMask=0")),
+		needing("06061", "dynamicRenderingLocalRead", of(vertex(), readsAttachment).set("viewMask=0 binding=0,10,1,16,0")),
 		fault("09533", p.set("attachments=8 viewMask=0"), p.set("attachments=9 viewMask=0")),
 
 		fault("03378", p, p.set(dynamicTopology)).but(at12).but(layerRaises("parameter")),

@@ -113,7 +113,6 @@ func (p *pipelineWalk) enqueue(page []pipelines.Recorded) {
 func variantsOf(u *analysis.Unit) func(*link.Stage) (*link.Shader, error) {
 	var variants link.Variants
 	return func(s *link.Stage) (*link.Shader, error) {
-		shader, err := link.Analyse(u, s)
-		return variants.Share(shader), err
+		return variants.Analyse(u, s)
 	}
 }

@@ -2,8 +2,10 @@ package link
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/spvdb/spvdb/internal/shader/finding"
+	"github.com/spvdb/spvdb/internal/shader/reflect"
 	"github.com/spvdb/spvdb/internal/vulkan"
 )
 
@@ -37,11 +39,21 @@ func checkFeatures(c *checker) {
 		c.ask(nil, vulkan.FeatureByKey("geometryShader"), "the topology has adjacency").
 			VUID = "VUID-VkPipelineInputAssemblyStateCreateInfo-topology-00429"
 	}
+	if s := find(c.ownStages(), Fragment); s.runs() && slices.Contains(c.Features, vulkan.DynamicRendering.Number()) {
+		c.askForLocalRead(s)
+	}
 	if c.ViewMask != 0 {
 		c.askForViews()
 	}
 	if c.VertexInput != nil && !c.VertexInput.DynamicStride {
 		c.askForAccessBeyondStride(c.VertexInput)
+	}
+}
+
+func (c *checker) askForLocalRead(s *Stage) {
+	if slices.ContainsFunc(s.Shader.descriptors, func(d descriptor) bool { return d.kind == reflect.InputAttachment }) {
+		c.ask(s, vulkan.FeatureByKey("dynamicRenderingLocalRead"), fmt.Sprintf("%v reads an input attachment, and there is no render pass", s)).
+			VUID = Graphics.vuid("renderPass-06061")
 	}
 }
 

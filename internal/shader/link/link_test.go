@@ -319,10 +319,14 @@ func TestAssembleMergesTheLayout(t *testing.T) {
 
 func TestOnlyEqualVariantsAreShared(t *testing.T) {
 	module := spvtest.Compute(sized, resource("s", "UniformConstant", "list", 0, 0))
+	u, err := analysis.Open(module)
+	require.NoError(t, err)
 	var variants link.Variants
 	of := func(count byte) *link.Shader {
 		values := link.SpecializationOf(reflect.Specialization{7: {count, 0, 0, 0}})
-		return variants.Share(analysed(t, &link.Stage{Bit: link.ComputeStage, Entry: "main", Specialization: values}, module).Shader)
+		shader, err := variants.Analyse(u, &link.Stage{Bit: link.ComputeStage, Entry: "main", Specialization: values})
+		require.NoError(t, err)
+		return shader
 	}
 	two, three := of(2), of(3)
 	assert.NotEqual(t, two, three)

@@ -66,16 +66,3 @@ func (b boundary) checkWritten(in *varying) {
 			b.to, in, b.from, bits.TrailingZeros8(firstUnwritten), first.location)
 	}
 }
-
-// markUse records in each cell what [traceTraffic] found.
-func (s *stageInterface) markUse(touches map[spv.ID][][]int64) {
-	for i := range s.varyings {
-		v := &s.varyings[i]
-		for _, indices := range touches[v.variable] {
-			v.isIndexed = v.isIndexed || slices.Contains(indices, anyIndex)
-			for j := range v.cells {
-				v.cells[j].used |= v.reached(j, indices)
-			}
-		}
-	}
-}

@@ -28,6 +28,7 @@ type Shader struct {
 	modes           []spv.ExecutionMode
 	outputVertices  maybe.Int
 	emits           bool // it has an instruction that emits a vertex
+	hasMatrices     bool // its module has a cooperative matrix type
 	listsDrawIndex  bool
 	descriptors     []descriptor
 	pushBlocks      []pushBlock
@@ -79,11 +80,9 @@ func (s *Stage) EntryPoint(m *reflect.Module) *reflect.EntryPoint {
 
 // Analyse specializes a module as the stage says, and describes its entry point. Stages that agree
 // in Bit, Entry and Specialization can share the result.
-func Analyse(u *analysis.Unit, s *Stage) (*Shader, error) {
-	return analysis.Guard("linking", func() (*Shader, error) { return analyse(u, s) })
-}
+func Analyse(u *analysis.Unit, s *Stage) (*Shader, error) { return new(Variants).Analyse(u, s) }
 
-func analyse(u *analysis.Unit, s *Stage) (*Shader, error) {
+func (v *Variants) analyse(u *analysis.Unit, s *Stage) (*Shader, error) {
 	m, err := u.Reflection()
 	if err != nil {
 		return nil, err
@@ -98,6 +97,7 @@ func analyse(u *analysis.Unit, s *Stage) (*Shader, error) {
 	for _, c := range m.SpecConstants() {
 		shader.constants = append(shader.constants, specConstant{uint32(c.SpecID.V), c.Type.Packed.V, c.Label()})
 	}
+	touches := v.trafficOf(m, s.EntryPoint(m))
 	specialized, err := u.Specialize(s.Specialization.valuesFor(shader.constants))
 	if err != nil {
 		return nil, err
@@ -106,7 +106,7 @@ func analyse(u *analysis.Unit, s *Stage) (*Shader, error) {
 	if err != nil {
 		return nil, err
 	}
-	shader.describe(m, s.EntryPoint(m))
+	shader.describe(m, s.EntryPoint(m), touches)
 	if len(shader.constants) > 0 && len(shader.emptySizes) == 0 {
 		shader.needs, err = changeableNeeds(u, specialized, s.Entry)
 	}
@@ -129,13 +129,13 @@ func changeableNeeds(original, specialized *analysis.Unit, entry string) (change
 	return changeable, err
 }
 
-func (s *Shader) describe(m *reflect.Module, e *reflect.EntryPoint) {
+func (s *Shader) describe(m *reflect.Module, e *reflect.EntryPoint, touches traffic) {
 	for _, size := range m.EmptySizes() {
 		if size.Entry == nil || size.Entry == e {
 			s.emptySizes = append(s.emptySizes, size.Problem)
 		}
 	}
-	s.describeInterface(m, e)
+	s.describeInterface(e, touches)
 	s.describeModes(e)
 	s.data = sharedDataOf(e)
 	for _, v := range e.Variables {
@@ -153,6 +153,7 @@ func (s *Shader) describe(m *reflect.Module, e *reflect.EntryPoint) {
 	if e.Is(spv.ExecutionModelFragment) {
 		s.offsets = interpolationOffsets(m, e)
 	}
+	s.hasMatrices = slices.ContainsFunc(m.Types, func(t *reflect.Type) bool { return t.Opcode == spv.OpTypeCooperativeMatrixKHR })
 	s.width = e.LocalSize[0].V
 	s.invocations = maybe.Mul(maybe.Mul(e.LocalSize[0], e.LocalSize[1]), e.LocalSize[2]).V
 	if idle := idleSharedMemory(m); idle.V > 0 && e.Is(spv.ExecutionModelGLCompute) {
@@ -160,15 +161,10 @@ func (s *Shader) describe(m *reflect.Module, e *reflect.EntryPoint) {
 	}
 }
 
-func (s *Shader) describeInterface(m *reflect.Module, e *reflect.EntryPoint) {
+func (s *Shader) describeInterface(e *reflect.EntryPoint, touches traffic) {
 	s.inputs, s.outputs = interfaceOf(e)
-	takes := len(s.inputs.varyings) > 0 && !e.Is(spv.ExecutionModelVertex)
-	gives := len(s.outputs.varyings) > 0 && !e.Is(spv.ExecutionModelFragment)
-	if takes || gives {
-		touches := traceTraffic(m, e)
-		s.inputs.markUse(touches)
-		s.outputs.markUse(touches)
-	}
+	s.inputs.markUse(touches)
+	s.outputs.markUse(touches)
 	s.outputs.passThrough(s.inputs)
 	s.listsDrawIndex = e.IsMesh() && slices.ContainsFunc(e.Interface, func(v reflect.InterfaceVariable) bool {
 		return v.Decorations.BuiltIn() == maybe.Of(spv.BuiltInDrawIndex)

@@ -48,11 +48,16 @@ func (c *checker) checkSubgroupFlags(s *Stage) {
 	if size != 0 && s.Flags&VaryingSubgroups != 0 {
 		c.fault(s, vulkan.StageVUID+"pNext-02754", subject, "%v requires %d, and allows it to vary", s, size)
 	}
+	isRagged := size != 0 && s.runs() && !slices.Contains(c.unsettled, s) && s.Shader.width%size != 0
+	if isRagged && s.Shader.hasMatrices {
+		c.fault(s, vulkan.StageVUID+"module-08987", "cooperative matrix",
+			"%v has one, and its workgroup size in x of %d is not a multiple of the required %d", s, s.Shader.width, size)
+	}
 	switch {
 	case s.Flags&FullSubgroups == 0:
 	case s.Bit&withWorkgroup == 0:
 		c.fault(s, vulkan.StageVUID+"flags-08988", "full subgroups", "%v requires them, and has no workgroup", s)
-	case size != 0 && s.runs() && !slices.Contains(c.unsettled, s) && s.Shader.width%size != 0:
+	case isRagged:
 		c.fault(s, vulkan.StageVUID+"pNext-02757", "full subgroups",
 			"%v requires them, and its workgroup size in x of %d is not a multiple of the required %d", s, s.Shader.width, size)
 	}

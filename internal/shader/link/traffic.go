@@ -22,20 +22,34 @@ type Slot struct {
 func Slots(m *reflect.Module, e *reflect.EntryPoint) []Slot {
 	touches := traceTraffic(m, e)
 	inputs, outputs := interfaceOf(e)
-	return append(inputs.slots("in", touches), outputs.slots("out", touches)...)
+	inputs.markUse(touches)
+	outputs.markUse(touches)
+	return append(inputs.slots("in"), outputs.slots("out")...)
 }
 
-func (s *stageInterface) slots(direction string, touches map[spv.ID][][]int64) (slots []Slot) {
-	for _, v := range s.varyings {
-		for i, c := range v.cells {
-			slot := Slot{Variable: v.variable, Member: v.member, Direction: direction, Location: c.location, Declared: c.mask()}
-			for _, indices := range touches[v.variable] {
-				slot.Used |= v.reached(i, indices)
+func (s *stageInterface) slots(direction string) (slots []Slot) {
+	s.each(func(v *varying, c cell) {
+		slots = append(slots, Slot{
+			Variable: v.variable, Member: v.member, Direction: direction, Location: c.location, Declared: c.mask(), Used: c.used,
+		})
+	})
+	return slots
+}
+
+// traffic holds, for each variable, the indices of each part that is read or written.
+type traffic map[spv.ID][][]int64
+
+// markUse records in each cell what [traceTraffic] found.
+func (s *stageInterface) markUse(touches traffic) {
+	for i := range s.varyings {
+		v := &s.varyings[i]
+		for _, indices := range touches[v.variable] {
+			v.isIndexed = v.isIndexed || slices.Contains(indices, anyIndex)
+			for j := range v.cells {
+				v.cells[j].used |= v.reached(j, indices)
 			}
-			slots = append(slots, slot)
 		}
 	}
-	return slots
 }
 
 // anyIndex stands for an index that is not a constant.
@@ -88,14 +102,13 @@ type trafficTracer struct {
 	*reflect.Module
 	parts   map[spv.ID][]part
 	idle    map[spv.ID]bool // values that nothing has taken apart yet
-	touches map[spv.ID][][]int64
+	touches traffic
 
 	parameters map[spv.ID][]spv.ID // of each function that has a body
 }
 
-// traceTraffic returns, for each variable, the indices of each part that is read or written.
-func traceTraffic(m *reflect.Module, e *reflect.EntryPoint) map[spv.ID][][]int64 {
-	t := trafficTracer{m, map[spv.ID][]part{}, map[spv.ID]bool{}, map[spv.ID][][]int64{}, parametersOf(e)}
+func traceTraffic(m *reflect.Module, e *reflect.EntryPoint) traffic {
+	t := trafficTracer{m, map[spv.ID][]part{}, map[spv.ID]bool{}, traffic{}, parametersOf(e)}
 	for i := range e.Interface {
 		if v := &e.Interface[i]; v.Path == "" {
 			t.parts[v.Variable.ID] = []part{{variable: v}}

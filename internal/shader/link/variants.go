@@ -1,12 +1,40 @@
 package link
 
-import "reflect"
+import (
+	goreflect "reflect"
 
-// Variants saves memory among the shaders of one module, which most values leave the same.
-type Variants struct{ distinct []*Shader }
+	"github.com/spvdb/spvdb/internal/shader/analysis"
+	"github.com/spvdb/spvdb/internal/shader/reflect"
+)
 
-// Share returns an earlier shader that is equal to s, or else s. s may be nil.
-func (v *Variants) Share(s *Shader) *Shader {
+// Variants saves time and memory among the shaders of one module, which most values leave the same.
+type Variants struct {
+	distinct []*Shader
+	traffic  map[int]traffic // by the entry point's index
+}
+
+// Analyse is [Analyse] for one of many stages of the same module.
+func (v *Variants) Analyse(u *analysis.Unit, s *Stage) (*Shader, error) {
+	shader, err := analysis.Guard("linking", func() (*Shader, error) { return v.analyse(u, s) })
+	return v.share(shader), err
+}
+
+// trafficOf takes the module before it is specialized, so that the answer holds for any values.
+func (v *Variants) trafficOf(m *reflect.Module, e *reflect.EntryPoint) traffic {
+	if !e.Stage.Known || StageOf(e.Stage.V).kind() != Graphics {
+		return nil
+	}
+	if v.traffic == nil {
+		v.traffic = map[int]traffic{}
+	}
+	if v.traffic[e.Index] == nil {
+		v.traffic[e.Index] = traceTraffic(m, e)
+	}
+	return v.traffic[e.Index]
+}
+
+// share returns an earlier shader that is equal to s, or else s. s may be nil.
+func (v *Variants) share(s *Shader) *Shader {
 	const mostCompared = 16
 	if s == nil {
 		return nil
@@ -20,7 +48,7 @@ func (v *Variants) Share(s *Shader) *Shader {
 		share(&s.descriptors, first.descriptors)
 	}
 	for _, earlier := range v.distinct {
-		if reflect.DeepEqual(earlier, s) {
+		if goreflect.DeepEqual(earlier, s) {
 			return earlier
 		}
 	}
@@ -31,7 +59,7 @@ func (v *Variants) Share(s *Shader) *Shader {
 }
 
 func share[T any](own *[]T, other []T) {
-	if reflect.DeepEqual(*own, other) {
+	if goreflect.DeepEqual(*own, other) {
 		*own = other
 	}
 }

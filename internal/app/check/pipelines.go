@@ -18,6 +18,8 @@ type pipelineWalk struct {
 	db    corpus.Corpus
 	visit func(pipelines.Recorded, []error)
 	queue *stageQueue[shaderKey, *link.Stage, *link.Shader]
+
+	sawAbridged bool
 }
 
 // shaderKey is what the analysis of a stage depends on.
@@ -94,6 +96,10 @@ func (p *pipelineWalk) visitPage(ctx context.Context, page []pipelines.Recorded)
 			if analysed.err != nil {
 				failures = append(failures, fmt.Errorf("%v: %w", s, analysed.err))
 			}
+		}
+		if recorded.IsAbridged && !p.sawAbridged {
+			p.sawAbridged = true
+			p.db.Notify("an earlier spvdb stored only part of each pipeline's state, and the rest is not checked; run spvdb ingest again")
 		}
 		p.visit(recorded, failures)
 	}

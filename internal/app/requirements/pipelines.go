@@ -13,7 +13,7 @@ import (
 
 // collectPipeline comes before the modules are collected, as it says which of their defaults no longer count.
 func (s *solver) collectPipeline(p pipelines.Recorded, failures []error) {
-	if !p.IsWhole() {
+	if len(p.Missing) > 0 {
 		s.incomplete++
 	}
 	report := link.Check(p.Pipeline)

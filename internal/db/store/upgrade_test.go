@@ -22,6 +22,7 @@ import (
 	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/testkit/dbtest"
 	"github.com/spvdb/spvdb/internal/testkit/spvtest"
+	"github.com/spvdb/spvdb/internal/verdict"
 	"github.com/spvdb/spvdb/schema"
 )
 
@@ -106,6 +107,9 @@ func TestAReleasedPolicyAndBaselineStillHold(t *testing.T) {
 		require.NoError(t, err)
 		result, err := c.Run(t.Context(), corpus.Corpus{Reader: old.Open()})
 		require.NoError(t, err)
+		// The stored game's vertex shaders write nothing, which its release did not look for.
+		result.Findings = slices.DeleteFunc(result.Findings, func(f verdict.Finding) bool { return f.Rule == "unwritten-input" })
+		assert.Equal(t, result.Pipelines, result.UncheckedPipelines, "format 2 holds only part of their state")
 		require.Len(t, result.Findings, 1)
 		assert.Equal(t, "empty.spv", result.Findings[0].Path)
 		assert.Equal(t, []int{1, r.baselined, 0}, []int{result.Waived, result.Baselined, len(result.Fixed)})

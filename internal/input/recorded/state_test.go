@@ -87,5 +87,4 @@ func TestARecordOfFormat2KeepsItsStateAndIsNotWhole(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, &link.Assembly{Topology: link.PointList}, p.Assembly)
 	assert.False(t, p.IsWhole())
-	assert.Equal(t, link.MissingReference, link.Check(p).Findings[0].Rule)
 }

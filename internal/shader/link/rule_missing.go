@@ -10,18 +10,13 @@ var missingReferenceRule = &Rule{
 		Name:     MissingReference,
 		Family:   finding.PipelineRules,
 		Severity: finding.Warning,
-		Summary: "A module, layout or library of the pipeline is in no archive of its root, or cannot be read; " +
-			"or an earlier release stored only part of its state. " +
+		Summary: "A module, layout or library of the pipeline is in no archive of its root, or cannot be read. " +
 			"What rests on it is not checked",
-		Help: "Put the archive that has it under the same root, and ingest again.",
+		Help: "Put the archive that has it under the same root.",
 	},
 	check: func(c *checker) {
 		for _, what := range c.Missing {
 			c.fault(nil, "", what, "it is in no archive of this root, or cannot be read, so the pipeline is not fully checked")
-		}
-		if c.IsAbridged {
-			f := c.fault(nil, "", "recorded state", "an earlier spvdb stored only part of it, so the pipeline is not fully checked")
-			f.Remedy = "run spvdb ingest again"
 		}
 	},
 }

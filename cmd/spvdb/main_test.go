@@ -63,6 +63,14 @@ func TestScripts(t *testing.T) {
 			"shader": func(ts *testscript.TestScript, _ bool, args []string) {
 				write(ts, args[0], spvtest.Compute(args[1:]...))
 			},
+			// hashof PATH KIND sets HASH to that of a stored file, and SHOUTED to its start as a crash report has it.
+			"hashof": func(ts *testscript.TestScript, _ bool, args []string) {
+				const query = "SELECT hash FROM files JOIN hashes USING (module_id) WHERE root || '/' || path = :path AND kind = :kind LIMIT 1"
+				ts.Check(ts.Exec("spvdb", "query", query, "-p", "path="+args[0], "-p", "kind="+args[1], "--format", "csv"))
+				hash := strings.Fields(ts.ReadFile("stdout"))[1]
+				ts.Setenv("HASH", hash)
+				ts.Setenv("SHOUTED", "0X"+strings.ToUpper(hash[:10]))
+			},
 			// notepad FILE saves it again with a byte-order mark and CRLF.
 			"notepad": func(ts *testscript.TestScript, _ bool, args []string) {
 				write(ts, args[0], []byte("\ufeff"+strings.ReplaceAll(ts.ReadFile(args[0]), "\n", "\r\n")))

@@ -47,6 +47,7 @@ Exit status: 0 done and clean; 1 done, and something is wrong with the shaders; 
 	root.AddCommand(
 		newIngest(a), newForget(a), newBuilds(a), newMerge(a), newQuery(a), newQueries(a), newSchema(a), newShell(a), newStats(a),
 		newAudit(a), newLink(a), newLint(a), newCoverage(a), newRequirements(a), newProfiles(a),
+		newWhich(a), newSimilar(a),
 		newShow(a), newLayout(a), newDis(a), newExtract(a), newDiff(a), newReport(a), newExport(a),
 	)
 	root.InitDefaultCompletionCmd()

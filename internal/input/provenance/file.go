@@ -7,7 +7,11 @@ import (
 )
 
 // File is the key of a row of files: the build, the ingested folder, and the path within that.
-type File struct{ Label, Root, Path string }
+type File struct {
+	Label string `json:"label,omitempty"`
+	Root  string `json:"root"`
+	Path  string `json:"path"`
+}
 
 // String returns the file as a person would look for it.
 func (f *File) String() string {

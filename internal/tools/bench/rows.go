@@ -41,7 +41,7 @@ const (
 func (b *bench) allRows() []row {
 	changed := command("Ingest again, 10 files changed", 100, noWorse, full, "ingest", b.path(corpusFolder))
 	changed.before = func() { b.change(10) }
-	return slices.Concat(b.corpusRows(), b.questionRows(), b.decodingRows(), b.otherRows(), []row{changed})
+	return slices.Concat(b.corpusRows(), b.questionRows(), b.decodingRows(), b.hashRows(), b.otherRows(), []row{changed})
 }
 
 // command is a row that runs spvdb on one database.
@@ -109,6 +109,14 @@ func (b *bench) decodingRows() []row {
 		command("Search all of `code`", 10, noWorse, lean, "query", allCode),
 		command("Search all of `code` by `divergent`", 10, noWorse, lean, "query", divergentCode),
 		command("One module's `code`", 1000, noWorse, lean, "query", b.oneModule("code")),
+	}
+}
+
+// hashRows ask for a hash that no module has, so that every kind is computed.
+func (b *bench) hashRows() []row {
+	return []row{
+		command("`which`, of every kind of hash", 40, 0, lean, "which", "0123456789abcdef"),
+		command("`similar`", 20, 0, lean, "similar", b.files[len(b.files)/2]),
 	}
 }
 

@@ -182,12 +182,12 @@ func (s *Shell) run(ctx context.Context, q queries.Query, arguments map[string]s
 		s.Warn(store.Unfinished)
 	}
 	s.Out.Start(activity.OfQuery(s.DB))
-	err := q.Run(ctx, stoppable{s.DB}, arguments, render.New(s.Format, s.Out, s.Width()))
+	err := q.Run(ctx, s.DB, arguments, render.New(s.Format, s.Out, s.Width()))
 	s.Out.Stop()
 	if err != nil {
 		return err
 	}
-	caveat, err := q.Caveat(ctx, stoppable{s.DB})
+	caveat, err := q.Caveat(ctx, s.DB)
 	if caveat != "" {
 		s.Warn(caveat)
 	}

@@ -5,6 +5,7 @@ import (
 	"database/sql/driver"
 	"errors"
 	"fmt"
+	"io"
 	"iter"
 	"math"
 	"reflect"
@@ -43,15 +44,16 @@ func prepare(c *Conn, sql string, parameters int) (statement, error) {
 	if err != nil {
 		return statement{}, c.Explain(err)
 	}
-	return statement{prepared, handleOf(prepared), make([]cell, parameters)}, nil
+	return statement{prepared, privateHandle(prepared, handleField), make([]cell, parameters)}, nil
 }
 
-func handleOf(prepared driver.Stmt) uintptr {
-	fields := reflect.Indirect(reflect.ValueOf(prepared))
+// privateHandle returns one of SQLite's handles from a field of the driver, or 0 if it is not there.
+func privateHandle(holder io.Closer, field string) uintptr {
+	fields := reflect.Indirect(reflect.ValueOf(holder))
 	if fields.Kind() != reflect.Struct {
 		return 0
 	}
-	handle := fields.FieldByName(handleField)
+	handle := fields.FieldByName(field)
 	if handle.Kind() != reflect.Uintptr {
 		return 0
 	}

@@ -28,7 +28,7 @@ func WithQueryMode(ctx context.Context, mode QueryMode) context.Context {
 	return context.WithValue(ctx, queryModeKey{}, mode)
 }
 
-// Query runs one statement from a user and hands its rows to read.
+// Query runs one statement from a user and hands its rows to read. It stops as soon as ctx ends.
 func (r *Reader) Query(ctx context.Context, statement string, args []sql.NamedArg, read func(*sql.Rows) error) error {
 	statement, err := r.prepare(ctx, statement)
 	if err != nil {
@@ -36,6 +36,8 @@ func (r *Reader) Query(ctx context.Context, statement string, args []sql.NamedAr
 	}
 	err = r.source.During(ctx, func() error { return r.run(ctx, statement, args, read) })
 	switch {
+	case err != nil && ctx.Err() != nil:
+		return ctx.Err()
 	case !r.options.Writable && sqlite.IsReadOnly(err):
 		return ErrReadOnly
 	case sqlite.IsMistake(err):
@@ -70,6 +72,7 @@ func (r *Reader) run(ctx context.Context, statement string, args []sql.NamedArg,
 	for i, arg := range args {
 		named[i] = arg
 	}
+	defer r.conn.InterruptWhenDone(ctx)()
 	rows, err := r.conn.SQL.QueryContext(ctx, statement, named...)
 	if err != nil {
 		return err

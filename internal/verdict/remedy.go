@@ -26,11 +26,7 @@ func (f Finding) Action() string {
 // Fix says how to remove the finding: a command to run, a compiler option, or advice. path is
 // the module's file as a shell would reach it, or "" if there is none.
 func (f Finding) Fix(path string) string {
-	api := f.api
-	if f.Profile == "" {
-		api = vulkan.Latest
-	}
-	advice := cmp.Or(f.Advice, f.Remedy.Advice(api))
+	advice := cmp.Or(f.Advice, f.Remedy.Advice(f.targetAPI()))
 	if f.Remedy.Action != needs.Strip || path == "" {
 		return advice
 	}
@@ -38,6 +34,16 @@ func (f Finding) Fix(path string) string {
 		path = "./" + path
 	}
 	return strings.ReplaceAll(advice, needs.File, shellquote.Join(path))
+}
+
+// CompareTargets orders findings by the Vulkan version of their targets. A fix for the oldest suits the others too.
+func CompareTargets(a, b Finding) int { return cmp.Compare(a.targetAPI(), b.targetAPI()) }
+
+func (f Finding) targetAPI() vulkan.Version {
+	if f.Profile == "" {
+		return vulkan.Latest
+	}
+	return f.api
 }
 
 // Fixer returns [Finding.Fix] for a shell in the working directory. A module that shares its file

@@ -20,6 +20,7 @@ type Result struct {
 	Findings []Finding
 
 	Waived, Baselined int
+	InBaseline        []Finding  // those that the baseline took out of Findings
 	Fixed             []Accepted // entries of the baseline that no longer occur
 	// FixedFails makes such entries fail the audit.
 	FixedFails bool

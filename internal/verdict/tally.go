@@ -100,9 +100,14 @@ func (t *baselineTally) apply() {
 		return
 	}
 	r := t.result
-	before := len(r.Findings)
-	r.Findings = slices.DeleteFunc(r.Findings, t.accepts)
-	r.Baselined = before - len(r.Findings)
+	r.Findings = slices.DeleteFunc(r.Findings, func(f Finding) bool {
+		accepted := t.accepts(f)
+		if accepted {
+			r.InBaseline = append(r.InBaseline, f)
+		}
+		return accepted
+	})
+	r.Baselined = len(r.InBaseline)
 	for i, line := range t.lines {
 		if !t.matched[i] && t.couldHaveFound(line) {
 			r.Fixed = append(r.Fixed, line)

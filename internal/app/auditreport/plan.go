@@ -91,10 +91,14 @@ func howTo(change *verdict.Change, fixOf func(verdict.Finding) string) string {
 	return strings.Trim(what+"; "+fixOf(f), "; ")
 }
 
-// byHelpfulness prefers the finding that asks the most, and then one that has a source line.
+// byHelpfulness prefers the finding that asks the most, which of two recompiles is that for the older
+// target, and then one that has a source line.
 func byHelpfulness(a, b verdict.Finding) int {
 	if a.Remedy.Action != b.Remedy.Action {
 		return int(a.Remedy.Action) - int(b.Remedy.Action)
+	}
+	if older := verdict.CompareTargets(b, a); older != 0 && a.Remedy.Action == needs.Recompile {
+		return older
 	}
 	return min(a.SourceLine, 1) - min(b.SourceLine, 1)
 }

@@ -45,13 +45,16 @@ type Blocker struct {
 	Files   int    `json:"files"`
 }
 
-// Of works out the coverage of a result that holds its findings.
-func Of(r *verdict.Result) *Coverage {
+// Of works out the coverage of a result that holds its findings. What a baseline accepts still does not run.
+// weights is as for [Gatherer.Coverage].
+func Of(r *verdict.Result, weights []float64) *Coverage {
 	g := NewGatherer(r.Targets)
-	for _, f := range r.Findings {
-		g.Add(f)
+	for _, findings := range [][]verdict.Finding{r.Findings, r.InBaseline} {
+		for _, f := range findings {
+			g.Add(f)
+		}
 	}
-	return g.Coverage(r, nil)
+	return g.Coverage(r, weights)
 }
 
 // Coverage concludes an audit whose findings were added. weights has one for each target, or is nil.

@@ -45,7 +45,7 @@ func TestEachFigureIsWhatSeparateAuditsGive(t *testing.T) {
 		files[fmt.Sprint(i, ".spv")] = Compute(text)
 	}
 	dir := files.Write(t, t.TempDir())
-	c := coverage.Of(audittest.Run(t, dbtest.OfFolder(t, dir, true).Open(), targets...))
+	c := coverage.Of(audittest.Run(t, dbtest.OfFolder(t, dir, true).Open(), targets...), nil)
 	require.Greater(t, len(c.Fixes), 2)
 	assert.Equal(t, passingAlone(t, dir, targets), c.Passing)
 	for _, fix := range c.Fixes {
@@ -105,7 +105,7 @@ func TestFixesAddUpAndEachYieldsTheMostThatIsLeft(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 40 {
 		r := randomResult(random)
-		c := coverage.Of(r)
+		c := coverage.Of(r, nil)
 		require.Equal(t, passingWithout(r, nil), c.Passing)
 		var mended []string
 		passing := c.Passing

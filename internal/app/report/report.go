@@ -114,7 +114,7 @@ func newPage(ctx context.Context, r Report) (*page, error) {
 		Report:    r,
 		Verdict:   auditreport.Verdict(r.Audit),
 		Targets:   targetsOf(r.Audit),
-		Coverage:  coverage.Of(r.Audit),
+		Coverage:  coverage.Of(r.Audit, nil),
 		Problems:  problemsOf(r),
 		Pipelines: pipelines,
 		Style:     template.CSS(style),

@@ -18,6 +18,7 @@ var migrations = [][]string{
 	slices.Concat(ownership, skippedFiles, pipelineRecords),
 	slices.Concat(
 		revisions,
+		statedVariants,
 		builds,
 	),
 }

@@ -15,13 +15,14 @@ type Editor struct {
 	*Ledger
 	inserters     *sqlite.Inserters // the writer's, which flushes and closes them
 	inputs, files *sqlite.Inserter
+	variants      *sqlite.Inserter
 	records       *sqlite.Inserter
 	lastInput     int64
 	orphans       bool
 }
 
 // inputTables hold what was found in the inputs, by input_id. Their rows go when their input does.
-var inputTables = []string{"_files", "_records"}
+var inputTables = []string{"_files", "_records", "_variants"}
 
 // Edit prepares to change the record.
 func (l *Ledger) Edit(inserters *sqlite.Inserters) (e *Editor, err error) {
@@ -34,6 +35,9 @@ func (l *Ledger) Edit(inserters *sqlite.Inserters) (e *Editor, err error) {
 		e.lastInput = max(e.lastInput, last)
 	}
 	if e.inputs, err = inserters.New(l.conn, "_inputs", 6); err != nil {
+		return nil, err
+	}
+	if e.variants, err = inserters.New(l.conn, "_variants", 4); err != nil {
 		return nil, err
 	}
 	if e.records, err = inserters.New(l.conn, "_records", 6); err != nil {
@@ -119,6 +123,7 @@ func (e *Editor) absorb(outer, inner Root, prefix string) error {
 	args := []driver.Value{outer.ID, inner.ID, blob(prefix), safetext.Valid(outer.Name), safetext.Valid(prefix)}
 	err = e.execEach(args,
 		`UPDATE _files SET root = ?4, path = ?5 || path WHERE input_id IN (SELECT input_id FROM _inputs WHERE root_id = ?2)`,
+		`UPDATE _variants SET path = ?5 || path WHERE input_id IN (SELECT input_id FROM _inputs WHERE root_id = ?2)`,
 		`UPDATE OR IGNORE _inputs AS i SET root_id = ?1, path = CAST(?3 || i.path AS BLOB) WHERE root_id = ?2`)
 	if err != nil {
 		return err

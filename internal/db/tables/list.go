@@ -64,6 +64,8 @@ var allRelations = []*relation.Relation{
 	decorations,
 	names,
 	sources,
+	fileSources,
+	defines,
 	operands,
 	sourceLines,
 	hazards,
@@ -79,4 +81,5 @@ var allRelations = []*relation.Relation{
 	grammarExtOpcodes,
 	vulkanEnables,
 	auditNeeds,
+	recordedVariants,
 }

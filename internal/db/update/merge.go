@@ -183,6 +183,10 @@ func (m *merger) copyInput(to ledger.Root, prefix, within string, input ledger.I
 	if err != nil {
 		return err
 	}
+	variants, err := m.from.Variants(input.ID)
+	if err != nil {
+		return err
+	}
 	from := input.ID
 	input.ID = m.writer.NewInputID()
 	err = m.from.EachRecord(from, func(r ledger.Record) error { return m.writer.AddRecord(input.ID, r) })
@@ -191,7 +195,11 @@ func (m *merger) copyInput(to ledger.Root, prefix, within string, input ledger.I
 	}
 	m.summary.Added++
 	for _, f := range files {
+		variant := variants[f.Path]
 		f = m.adopted(f, prefix)
+		if err := m.writer.AddVariant(input.ID, f.Path, variant); err != nil {
+			return err
+		}
 		if f.ModuleID == 0 {
 			m.summary.addUnreadable(m.Events, to.Display(f.Path), f.Error)
 		}

@@ -159,6 +159,9 @@ func (r *recorder) addRow(result scanned) error {
 		r.input.Stamp = 0 // try it again next time: a permission or a limit may have changed
 		r.summary.addUnreadable(r.Events, root.Display(row.Path), row.Error)
 	}
+	if err := r.writer.AddVariant(r.input.ID, row.Path, it.Variant); err != nil {
+		return err
+	}
 	return r.writer.AddFile(root, r.input.ID, row)
 }
 

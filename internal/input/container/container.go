@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+
+	"github.com/spvdb/spvdb/internal/input/provenance"
 )
 
 // format is one way of holding modules. One that can lie inside a binary is [embeddable] too.
@@ -73,9 +75,10 @@ type Options struct {
 
 // Found is a module, a link, a record, an error or a skipped file. Exactly one of the last five fields is set.
 type Found struct {
-	Member    string // to append to the file's path: empty, or such as "!/a/b.spv"
-	Container string // the format that directly holds it
-	Hash      string // Fossilize's name for a module or record, in 16 hex digits; else empty
+	Member    string             // to append to the file's path: empty, or such as "!/a/b.spv"
+	Container string             // the format that directly holds it
+	Hash      string             // Fossilize's name for a module or record, in 16 hex digits; else empty
+	Variant   provenance.Variant // what it was compiled from, if its container says
 	Data      []byte
 	Record    *Record // only with [Options.Records]; Member and Container are then its archive's
 	SameAs    string  // the Member found earlier that this is a link to

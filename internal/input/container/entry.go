@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/spvdb/spvdb/internal/base/textfile"
+	"github.com/spvdb/spvdb/internal/input/provenance"
 )
 
 // headBytes is the one small read that tells a file's form.
@@ -18,7 +19,8 @@ type entry struct {
 	name      string // its base name
 	member    string
 	container string
-	hash      string // in a Fossilize archive
+	hash      string             // in a Fossilize archive
+	variant   provenance.Variant // what it was compiled from; its children inherit that
 	depth     int
 	// incidental is for data that nobody put there as a file, which does not count as skipped.
 	incidental bool

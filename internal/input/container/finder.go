@@ -40,6 +40,7 @@ func (f *finder) emit(e *entry, found Found) {
 		return
 	}
 	found.Member, found.Container, found.Hash = e.member, e.container, cmp.Or(found.Hash, e.hash)
+	found.Variant = e.variant
 	if f.stopped == nil {
 		f.stopped = f.deliver(found)
 	}
@@ -63,7 +64,7 @@ func (f *finder) child(parent *entry, holder format, name string) *entry {
 		member = fmt.Sprintf("%s#%d", member, uses)
 	}
 	return &entry{
-		name: path.Base(name), member: member, container: holder.name(),
+		name: path.Base(name), member: member, container: holder.name(), variant: parent.variant,
 		depth: parent.depth + 1, incidental: parent.incidental, size: -1,
 	}
 }

@@ -56,6 +56,9 @@ func (d *Digest) Add(found container.Found, content analysis.Hash) {
 	}
 	d.state.Write([]byte(found.Member + "\x00" + found.SameAs + "\x00"))
 	d.state.Write(content[:])
+	if v := found.Variant; !v.IsZero() {
+		fmt.Fprintf(d.state, "%q%s", v.Source, v.Defines.JSON())
+	}
 }
 
 // AddRecord takes in a record of a Fossilize archive, if it is of a kind that is stored.

@@ -24,3 +24,12 @@ func HeapShader() []byte {
 		%near = OpUntypedAccessChainKHR %anyUniform %Camera %camera %u32(0); %_ = OpLoad %f32 %near`,
 		Use("bound", "UniformConstant", "image<3D>"), At("bound", 0, 0))
 }
+
+// VariantShader returns a module that says, as glslang does, that it was compiled from a source with these defines.
+func VariantShader(source string, defines ...string) []byte {
+	text := `%file = OpString "` + source + `"; OpSource GLSL 450 %file`
+	for _, define := range defines {
+		text += `; OpModuleProcessed "define-macro ` + define + `"`
+	}
+	return Compute(text)
+}

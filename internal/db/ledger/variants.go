@@ -1,0 +1,33 @@
+package ledger
+
+import (
+	"encoding/json"
+	"fmt"
+
+	"github.com/spvdb/spvdb/internal/db/relation"
+	"github.com/spvdb/spvdb/internal/db/sqlite"
+	"github.com/spvdb/spvdb/internal/input/provenance"
+)
+
+// AddVariant says what a row of files was compiled from, if anything is known of that.
+func (e *Editor) AddVariant(inputID int64, path string, v provenance.Variant) error {
+	if v.IsZero() {
+		return nil
+	}
+	return e.variants.Add(inputID, relation.TextValue(path), relation.TextValue(v.Source), v.Defines.JSON())
+}
+
+// Variants returns what [Editor.AddVariant] was told of one input's rows, by their paths.
+func (l *Ledger) Variants(inputID int64) (map[string]provenance.Variant, error) {
+	type row struct{ Path, Source, Defines string }
+	rows, err := sqlite.List[row](l.conn, `SELECT path, coalesce(source, '') AS source, defines FROM _variants WHERE input_id = ?`, inputID)
+	variants := make(map[string]provenance.Variant, len(rows))
+	for _, r := range rows {
+		v := provenance.Variant{Source: r.Source}
+		if err := json.Unmarshal([]byte(r.Defines), &v.Defines); err != nil {
+			return nil, fmt.Errorf("the defines of %s are damaged: %w", r.Path, err)
+		}
+		variants[r.Path] = v
+	}
+	return variants, err
+}

@@ -10,7 +10,7 @@ WITH slots AS (
   SELECT module_id, entry_point, stage, descriptor_type, sum(descriptors) AS descriptors, max(runtime_sized) AS runtime_sized
   FROM slots GROUP BY module_id, entry_id, descriptor_type
 )
-SELECT f.root, f.path, entry_point, stage, descriptor_type, descriptors, runtime_sized
+SELECT f.label, f.root, f.path, entry_point, stage, descriptor_type, descriptors, runtime_sized
 FROM totals JOIN files f USING (module_id)
 WHERE descriptors > :over
-ORDER BY descriptors DESC, f.root, f.path, descriptor_type;
+ORDER BY descriptors DESC, f.label, f.root, f.path, descriptor_type;

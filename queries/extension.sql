@@ -1,6 +1,6 @@
 -- Who declares a SPIR-V extension, and the capabilities from it that their code needs.
 -- :name text = % -- the extension; % matches any text
-SELECT f.root, f.path, e.extension,
+SELECT f.label, f.root, f.path, e.extension,
   (SELECT group_concat(u.capability || ' (' || u.opcode || ' at ' || u.position || ')', ', ')
    FROM capability_uses u
    WHERE u.module_id = e.module_id AND EXISTS (
@@ -8,4 +8,4 @@ SELECT f.root, f.path, e.extension,
      WHERE g.kind = 'Capability' AND g.name = u.capability AND instr(g.extensions, '"' || e.extension || '"'))) AS needed_by
 FROM extensions e JOIN files f USING (module_id)
 WHERE e.extension LIKE :name
-ORDER BY e.extension, f.root, f.path;
+ORDER BY e.extension, f.label, f.root, f.path;

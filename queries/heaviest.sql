@@ -22,12 +22,12 @@ costs AS MATERIALIZED (
   GROUP BY m.module_id
 ),
 top AS MATERIALIZED (
-  SELECT f.root, f.path, costs.* FROM costs JOIN files f USING (module_id)
-  ORDER BY weight DESC NULLS FIRST, f.root, f.path LIMIT :top
+  SELECT f.label, f.root, f.path, costs.* FROM costs JOIN files f USING (module_id)
+  ORDER BY weight DESC NULLS FIRST, f.label, f.root, f.path LIMIT :top
 )
-SELECT root, path, instructions, module_size,
+SELECT label, root, path, instructions, module_size,
   (SELECT count(*) FROM functions WHERE module_id = top.module_id) AS functions,
   (SELECT sum(loop_count) FROM functions WHERE module_id = top.module_id) AS loops,
   expanded_instructions
 FROM top
-ORDER BY weight DESC NULLS FIRST, root, path;
+ORDER BY weight DESC NULLS FIRST, label, root, path;

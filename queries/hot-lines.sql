@@ -9,11 +9,11 @@ WITH lines AS MATERIALIZED (
   GROUP BY c.module_id, c.source_file, c.source_line
 ),
 top AS MATERIALIZED (
-  SELECT f.root, f.path, lines.* FROM lines JOIN files f USING (module_id)
-  ORDER BY instructions DESC NULLS FIRST, f.root, f.path, position LIMIT :top
+  SELECT f.label, f.root, f.path, lines.* FROM lines JOIN files f USING (module_id)
+  ORDER BY instructions DESC NULLS FIRST, f.label, f.root, f.path, position LIMIT :top
 )
-SELECT root, path, source_file, source_line, CAST(instructions AS INTEGER) AS instructions,
+SELECT label, root, path, source_file, source_line, CAST(instructions AS INTEGER) AS instructions,
   CASE WHEN instructions IS NOT NULL THEN CAST(samples AS INTEGER) END AS samples, loop_depth,
   (SELECT trim(text) FROM source_lines s WHERE s.module_id = top.module_id AND s.position = top.position) AS text
 FROM top
-ORDER BY top.instructions DESC NULLS FIRST, root, path, position;
+ORDER BY top.instructions DESC NULLS FIRST, label, root, path, position;

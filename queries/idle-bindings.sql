@@ -6,6 +6,6 @@ WITH idle AS MATERIALIZED (
     WHERE d.module_id = b.module_id AND d.entry_id = b.entry_id AND d.variable_id = b.variable_id
   )
 )
-SELECT f.root, f.path, entry_point, descriptor_set, binding, descriptor_type, coalesce(name, type_name) AS name
+SELECT f.label, f.root, f.path, entry_point, descriptor_set, binding, descriptor_type, coalesce(name, type_name) AS name
 FROM idle JOIN files f USING (module_id)
-ORDER BY f.root, f.path, entry_id, descriptor_set, binding;
+ORDER BY f.label, f.root, f.path, entry_id, descriptor_set, binding;

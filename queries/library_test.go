@@ -162,6 +162,30 @@ func TestEachLibraryQueryGivesItsKnownAnswer(t *testing.T) {
 	}
 }
 
+func TestEachRowOfSeveralBuildsSaysWhichItIsFrom(t *testing.T) {
+	for _, q := range queries.Library() {
+		if q.Name == "opcodes" { // it counts distinct modules, whatever holds them
+			continue
+		}
+		t.Run(q.Name, func(t *testing.T) {
+			known, db := answers[q.Name], dbtest.New(t)
+			dir := known.files.Write(t, db.Beside("shaders"))
+			db.Ingest(ingest.Options{Label: "monday"}, dir)
+			db.Ingest(ingest.Options{Label: "tuesday"}, dir)
+			var want []string
+			for _, row := range known.rows {
+				row = strings.TrimPrefix(row, "NULL|")
+				want = append(want, "monday|"+row, "tuesday|"+row)
+			}
+			rows := db.Rows("@"+q.Name, strings.Fields(strings.Replace(known.arguments, "top=1", "top=2", 1))...)
+			assert.Len(t, rows, len(want))
+			for _, row := range want {
+				assert.Regexp(t, "(?m)^"+strings.ReplaceAll(regexp.QuoteMeta(row), `\*`, ".*")+"$", strings.Join(rows, "\n"))
+			}
+		})
+	}
+}
+
 func TestPairingQueriesRaiseNoFalseAlarmOnTheSamples(t *testing.T) {
 	dbtest.OfFolder(t, Samples(t), true).Expect("@unfed-inputs")
 }

@@ -7,6 +7,6 @@ WITH found AS (
   WHERE :name NOT GLOB 'Op[A-Z]*' AND opcode IN ('OpExtInst', 'OpExtInstWithForwardRefsKHR') AND ext_op = :name
   GROUP BY module_id
 )
-SELECT f.root, f.path, n
+SELECT f.label, f.root, f.path, n
 FROM found JOIN files f USING (module_id)
-ORDER BY n DESC, f.root, f.path;
+ORDER BY n DESC, f.label, f.root, f.path;

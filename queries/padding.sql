@@ -7,8 +7,8 @@ WITH gaps AS (
   FROM block_members WHERE padded_size > size
   GROUP BY module_id, variable_id HAVING padding > :over
 )
-SELECT f.root, f.path, coalesce(b.type_name, p.type_name, b.name, p.name) AS block, coalesce(b.block_size, p.size) AS size, padding, after_members
+SELECT f.label, f.root, f.path, coalesce(b.type_name, p.type_name, b.name, p.name) AS block, coalesce(b.block_size, p.size) AS size, padding, after_members
 FROM gaps JOIN files f USING (module_id)
 LEFT JOIN bindings b USING (module_id, variable_id)
 LEFT JOIN push_constants p USING (module_id, variable_id)
-ORDER BY padding DESC, f.root, f.path, block;
+ORDER BY padding DESC, f.label, f.root, f.path, block;

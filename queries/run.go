@@ -42,6 +42,9 @@ func (q Query) Run(ctx context.Context, db Database, arguments map[string]string
 		return err
 	}
 	ctx = store.WithQueryMode(ctx, store.QueryMode{BuiltIn: q.isFromLibrary(), DatesAsText: true})
+	if sink, err = q.withLabelsAsNeeded(ctx, db, sink); err != nil {
+		return err
+	}
 	for _, statement := range statements {
 		err := db.Query(ctx, statement.SQL, args, func(rows *sql.Rows) error { return stream(rows, sink) })
 		if err != nil {

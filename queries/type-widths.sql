@@ -19,6 +19,6 @@ WITH RECURSIVE scalars AS MATERIALIZED (
   FROM (SELECT DISTINCT module_id, type, storage_class FROM holders ORDER BY 1, 2, 3)
   GROUP BY module_id, type
 )
-SELECT f.root, f.path, type, storage_classes
+SELECT f.label, f.root, f.path, type, storage_classes
 FROM uses JOIN files f USING (module_id)
-ORDER BY f.root, f.path, type;
+ORDER BY f.label, f.root, f.path, type;

@@ -24,7 +24,7 @@ WITH sides AS MATERIALIZED (
     AND v.used_components & ~(coalesce(own.components, 0) | coalesce(loose.components, 0))
   GROUP BY 1, 2, 3, 4, 5, 6, 7, 8
 )
-SELECT u.root, u.path, u.location, i.name, i.type, u.producer
+SELECT u.label, u.root, u.path, u.location, i.name, i.type, u.producer
 FROM unfed u CROSS JOIN interface_variables i USING (module_id, entry_id, variable_id)
 WHERE i.member_path IS u.member_path
-ORDER BY u.root, u.path, u.location, u.producer;
+ORDER BY u.label, u.root, u.path, u.location, u.producer;

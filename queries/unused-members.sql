@@ -13,8 +13,8 @@ WITH blocks AS (
   FROM stage_groups g CROSS JOIN blocks USING (module_id) CROSS JOIN block_members m USING (module_id, variable_id)
   WHERE m.depth = 0
 )
-SELECT root, min(path) AS path, slot, min(block) AS block, min(member_path) AS member, absolute_offset, max(size) AS size
+SELECT label, root, min(path) AS path, slot, min(block) AS block, min(member_path) AS member, absolute_offset, max(size) AS size
 FROM members
 GROUP BY label, root, listed_as, slot, absolute_offset
 HAVING NOT max(accessed)
-ORDER BY root, path, slot, absolute_offset;
+ORDER BY label, root, path, slot, absolute_offset;

@@ -20,7 +20,7 @@ WITH sides AS MATERIALIZED (
   GROUP BY 1, 2, 3, 4, 5, 6, 7
   HAVING NOT max(v.components & (coalesce(own.components, 0) | coalesce(loose.components, 0)))
 )
-SELECT u.root, u.path, u.location, i.name, i.type
+SELECT u.label, u.root, u.path, u.location, i.name, i.type
 FROM unread u CROSS JOIN interface_variables i USING (module_id, entry_id, variable_id)
 WHERE i.member_path IS u.member_path
-ORDER BY u.root, u.path, u.location;
+ORDER BY u.label, u.root, u.path, u.location;

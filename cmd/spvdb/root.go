@@ -45,7 +45,8 @@ Exit status: 0 done and clean; 1 done, and something is wrong with the shaders; 
 	root.SetErr(a.stderr)
 	root.PersistentFlags().StringVar(&a.database, "db", cmp.Or(os.Getenv("SPVDB_DB"), "spv.db"), "the database `file`; SPVDB_DB sets the default")
 	root.AddCommand(
-		newIngest(a), newForget(a), newBuilds(a), newMerge(a), newQuery(a), newQueries(a), newSchema(a), newShell(a), newStats(a),
+		newIngest(a), newForget(a), newMerge(a), newQuery(a), newQueries(a), newSchema(a), newShell(a), newStats(a),
+		newBuilds(a), newHistory(a),
 		newAudit(a), newLink(a), newLint(a), newCoverage(a), newRequirements(a), newProfiles(a),
 		newWhich(a), newSimilar(a),
 		newShow(a), newLayout(a), newDis(a), newExtract(a), newDiff(a), newReport(a), newExport(a),

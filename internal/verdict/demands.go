@@ -63,9 +63,11 @@ func parseEach[T any](names []string, parse func(string) (T, error)) (list []T, 
 	return list, nil
 }
 
-func (r ruleSet) demandsAnything() bool {
+func (r ruleSet) demandsAnything() bool { return len(r.targets) > 0 || r.hasLists() }
+
+func (r ruleSet) hasLists() bool {
 	allowsOnly := r.allowedCapabilities != nil || r.allowedExtensions != nil
-	return allowsOnly || len(r.targets)+len(r.deniedCapabilities)+len(r.deniedExtensions) > 0
+	return allowsOnly || len(r.deniedCapabilities)+len(r.deniedExtensions) > 0
 }
 
 func (r ruleSet) overriddenBy(o ruleSet) ruleSet {

@@ -2,6 +2,7 @@
 package history
 
 import (
+	"cmp"
 	"context"
 	"database/sql/driver"
 	"fmt"
@@ -30,6 +31,17 @@ func (b Build) label() string {
 	return *b.Label
 }
 
+func (b Build) name() string { return cmp.Or(b.label(), "(no label)") }
+
+// heading introduces the build in text.
+func (b Build) heading() string {
+	heading := b.name()
+	if b.Time != nil {
+		heading += "  " + *b.Time
+	}
+	return render.Join("  ", heading, b.facts())
+}
+
 // facts returns the meta as it was given.
 func (b Build) facts() string {
 	var pairs []string
@@ -54,6 +66,21 @@ func List(ctx context.Context, db corpus.Corpus) (Builds, error) {
 	err := db.SQL().SelectContext(ctx, &builds, `SELECT label, ordinal, time, meta, files FROM builds ORDER BY ordinal`)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", db.Path(), err)
+	}
+	return builds, nil
+}
+
+// Through returns the builds up to the one that a user named, or else all of them, oldest first.
+// The corpus is one of every build.
+func Through(ctx context.Context, db corpus.Corpus, last ledger.Selection) (builds []Build, err error) {
+	if last, err = db.Resolve(last); err != nil {
+		return nil, err
+	}
+	if err := db.SQL().SelectContext(ctx, &builds, `SELECT label, ordinal, time, meta FROM builds ORDER BY ordinal`); err != nil {
+		return nil, fmt.Errorf("%s: %w", db.Path(), err)
+	}
+	if last.Known {
+		builds = builds[:slices.IndexFunc(builds, func(b Build) bool { return b.label() == last.V })+1]
 	}
 	return builds, nil
 }

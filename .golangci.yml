@@ -39,6 +39,18 @@ linters:
             - github.com/spvdb/spvdb/internal/base
             - github.com/spvdb/spvdb/internal/vulkan
             - github.com/spvdb/spvdb/internal/shader
+        gpu:
+          list-mode: lax
+          files:
+            - "${base-path}/internal/gpu/**"
+            - "!$test"
+          deny: *project
+          allow:
+            - github.com/spvdb/spvdb/spvparse
+            - github.com/spvdb/spvdb/internal/base
+            - github.com/spvdb/spvdb/internal/vulkan
+            - github.com/spvdb/spvdb/internal/shader
+            - github.com/spvdb/spvdb/internal/gpu
         input:
           list-mode: lax
           files:
@@ -92,6 +104,7 @@ linters:
             - github.com/spvdb/spvdb/internal/input
             - github.com/spvdb/spvdb/internal/policy
             - github.com/spvdb/spvdb/internal/verdict
+            - github.com/spvdb/spvdb/internal/gpu
             - github.com/spvdb/spvdb/internal/db
         api:
           list-mode: lax
@@ -111,6 +124,7 @@ linters:
             - github.com/spvdb/spvdb/internal/input
             - github.com/spvdb/spvdb/internal/policy
             - github.com/spvdb/spvdb/internal/verdict
+            - github.com/spvdb/spvdb/internal/gpu
             - github.com/spvdb/spvdb/internal/db
             - github.com/spvdb/spvdb/schema
             - github.com/spvdb/spvdb/queries
@@ -131,6 +145,7 @@ linters:
             - github.com/spvdb/spvdb/internal/input
             - github.com/spvdb/spvdb/internal/policy
             - github.com/spvdb/spvdb/internal/verdict
+            - github.com/spvdb/spvdb/internal/gpu
             - github.com/spvdb/spvdb/internal/db
             - github.com/spvdb/spvdb/schema
             - github.com/spvdb/spvdb/queries
@@ -144,6 +159,12 @@ linters:
           deny:
             - pkg: modernc.org
               desc: only internal/db knows the SQLite driver
+        static:
+          list-mode: lax
+          files: [$all, "!${base-path}/cmd/spvdb-gpu/**"]
+          deny:
+            - pkg: github.com/ebitengine/purego
+              desc: it would make spvdb a dynamic program
         libraries:
           list-mode: lax
           files: ["${base-path}/audit/**", "${base-path}/reflection/**", "!$test"]

@@ -17,7 +17,7 @@ var pipelineNeeds = []vulkan.Key{
 	"PipelineExecutablePropertiesFeaturesKHR::pipelineExecutableInfo",
 	"MeshShaderFeaturesEXT::meshShader", "MeshShaderFeaturesEXT::taskShader", "MeshShaderFeaturesEXT::multiviewMeshShader",
 	"AccelerationStructureFeaturesKHR::accelerationStructure", "MutableDescriptorTypeFeaturesEXT::mutableDescriptorType",
-	"VK_KHR_push_descriptor", "pushDescriptor", "inlineUniformBlock", "subgroupSizeControl", "maintenance4",
+	"VK_KHR_push_descriptor", "pushDescriptor", "inlineUniformBlock", "subgroupSizeControl", "computeFullSubgroups", "maintenance4",
 	"independentBlend", "dualSrcBlend", "multiviewGeometryShader", "multiviewTessellationShader",
 	"fragmentStoresAndAtomics", "vertexPipelineStoresAndAtomics", "scalarBlockLayout", "uniformBufferStandardLayout",
 	"shaderSubgroupExtendedTypes", "shaderZeroInitializeWorkgroupMemory",

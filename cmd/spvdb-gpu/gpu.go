@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 	"unsafe"
@@ -119,7 +120,18 @@ func (g *gpu) capabilities() (allowed []uint32) {
 			allowed = append(allowed, capability.Value)
 		}
 	}
+	if g.hidesMeshShaders() {
+		allowed = append(allowed, uint32(spv.CapabilityMeshShadingEXT))
+	}
 	return allowed
+}
+
+// hidesMeshShaders reports a stand-in for a chip that has them. RADV offers them only where a kernel can
+// schedule them, and yet compiles them. They came with the generation that brought ray tracing.
+func (g *gpu) hidesMeshShaders() bool {
+	const mesa22_3 = 22<<22 | 3<<12
+	return os.Getenv("RADV_FORCE_FAMILY") != "" && g.properties.DriverVersion >= mesa22_3 &&
+		g.offered["VK_KHR_ray_query"] && !g.offered["VK_EXT_mesh_shader"]
 }
 
 func (g *gpu) openDevice() error {

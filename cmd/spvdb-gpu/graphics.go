@@ -19,7 +19,7 @@ func (c *compilation) graphicsPipeline(stages []vk.PipelineShaderStageCreateInfo
 		PTessellationState:  vk.PipelineTessellationStateCreateInfo{PatchControlPoints: c.PatchControlPoints}.Typed(),
 		PViewportState:      vk.PipelineViewportStateCreateInfo{ViewportCount: 1, ScissorCount: 1}.Typed(),
 		PRasterizationState: vk.PipelineRasterizationStateCreateInfo{RasterizerDiscardEnable: bool32(c.Discards), LineWidth: 1}.Typed(),
-		PMultisampleState:   vk.PipelineMultisampleStateCreateInfo{RasterizationSamples: c.Samples}.Typed(),
+		PMultisampleState:   vk.PipelineMultisampleStateCreateInfo{RasterizationSamples: c.Samples, AlphaToCoverageEnable: bool32(c.AlphaToCoverage)}.Typed(),
 		PDepthStencilState: vk.PipelineDepthStencilStateCreateInfo{
 			DepthTestEnable: 1, DepthWriteEnable: 1, DepthCompareOp: vk.CompareOpLess, StencilTestEnable: 1,
 		}.Typed(),

@@ -23,17 +23,13 @@ type compilation struct {
 
 func (g *gpu) compile(p *wire.Pipeline) (result wire.Result) {
 	start := time.Now()
-	if g.device == 0 {
-		if err := g.openDevice(); err != nil {
-			return wire.Result{Fatal: "the driver makes no device: " + err.Error()}
-		}
-	}
 	c := &compilation{gpu: g, Pipeline: p, flags: vk.PipelineCreateCaptureStatisticsBitKHR}
 	if p.WantCode {
 		c.flags |= vk.PipelineCreateCaptureInternalRepresentationsBitKHR
 	}
-	pipeline := c.pipeline()
-	if c.err == nil {
+	if g.device == 0 {
+		c.err = g.openDevice()
+	} else if pipeline := c.pipeline(); c.err == nil {
 		result.Executables, c.err = c.executables(pipeline)
 	}
 	if c.err != nil {
@@ -88,7 +84,7 @@ func (c *compilation) pipeline() uintptr {
 func (c *compilation) stage(s wire.Stage) vk.PipelineShaderStageCreateInfo {
 	code := vk.ShaderModuleCreateInfo{CodeSize: uintptr(4 * len(s.Code)), PCode: first(s.Code)}
 	stage := vk.PipelineShaderStageCreateInfo{
-		Stage: s.Bit, PName: cString(s.Entry), PSpecializationInfo: specialization(s.Constants),
+		Stage: s.Bit, Flags: s.Flags, PName: cString(s.Entry), PSpecializationInfo: specialization(s.Constants),
 		Module: create(c, code.Typed(), c.CreateShaderModule, c.DestroyShaderModule),
 	}
 	if s.SubgroupSize != 0 {
@@ -153,26 +149,12 @@ func setLayout(set wire.Set) *vk.DescriptorSetLayoutCreateInfo {
 	return info.Typed()
 }
 
-// rayPipeline gives each stage a group of its own.
 func (c *compilation) rayPipeline(stages []vk.PipelineShaderStageCreateInfo, layout uintptr) uintptr {
-	const unused = vk.ShaderUnusedKHR
 	var groups []vk.RayTracingShaderGroupCreateInfoKHR
-	for i, s := range stages {
-		group := vk.RayTracingShaderGroupCreateInfoKHR{
-			Type:          vk.RayTracingShaderGroupTypeTrianglesHitGroupKHR,
-			GeneralShader: unused, ClosestHitShader: unused, AnyHitShader: unused, IntersectionShader: unused,
-		}
-		switch s.Stage {
-		case vk.ShaderStageClosestHitBitKHR:
-			group.ClosestHitShader = uint32(i)
-		case vk.ShaderStageAnyHitBitKHR:
-			group.AnyHitShader = uint32(i)
-		case vk.ShaderStageIntersectionBitKHR:
-			group.Type, group.IntersectionShader = vk.RayTracingShaderGroupTypeProceduralHitGroupKHR, uint32(i)
-		default:
-			group.Type, group.GeneralShader = vk.RayTracingShaderGroupTypeGeneralKHR, uint32(i)
-		}
-		groups = append(groups, *group.Typed())
+	for _, g := range c.Groups {
+		groups = append(groups, *vk.RayTracingShaderGroupCreateInfoKHR{
+			Type: g.Type, GeneralShader: g.General, ClosestHitShader: g.ClosestHit, AnyHitShader: g.AnyHit, IntersectionShader: g.Intersection,
+		}.Typed())
 	}
 	info := vk.RayTracingPipelineCreateInfoKHR{
 		Flags: c.flags, Layout: layout, MaxPipelineRayRecursionDepth: c.RayRecursionDepth,

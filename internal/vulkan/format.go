@@ -1,6 +1,9 @@
 package vulkan
 
-import "strconv"
+import (
+	"strconv"
+	"sync"
+)
 
 //go:generate go run ../tools/gen/formats -registry $SPVDB_SHARED/khronos/vk.xml
 
@@ -28,4 +31,18 @@ func (f Format) String() string {
 		return spec.Name
 	}
 	return strconv.FormatUint(uint64(f), 10)
+}
+
+var formatsByName = sync.OnceValue(func() map[string]Format {
+	byName := map[string]Format{}
+	for format, spec := range formats {
+		byName[spec.Name] = format
+	}
+	return byName
+})
+
+// FormatNamed returns the format that [Format.String] calls so.
+func FormatNamed(name string) (Format, bool) {
+	format, known := formatsByName()[name]
+	return format, known
 }

@@ -22,18 +22,6 @@ const (
 	DescriptorSetLayoutCreateUpdateAfterBindPoolBit    = 1 << 1
 	ShaderStageComputeBit                              = 1 << 5
 	ShaderStageRaygenBitKHR                            = 1 << 8
-	ShaderStageAnyHitBitKHR                            = 1 << 9
-	ShaderStageClosestHitBitKHR                        = 1 << 10
-	ShaderStageIntersectionBitKHR                      = 1 << 12
-	RayTracingShaderGroupTypeGeneralKHR                = 0
-	RayTracingShaderGroupTypeTrianglesHitGroupKHR      = 1
-	RayTracingShaderGroupTypeProceduralHitGroupKHR     = 2
-	PrimitiveTopologyPointList                         = 0
-	PrimitiveTopologyLineList                          = 1
-	PrimitiveTopologyTriangleList                      = 3
-	PrimitiveTopologyPatchList                         = 10
-	PrimitiveTopologyLineListWithAdjacency             = 6
-	PrimitiveTopologyTriangleListWithAdjacency         = 8
 	DynamicStateViewport                               = 0
 	DynamicStateScissor                                = 1
 	DynamicStateVertexInputBindingStride               = 1000267005
@@ -46,6 +34,7 @@ const (
 	AttachmentUnused                                   = 1<<32 - 1
 	FormatD32SfloatS8Uint                              = 130
 	FormatR16g16b16a16Sfloat                           = 97
+	FormatR32g32b32a32Sfloat                           = 109
 	FormatR32g32b32a32Uint                             = 107
 	FormatR32g32b32a32Sint                             = 108
 )

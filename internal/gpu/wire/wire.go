@@ -1,5 +1,6 @@
 // Package wire is what spvdb and spvdb-gpu say to each other, as gobs on standard input and output.
 // The worker sends a [Device], and then a [Result] for each [Pipeline] that it is sent.
+// The first pipeline is empty, and only has the worker make its logical device.
 package wire
 
 // Protocol changes with any of the types, so that programs of different releases refuse each other.
@@ -28,6 +29,7 @@ type Pipeline struct {
 	Sets          []Set
 	PushConstants []Range
 	Graphics
+	Groups            []Group
 	RayRecursionDepth uint32
 	// WantCode asks for the machine code too.
 	WantCode bool
@@ -35,12 +37,15 @@ type Pipeline struct {
 
 // Stage is one shader.
 type Stage struct {
-	Bit          uint32
+	Bit, Flags   uint32
 	Code         []uint32
 	Entry        string
 	Constants    map[uint32][]byte
 	SubgroupSize uint32 // 0 for any
 }
+
+// Group is a ray tracing shader group. Its shaders are places among the stages.
+type Group struct{ Type, General, ClosestHit, AnyHit, Intersection uint32 }
 
 // Set is a descriptor set layout.
 type Set struct {
@@ -70,6 +75,7 @@ type Graphics struct {
 	ColorFormats       []uint32 // 0 where there is no attachment
 	InputFormats       []uint32
 	DualSource         bool
+	AlphaToCoverage    bool
 }
 
 // Attribute feeds a vertex input.
@@ -81,7 +87,6 @@ type VertexBinding struct{ Binding, Stride uint32 }
 // Result is what the driver made of a pipeline.
 type Result struct {
 	Refusal     string // the error that the driver returned
-	Fatal       string // why no pipeline can be compiled at all
 	Executables []Executable
 	// Nanoseconds is the time spent in the driver.
 	Nanoseconds int64

@@ -41,7 +41,7 @@ func TestDerivedRowsChangeOnlyWithTheFormatVersion(t *testing.T) {
 			}
 		}
 		rows := db.Rows("SELECT " + strings.Join(values, ", ") + " FROM " + r.Name)
-		require.NotEmpty(t, rows, "%s has no row to pin", r.Name)
+		require.True(t, len(rows) > 0 || r.Measured, "%s has no row to pin", r.Name)
 		slices.Sort(rows)
 		pins.Digests[r.Name] = golden.Digest(append(rows, catalog.Declarations(r.AllColumns())))
 	}

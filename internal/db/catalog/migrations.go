@@ -20,6 +20,7 @@ var migrations = [][]string{
 		revisions,
 		statedVariants,
 		builds,
+		gpuFigures,
 	),
 }
 

@@ -4,6 +4,8 @@ package pipelines
 
 import (
 	"database/sql"
+	"fmt"
+	"hash/fnv"
 	"iter"
 	"strings"
 
@@ -20,6 +22,8 @@ type Recorded struct {
 	*link.Pipeline
 	Label, Root, Path string // of its archive
 	IsLibrary         bool
+	// Digest is positive, and the same wherever this pipeline was recorded with the same parts missing.
+	Digest int64
 }
 
 // input is a file on disk that holds records, or modules that records can refer to.
@@ -166,10 +170,19 @@ func (r *pageReader) next() (page []Recorded, err error) {
 		r.last = record.rowid
 		archive := r.Path + record.Member
 		p, err := r.index.Pipeline(archive, record.Record.Record)
-		page = append(page, Recorded{p, r.Label, r.Root, archive, record.Library})
+		if err == nil {
+			page = append(page, Recorded{p, r.Label, r.Root, archive, record.Library, digest(p, record.Body)})
+		}
 		return err
 	}
 	err = r.conn.Each(selectRecords+string(r.which)+` AND rowid > ? AND tag NOT IN (?, ?) ORDER BY rowid LIMIT ?`, add,
 		r.ID, r.last, int64(container.SetLayout), int64(container.PipelineLayout), int64(pagePipelines))
 	return page, err
+}
+
+func digest(p *link.Pipeline, body []byte) int64 {
+	hash := fnv.New64a()
+	fmt.Fprint(hash, p.Name, p.Missing)
+	hash.Write(body)
+	return int64(hash.Sum64()>>2) + 1
 }

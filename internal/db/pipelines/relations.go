@@ -78,6 +78,7 @@ var pipelines = rel.DefineTable(rel.Relation{
 	rel.Text("missing", "The modules, layouts and libraries that it refers to and no archive of its root holds.",
 		func(p pipelineRow) string { return strings.Join(p.Missing, ", ") }),
 	rel.MaybeInt("layout_id", "", func(p pipelineRow) maybe.Int { return unlessZero(p.layoutID) }).Internal(),
+	rel.Int("digest", "", func(p pipelineRow) int64 { return p.Digest }).Internal(),
 )
 
 // Relation returns the relation of pipelines. Its refresh fills the others here too.

@@ -42,6 +42,8 @@ type Relation struct {
 	Columns []Column // without module_id
 	// Bulky relations have about a row for each instruction, and are exported only on request.
 	Bulky bool
+	// Measured relations have no rows until spvdb measure has run.
+	Measured bool
 	// From is the subquery that a built-in or spanning relation shows, if that is not just its own table.
 	From string
 	// Fields are the columns of a [Table]'s own table.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/spvdb/spvdb/internal/base/safetext"
+	"github.com/spvdb/spvdb/internal/db/figures"
 	"github.com/spvdb/spvdb/internal/db/ledger"
 	"github.com/spvdb/spvdb/internal/db/relation"
 )
@@ -53,6 +54,8 @@ func (n narrowing) of(r *relation.Relation) string {
 		return n.modules()
 	case has("label"):
 		return "t.label IS " + n.label()
+	case r.Measured && has("pipeline_id"):
+		return n.modules() + " AND " + figures.InBuild(n.label())
 	case has("pipeline_id"):
 		return "EXISTS (SELECT 1 FROM main._pipelines held WHERE held.pipeline_id = t.pipeline_id AND held.label IS " + n.label() + ")"
 	case has("module_id"):

@@ -4,6 +4,7 @@ package tables
 
 import (
 	"github.com/spvdb/spvdb/internal/db/catalog"
+	"github.com/spvdb/spvdb/internal/db/figures"
 	"github.com/spvdb/spvdb/internal/db/pipelines"
 	"github.com/spvdb/spvdb/internal/db/relation"
 	"github.com/spvdb/spvdb/internal/vulkan"
@@ -75,6 +76,10 @@ var allRelations = []*relation.Relation{
 	pipelines.PushConstants.Relation,
 	pipelines.Attributes.Relation,
 	stageGroups,
+	figures.GPUs,
+	figures.Costs,
+	figures.Stats,
+	figures.Failures,
 	grammarOpcodes,
 	grammarOperands,
 	grammarEnums,

@@ -83,7 +83,7 @@ func (m *merger) merge(ctx context.Context, label string) error {
 			return err
 		}
 	}
-	return nil
+	return m.writer.Figures().Merge(m.from.Figures(), func(id int64) int64 { return m.writer.Has(m.hashes[id]) })
 }
 
 func (m *merger) copyBuild(build ledger.Build, prefix string) error {

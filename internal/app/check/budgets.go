@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -57,12 +58,14 @@ func (c *Check) checkBudgets(ctx context.Context, db corpus.Corpus, run *verdict
 		return err
 	}
 	for _, f := range files {
-		c.holdToBudget(run.File(f.File), modules[f.moduleID], f.ceilings)
+		if err := c.holdToBudget(run.File(f.File), modules[f.moduleID], f.ceilings); err != nil {
+			return fmt.Errorf("%s: %w", f.String(), err)
+		}
 	}
 	return nil
 }
 
-func (c *Check) holdToBudget(file *verdict.FileRun, module metric.Module, ceilings map[string]int64) {
+func (c *Check) holdToBudget(file *verdict.FileRun, module metric.Module, ceilings map[string]int64) error {
 	if module.Failure != nil && len(module.Entries) == 0 {
 		file.Unreadable("cannot be held to its budget: " + module.Failure.Error())
 	}
@@ -72,10 +75,15 @@ func (c *Check) holdToBudget(file *verdict.FileRun, module metric.Module, ceilin
 			if !isSet {
 				continue
 			}
+			value := entry.Values[i]
+			if m.IsMeasured() && !value.Known && value.Failure == "" {
+				return fmt.Errorf("it has a budget for %s, and has not been measured; run spvdb measure, and audit that database", m.Name)
+			}
 			file.Budget(verdict.Spending{
 				Entry: entry.Name, Stage: entry.Stage, Metric: m.Name,
-				Ceiling: ceiling, Figure: entry.Values[i].Int, WhyUnknown: module.WhyUnknown(m),
+				Ceiling: ceiling, Figure: value.Int, WhyUnknown: cmp.Or(value.Failure, module.WhyUnknown(m)),
 			})
 		}
 	}
+	return nil
 }

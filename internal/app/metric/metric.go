@@ -14,6 +14,7 @@ import (
 type Metric struct {
 	Name string
 	Doc  string
+	On   Compiler // the one that a measured metric is kept to, if any
 
 	column int    // of entry_point_costs
 	query  string // in place of that, for one that is measured
@@ -23,7 +24,8 @@ type Metric struct {
 func (m Metric) IsMeasured() bool { return m.query != "" }
 
 // Measured defines a metric whose figures are stored. The query gives module_id, entry_id, the figure and
-// its [Value.Basis], with at most one row for each entry point. One with no row, or a NULL figure, is unknown.
+// its [Value.Basis], with at most one row for each entry point. One with no row is unknown. So is one with a NULL figure,
+// whose last column is its [Value.Failure]. The parameters ?1 and ?2 are the fields of [Metric.On].
 func Measured(name, doc, query string) Metric { return Metric{Name: name, Doc: doc, query: query} }
 
 var costs = tables.Catalog.Find("entry_point_costs")
@@ -32,7 +34,7 @@ var costs = tables.Catalog.Find("entry_point_costs")
 var Costs = costColumns()
 
 // All is every metric, in the order in which they are shown.
-var All = slices.Concat(Costs)
+var All = slices.Concat(Costs, Compiled)
 
 func costColumns() (list []Metric) {
 	for i, column := range costs.Columns {

@@ -19,6 +19,8 @@ type Value struct {
 	maybe.Int
 	// Basis is what a measured figure was taken on, such as a GPU and its driver. Figures compare only on one basis.
 	Basis string
+	// Failure is why measuring gave no figure. It is empty if that was never tried.
+	Failure string
 }
 
 // Entry is the figures of one entry point.
@@ -136,7 +138,7 @@ func (s Set) AddMeasured(db corpus.Corpus, modules map[int64]Module) error {
 	return nil
 }
 
-// EachMeasurement visits the known figures of a measured metric. It decodes nothing.
+// EachMeasurement visits the figures and failures of a measured metric. It decodes nothing.
 func (m Metric) EachMeasurement(db corpus.Corpus, visit func(moduleID int64, entryID int, value Value)) error {
 	err := db.Each(m.query, func(rows *sql.Rows) error {
 		var moduleID int64
@@ -144,11 +146,15 @@ func (m Metric) EachMeasurement(db corpus.Corpus, visit func(moduleID int64, ent
 		var figure sql.Null[int64]
 		var basis string
 		err := rows.Scan(&moduleID, &entryID, &figure, &basis)
-		if err == nil && figure.Valid {
-			visit(moduleID, entryID, Value{maybe.Of(figure.V), basis})
+		switch {
+		case err != nil:
+		case figure.Valid:
+			visit(moduleID, entryID, Value{Int: maybe.Of(figure.V), Basis: basis})
+		default:
+			visit(moduleID, entryID, Value{Failure: basis})
 		}
 		return err
-	})
+	}, m.On.GPU, m.On.Driver)
 	if err != nil {
 		return fmt.Errorf("reading %s: %w", m.Name, err)
 	}

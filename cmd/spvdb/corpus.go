@@ -56,11 +56,18 @@ func (c *corpusFlags) openStored(ctx context.Context, a *app, database string) (
 	return c.Open(ctx, database)
 }
 
+func (c *corpusFlags) refuseReadingFlags() error {
+	if o := c.reading; o.Include != nil || o.Exclude != nil || o.ScanAll != nil || o.Limits != (update.Limits{}) {
+		return errors.New("--include, --exclude, --scan-all and the limits are for paths; for a database, give them to spvdb ingest")
+	}
+	return nil
+}
+
 // open opens the paths or, with none, the database.
 func (c *corpusFlags) open(ctx context.Context, a *app, paths []string) (err error) {
 	if len(paths) == 0 {
-		if o := c.reading; o.Include != nil || o.Exclude != nil || o.ScanAll != nil || o.Limits != (update.Limits{}) {
-			return errors.New("--include, --exclude, --scan-all and the limits are for paths; for a database, give them to spvdb ingest")
+		if err := c.refuseReadingFlags(); err != nil {
+			return err
 		}
 		c.db, err = c.openStored(ctx, a, a.database)
 		return err

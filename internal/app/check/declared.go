@@ -111,21 +111,26 @@ func (t *tableCheck) analyse(ctx context.Context, page []verdict.DeclaredPipelin
 	return queue, queue.drain(ctx, t.db)
 }
 
-// DeclareStages lets SQL on this connection pair stages by a policy's pipelines. p may be nil.
-func DeclareStages(db corpus.Corpus, p *policy.Policy) error {
+// Declared returns the pipelines that a policy, which may be nil, declares. It warns of tables and files that are left over.
+func Declared(db corpus.Corpus, p *policy.Policy, warn func(string)) ([]verdict.DeclaredPipeline, error) {
 	if p == nil || len(p.Pipelines) == 0 {
-		return nil
+		return nil, nil
 	}
 	audit, err := verdict.New(0, policy.Demands{}, p)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	run, err := (&Check{Audit: audit}).start(db)
+	run, err := (&Check{Audit: audit, Keep: func(f verdict.Finding) { warn(p.Path() + ": " + f.Does) }}).start(db)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	declared, err := declaredIn(db, run)
-	if err != nil {
+	return declaredIn(db, run)
+}
+
+// DeclareStages lets SQL on this connection pair stages by a policy's pipelines. p may be nil.
+func DeclareStages(db corpus.Corpus, p *policy.Policy) error {
+	declared, err := Declared(db, p, func(string) {})
+	if err != nil || declared == nil {
 		return err
 	}
 	text := relation.TextValue

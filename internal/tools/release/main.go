@@ -1,4 +1,4 @@
-// Command release builds static archives of spvdb, with checksums. Run it at the top of the checkout.
+// Command release builds the archives of spvdb, with checksums. Run it at the top of the checkout.
 package main
 
 import (
@@ -51,7 +51,7 @@ func release(version, out string, targets []string) error {
 	return os.WriteFile(filepath.Join(out, "SHA256SUMS"), sums, 0o666)
 }
 
-// build returns an archive of one folder, which holds the program, its licence and its manual.
+// build returns an archive of one folder, which holds the programs, their licence and the manual.
 func build(version, target string) (name string, archive []byte, err error) {
 	stage, err := os.MkdirTemp("", "spvdb-release-")
 	if err != nil {
@@ -70,6 +70,9 @@ func build(version, target string) (name string, archive []byte, err error) {
 		return "", nil, err
 	}
 	compile := exec.Command("go", "build", "-trimpath", "-ldflags", "-s -w -X main.version="+version, "-o", dir, "./cmd/spvdb")
+	if system == "linux" {
+		compile.Args = append(compile.Args, "./cmd/spvdb-gpu")
+	}
 	compile.Env, compile.Stderr = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+architecture), os.Stderr
 	if err := compile.Run(); err != nil {
 		return "", nil, err

@@ -49,7 +49,7 @@ Exit status: 0 done and clean; 1 done, and something is wrong with the shaders; 
 		newBuilds(a), newHistory(a),
 		newAudit(a), newLink(a), newLint(a), newCoverage(a), newRequirements(a), newProfiles(a),
 		newWhich(a), newSimilar(a),
-		newShow(a), newLayout(a), newDis(a), newExtract(a), newDiff(a), newReport(a), newExport(a),
+		newShow(a), newLayout(a), newDis(a), newExtract(a), newDiff(a), newMeasure(a), newReport(a), newExport(a),
 	)
 	root.InitDefaultCompletionCmd()
 	if completion, _, err := root.Find([]string{"completion"}); err == nil {

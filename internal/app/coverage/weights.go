@@ -1,20 +1,17 @@
 package coverage
 
 import (
-	"bytes"
-	"encoding/csv"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/spvdb/spvdb/internal/base/csvfile"
 	"github.com/spvdb/spvdb/internal/base/pattern"
 	"github.com/spvdb/spvdb/internal/base/render"
 	"github.com/spvdb/spvdb/internal/base/suggest"
-	"github.com/spvdb/spvdb/internal/base/textfile"
 	"github.com/spvdb/spvdb/internal/policy"
 )
 
@@ -22,13 +19,16 @@ import (
 // any unit. A target with no row and a row with no target are errors, as either would make the
 // share look better or worse than it is.
 func ReadWeights(path string, targets []string) ([]float64, error) {
-	data, err := textfile.Read(path)
+	file, err := csvfile.Read(path)
 	if err != nil {
 		return nil, err
 	}
 	table := weightTable{targets: targets, weights: make([]float64, len(targets)), given: make([]bool, len(targets)), columns: 2}
-	if err := table.read(data); err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+	table.decimalComma = file.DecimalComma
+	for _, row := range file.Rows {
+		if err := table.add(row.Cells); err != nil {
+			return nil, file.ErrorAt(row, err)
+		}
 	}
 	if table.rows == 0 {
 		return nil, fmt.Errorf("%s: no line has a target's name in its first column and a weight in its second", path)
@@ -59,44 +59,9 @@ type weightTable struct {
 	decimalComma bool
 }
 
-// separatorOf goes by the last line, as the first may be a title. Spreadsheets write semicolons
-// where the comma is the decimal mark.
-func separatorOf(data []byte) rune {
-	data = bytes.TrimRight(data, "\r\n")
-	lastLine := data[bytes.LastIndexByte(data, '\n')+1:]
-	if i := bytes.IndexAny(lastLine, ";\t"); i >= 0 {
-		return rune(lastLine[i])
-	}
-	return ','
-}
-
-func (t *weightTable) read(data []byte) error {
-	reader := csv.NewReader(bytes.NewReader(data))
-	reader.Comma = separatorOf(data)
-	reader.FieldsPerRecord = -1
-	reader.TrimLeadingSpace = reader.Comma != '\t'
-	t.decimalComma = reader.Comma != ','
-	for {
-		row, err := reader.Read()
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		if err != nil {
-			return err
-		}
-		if strings.TrimSpace(strings.Join(row, "")) == "" {
-			continue
-		}
-		if err := t.add(row); err != nil {
-			line, _ := reader.FieldPos(0)
-			return fmt.Errorf("line %d: %w", line, err)
-		}
-	}
-}
-
 func (t *weightTable) add(row []string) error {
 	row = append(row, "")
-	name := strings.TrimSpace(row[0])
+	name := row[0]
 	target := slices.IndexFunc(t.targets, func(target string) bool { return policy.IsSameTarget(target, name) })
 	weight, err := t.parse(row[1])
 	hasWeight := err == nil
@@ -125,7 +90,6 @@ func (t *weightTable) add(row []string) error {
 var thousands = pattern.Lazy(`^[1-9]\d{0,2}[.,]\d{3}$`)
 
 func (t *weightTable) parse(cell string) (float64, error) {
-	cell = strings.TrimSpace(cell)
 	if !t.decimalComma {
 		return parseAmount(cell)
 	}

@@ -51,7 +51,7 @@ func (f Finding) Message() string {
 	if f.Origin != nil {
 		text = render.Join("; ", text, f.Origin.Text)
 	}
-	text = render.Join("; ", text, f.Lack)
+	text = render.Join("; ", render.Join("; ", text, f.Witness), f.Lack)
 	if f.Subject == text {
 		return text
 	}

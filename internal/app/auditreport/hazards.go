@@ -34,6 +34,9 @@ func (p printer) hazard(f verdict.Finding) {
 		p.Line(placeIn(f.File, f.Origin.Place), ": note: ", f.Origin.Text)
 		p.source(f.Origin.Place)
 	}
+	if f.Witness != "" {
+		p.Line("  witness: ", f.Witness)
+	}
 	if f.Advice != "" {
 		p.Line("  fix: ", f.Advice)
 	}

@@ -118,7 +118,7 @@ func (t *tables) findingsByFile(p *page) map[provenance.File][]findingData {
 
 func (t *tables) findingOf(f verdict.Finding) findingData {
 	data := findingData{
-		Reason: t.word(render.Join(": ", f.Subject, f.Reason())),
+		Reason: t.word(render.Join("; ", render.Join(": ", f.Subject, f.Reason()), f.Witness)),
 		Where:  t.word(auditreport.Within(f)),
 		Code:   t.word(codeOf(f.SourceText)),
 	}

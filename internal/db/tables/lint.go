@@ -71,4 +71,5 @@ var hazards = rel.Define(rel.Relation{
 	rel.Text("message", "What is wrong.", func(h hazard) string { return h.Message }),
 	rel.Word("severity", "`error` or `warning`.", func(h hazard) string { return string(h.Severity) }),
 	rel.Text("advice", "What to do.", func(h hazard) string { return h.Advice }),
+	rel.Text("witness", "A case in which it happens, where the message is not one.", func(h hazard) string { return h.Witness }),
 )

@@ -12,6 +12,8 @@ type Site struct {
 	Detail   string // adds to what the problem says that the shader does
 	Place
 	Origin *Origin
+	// Witness is a case in which a hazard happens, such as two local ids and the inputs that part them.
+	Witness string
 	// Identity tells apart the findings of one rule and subject in a file, in a way that lasts
 	// through edits elsewhere in it. Baselines and fingerprints hold it.
 	Identity string

@@ -195,22 +195,25 @@ func (p *Program) addCall(b *Block, in *spv.Instruction) error {
 	return nil
 }
 
-// onlyWay returns where a branch on a literal constant goes, and nil for any other.
+// onlyWay returns where a branch on a constant goes, and nil for any other. A specialization constant counts once it is given.
 func (p *Program) onlyWay(b *Block) *Block {
 	condition := p.Constant(b.Condition())
-	if condition == nil || condition.IsSpec {
+	if condition == nil {
+		return nil
+	}
+	selector, known := constantBits(condition, nil)
+	if !known {
 		return nil
 	}
 	switch branch := b.Terminator().Typed().(type) {
 	case spv.InstBranchConditional:
-		if condition.Bool().V {
+		if selector != 0 {
 			return p.Block(branch.TrueLabel)
 		}
 		return p.Block(branch.FalseLabel)
 	case spv.InstSwitch:
-		selector, _ := condition.Number()
 		for _, c := range branch.Target {
-			if c.Value.Bits() == selector.Bits() {
+			if c.Value.Bits() == selector {
 				return p.Block(c.Label)
 			}
 		}

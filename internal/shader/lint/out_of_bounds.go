@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/spvdb/spvdb/internal/shader/finding"
+	"github.com/spvdb/spvdb/internal/shader/reflect"
 	"github.com/spvdb/spvdb/internal/shader/symbolic"
 	spv "github.com/spvdb/spvdb/spvparse"
 )
@@ -21,7 +22,7 @@ buffer access limits the harm only for buffers, and only to the bound range.
 Compilers reject a literal, so the rule follows constants through variables, arguments and loop counters. It is quiet
 about an index that comes from outside the shader, about a counter that is also compared with such a value, and about
 an array whose length is a specialization constant that has not been given. It is a warning if the index has the bad
-value only on some paths.`,
+value only on some paths, or if it takes some input to reach the end of a clamp, minimum or modulus that is too wide.`,
 	},
 	Example: Example{
 		Stage: "frag",
@@ -53,27 +54,40 @@ void main() {
 
 func checkBounds(p *pass) error {
 	faults, err := p.faults(symbolic.OutOfBounds)
+	if err != nil {
+		return err
+	}
 	for _, f := range faults {
-		found := p.constantFinding(f)
-		kind, parts := "an array", "element"
-		switch f.Indexed.Opcode {
-		case spv.OpTypeVector:
-			kind, parts = "a vector", "component"
-		case spv.OpTypeMatrix:
-			kind, parts = "a matrix", "column"
-		}
-		if f.Indexed.Length.V != 1 {
-			parts += "s"
-		}
-		found.subject = p.pointerName(f.At.Result, f.Indexed)
-		found.message = fmt.Sprintf("index %s is outside %s, which has %v %s",
-			formatNumber(f.Operands[0]), cmp.Or(found.subject, kind), f.Indexed.Length, parts)
-		found.advice = fmt.Sprintf("keep the index from 0 to %d", f.Indexed.Length.V-1)
+		found, how := p.outsideFinding(f.At, f.Indexed, f.Operands[0], f.Indexed.Length.V), p.constantFinding(f)
+		found.entry, found.cause, found.because, found.unsure = f.Entry, how.cause, how.because, how.unsure
 		if f.Counted {
 			found.message += ", in a later round of the loop"
 			found.advice = "end the loop sooner, or guard the access"
 		}
 		p.report(found)
 	}
-	return err
+	for _, e := range p.EntryPoints {
+		if err := p.checkIndexRanges(e); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// outsideFinding starts the finding of an index that is outside a value of some type and length.
+func (p *pass) outsideFinding(at *spv.Instruction, indexed *reflect.Type, index float64, length int64) diagnostic {
+	kind, parts := "an array", "element"
+	switch indexed.Opcode {
+	case spv.OpTypeVector:
+		kind, parts = "a vector", "component"
+	case spv.OpTypeMatrix:
+		kind, parts = "a matrix", "column"
+	}
+	if length != 1 {
+		parts += "s"
+	}
+	found := diagnostic{at: at, subject: p.pointerName(at.Result, indexed)}
+	found.message = fmt.Sprintf("index %s is outside %s, which has %d %s", formatNumber(index), cmp.Or(found.subject, kind), length, parts)
+	found.advice = fmt.Sprintf("keep the index from 0 to %d", length-1)
+	return found
 }

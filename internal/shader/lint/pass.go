@@ -43,6 +43,7 @@ type diagnostic struct {
 	message string
 	cause   *spv.Instruction // may be nil
 	because string           // what the cause does
+	witness string           // a case in which it happens, unless the message is one
 	advice  string
 	unsure  bool // makes it a warning, whatever the rule's severity
 }
@@ -54,10 +55,11 @@ func (p *pass) report(f diagnostic) {
 		h.line = p.places.At(f.at.Position())
 	}
 	h.Site = finding.Site{
-		Place:  p.place(f.at, h.line),
-		Change: fmt.Sprintf("%s at instruction %d", p.rule.Name, f.at.Position()), // the same for every entry point
-		Remedy: needs.Remedy{Action: needs.Rewrite},
-		Advice: f.advice,
+		Place:   p.place(f.at, h.line),
+		Change:  fmt.Sprintf("%s at instruction %d", p.rule.Name, f.at.Position()), // the same for every entry point
+		Remedy:  needs.Remedy{Action: needs.Rewrite},
+		Advice:  f.advice,
+		Witness: f.witness,
 	}
 	if f.unsure {
 		h.Severity = finding.Warning

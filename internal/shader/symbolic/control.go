@@ -103,7 +103,7 @@ func (m *machine) forgetGlobals() {
 
 // runRegion runs the function, or a loop's body once. Each block runs after all that lead to it.
 func (m *machine) runRegion(l *flow.Loop) {
-	blocks := m.frame.regions[regionOf(l)]
+	blocks := m.frame.regions[l.Region()]
 	m.spend(len(blocks) / copiesPerStep)
 	for _, b := range blocks {
 		switch {

@@ -50,6 +50,12 @@ func (m *machine) execute(in *spv.Instruction) {
 		m.set(in, value{form: symbol, bits: mix(5, m.get(spv.As[spv.InstArrayLength](in).Structure).bits)})
 	case spv.OpImageWrite:
 		m.writeImage(in)
+	case spv.OpCooperativeMatrixLoadTensorNV:
+		// Its Object only fills what a view clips, and compilers pass the fresh target for it.
+		load := spv.As[spv.InstCooperativeMatrixLoadTensorNV](in)
+		m.report(m.use(m.get(load.TensorLayout)))
+		m.report(m.use(m.get(load.Pointer)))
+		m.set(in, m.input())
 	default:
 		if reflect.IsAccessChain(in.Opcode) {
 			m.set(in, m.accessChain(in))

@@ -8,9 +8,7 @@ import (
 
 // plan is what the run works out about a function once.
 type plan struct {
-	// regions has the blocks of the function, then of each loop, in the order to run them.
-	// A loop within one appears as its header.
-	regions [][]*flow.Block
+	regions [][]*flow.Block // as [flow.Function.Regions] gives them
 	// slots counts the result, the variables, the phis and the values that outlive a loop.
 	slots     int
 	variables []*spv.Instruction
@@ -24,52 +22,14 @@ const resultSlot = 0
 
 func (m *machine) planOf(f *flow.Function) *plan {
 	if m.plans[f.Index] == nil {
-		p := &plan{slots: resultSlot + 1, runnable: len(f.Blocks) > 0 && isReducible(f)}
+		p := &plan{slots: resultSlot + 1, runnable: len(f.Blocks) > 0 && f.IsReducible()}
 		m.plans[f.Index] = p
 		if p.runnable {
-			p.regions = regions(f)
+			p.regions = f.Regions()
 			m.assignSlots(f, p)
 		}
 	}
 	return m.plans[f.Index]
-}
-
-func isReducible(f *flow.Function) bool {
-	if len(f.Loops) == 0 {
-		return true
-	}
-	passed := make([]bool, len(f.Blocks))
-	for _, b := range f.Order {
-		passed[b.Index] = true
-		for _, next := range b.Successors {
-			entersAside := !next.Loop.Contains(b) && (!next.IsHeader() || !next.Loop.Parent.Contains(b))
-			if entersAside || passed[next.Index] && !b.IsBackEdge(next) {
-				return false
-			}
-		}
-	}
-	return true
-}
-
-func regionOf(l *flow.Loop) int {
-	if l == nil {
-		return 0
-	}
-	return 1 + l.Index
-}
-
-func regions(f *flow.Function) [][]*flow.Block {
-	if len(f.Loops) == 0 {
-		return [][]*flow.Block{f.Order}
-	}
-	all := make([][]*flow.Block, 1+len(f.Loops))
-	for _, b := range f.Order {
-		all[regionOf(b.Loop)] = append(all[regionOf(b.Loop)], b)
-		if b.IsHeader() {
-			all[regionOf(b.Loop.Parent)] = append(all[regionOf(b.Loop.Parent)], b)
-		}
-	}
-	return all
 }
 
 func (m *machine) assignSlots(f *flow.Function, p *plan) {

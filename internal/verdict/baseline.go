@@ -64,7 +64,7 @@ func Accept(f Finding, relative func(*provenance.File) string) Accepted {
 
 // canBeAccepted keeps a baseline from passing a file that was never read, or hiding a stale policy.
 func canBeAccepted(f Finding) bool {
-	return f.Rule != RuleUnreadable && f.Rule != RuleUnusedWaiver && f.Rule != RuleUnusedOverride
+	return f.Rule != RuleUnreadable && f.Rule != RuleUnusedWaiver && f.Rule != RuleUnusedOverride && f.Rule != RuleUnusedBudget
 }
 
 const baselineVersion = 1

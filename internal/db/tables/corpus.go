@@ -89,4 +89,6 @@ var modules = rel.Define(rel.Relation{
 	rel.Text("reflection_error", "What could not be worked out. An audit does not pass such a module.", func(m wholeModule) string { return m.Incomplete() }),
 	rel.Int("code_instruction_count", "Instructions without the debug ones, or the types and constants that only those use.",
 		func(m wholeModule) int { return canon.CodeSize(m.unit.Module) }),
+	rel.Int("body_instruction_count", "Instructions in functions, without debug instructions and the declarations of local variables.",
+		func(m wholeModule) int { return canon.BodySize(m.Module) }),
 )

@@ -3,6 +3,7 @@ package canon
 import (
 	"slices"
 
+	"github.com/spvdb/spvdb/internal/shader/reflect"
 	spv "github.com/spvdb/spvdb/spvparse"
 )
 
@@ -79,4 +80,17 @@ func importedSets(m *spv.Module) (hasDebugSet, hasOtherNonSemantic bool) {
 		}
 	}
 	return hasDebugSet, hasOtherNonSemantic
+}
+
+// BodySize counts the instructions in functions that are neither debug ones nor declarations of variables.
+func BodySize(m *reflect.Module) (n int) {
+	for _, f := range m.Functions {
+		for i := range f.Body {
+			in := &f.Body[i]
+			if in.Opcode != spv.OpVariable && in.Opcode != spv.OpUntypedVariableKHR && !m.IsDebug(in) {
+				n++
+			}
+		}
+	}
+	return n
 }

@@ -2,6 +2,7 @@ package auditreport
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -59,6 +60,6 @@ func writeGitHub(w io.Writer, r *verdict.Result, o Options) error {
 	}
 	text := newPrinter(safetext.NewLog(out))
 	text.fixed(r, o.All)
-	text.Line(Verdict(r))
+	text.Line(cmp.Or(o.Verdict, Verdict(r)))
 	return out.Flush()
 }

@@ -20,6 +20,8 @@ type Options struct {
 	All     bool         // leave nothing out of text
 	Version string       // of spvdb
 	Warn    func(string) // told when a format had no room for some findings
+	// Verdict, if set, ends the annotations in place of an audit's own last line.
+	Verdict string
 	// Linked is the one pipeline that was checked, whose layout goes into text, Markdown and JSON.
 	Linked *link.Pipeline
 }

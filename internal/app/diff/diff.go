@@ -5,10 +5,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"maps"
 	"slices"
 
 	"github.com/spvdb/spvdb/internal/app/corpus"
+	"github.com/spvdb/spvdb/internal/app/metric"
 	"github.com/spvdb/spvdb/internal/input/provenance"
 )
 
@@ -29,6 +29,17 @@ type Diff struct {
 	Hazards      []Hazard      `json:"new_hazards"`
 	// Unanalysed has the modules whose costs and hazards are not known.
 	Unanalysed []Unreadable `json:"unanalysed"`
+	// Summary has each metric. It is empty if no cost moved, and unless [Options.Summary] asks for it.
+	Summary []MetricSummary `json:"summary"`
+	Gate    *Gate           `json:"gate,omitempty"`
+	// Doubt says why some file that counts as added may have a twin. A gate refuses such a diff.
+	Doubt string `json:"-"`
+
+	files   [2]int
+	modules int                        // distinct, in the new build
+	places  map[string]provenance.File // of the files that differ, by the paths in the lists
+	metrics metric.Set                 // those that both builds can have
+	entries []entryPair                // of the files that changed, or whose measurements did
 }
 
 // Unreadable is a file that could not be compared.
@@ -54,7 +65,7 @@ type Change struct {
 	New  string `json:"new,omitempty"`
 }
 
-// Instructions counts code, without debug instructions, over the files that both builds have.
+// Instructions counts those in functions, without debug instructions and declarations, over the files that both builds have.
 type Instructions struct {
 	Old    int64    `json:"old"`
 	New    int64    `json:"new"`
@@ -69,158 +80,126 @@ type Growth struct {
 	New  int64  `json:"new"`
 }
 
-type file struct {
-	provenance.File
-	module, instructions int64
-	sha256, codeHash     string
-	failure              string
-}
+func (g Growth) distance() int64 { return max(g.New-g.Old, g.Old-g.New) }
 
-func readFiles(db corpus.Corpus) (files []*file, err error) {
-	if err := db.RequireComplete(); err != nil {
-		return nil, err
-	}
-	// Twenty bytes of each hash tell modules apart, in less room.
-	var next file
-	listing := corpus.Listing{
-		With: "modules",
-		Columns: `coalesce(code_instruction_count, 0), coalesce(unhex(substr(sha256, 1, 40)), ''),
-			coalesce(unhex(substr(code_hash, 1, 40)), ''), coalesce(error, reflection_error, '')`,
-		Into: []any{&next.instructions, &next.sha256, &next.codeHash, &next.failure},
-	}
-	err = db.EachFile(listing, func(f provenance.File, moduleID int64) error {
-		next.File, next.module = f, moduleID
-		files = append(files, new(next))
-		return nil
-	})
-	return files, err
-}
-
-// builds holds the files of the old build and of the new, by path.
-type builds [2]map[string]*file
-
-var sideNames = [2]string{"old", "new"}
-
-// byPath keys both builds' files by path. Where a build has a path twice, root and label tell those apart.
-func byPath(lists [2][]*file) (keyed builds) {
-	repeated := map[string]bool{}
-	for _, files := range lists {
-		seen := map[string]bool{}
-		for _, f := range files {
-			if seen[f.Path] {
-				repeated[f.Path] = true
-			}
-			seen[f.Path] = true
-		}
-	}
-	for i, files := range lists {
-		keyed[i] = map[string]*file{}
-		for _, f := range files {
-			if repeated[f.Path] {
-				keyed[i][f.String()] = f
-			} else {
-				keyed[i][f.Path] = f
-			}
-		}
-	}
-	return keyed
+// Options says how to compare. The zero Options matches files by path, and decodes only those that differ.
+type Options struct {
+	// AnyName is for two named files. If each holds one module, those are matched whatever their names.
+	AnyName bool
+	// Summary sums up each metric. If any cost moved, its totals decode the files that did not change too, unless those are many.
+	Summary bool
+	Totals  bool       // however many they are
+	Metrics metric.Set // nil for all
 }
 
 // Compare matches files by path, and follows those that were renamed.
-func Compare(ctx context.Context, before, after corpus.Corpus) (*Diff, error) {
-	files, err := readBuilds(before, after)
-	if err != nil {
-		return nil, err
-	}
-	return compare(ctx, before, after, files)
-}
-
-// CompareFiles is [Compare] for two named files. If each holds one module, those are matched whatever their names.
-func CompareFiles(ctx context.Context, before, after corpus.Corpus) (*Diff, error) {
-	files, err := readBuilds(before, after)
-	if err != nil {
-		return nil, err
-	}
-	files.pairOnlyFiles()
-	return compare(ctx, before, after, files)
-}
-
-// inBoth reads the two builds at once. If both fail, the error is the old one's.
-func inBoth(before, after corpus.Corpus, read func(side int, db corpus.Corpus) error) error {
-	newErr := make(chan error)
-	go func() { newErr <- read(1, after) }()
-	oldErr := read(0, before)
-	return cmp.Or(oldErr, <-newErr)
-}
-
-func readBuilds(before, after corpus.Corpus) (keyed builds, err error) {
-	var lists [2][]*file
-	err = inBoth(before, after, func(side int, db corpus.Corpus) (err error) {
-		lists[side], err = readFiles(db)
+func Compare(ctx context.Context, before, after corpus.Corpus, options Options) (*Diff, error) {
+	b := &builds{{Corpus: before}, {Corpus: after}}
+	err := inBoth(func(side int) (err error) {
+		b[side], err = readBuild(b[side].Corpus)
 		return err
 	})
 	if err != nil {
-		return keyed, err
+		return nil, err
 	}
-	if len(lists[0])+len(lists[1]) == 0 {
-		return keyed, errors.New("nothing to compare: neither build has a SPIR-V module")
+	if len(b[oldSide].files)+len(b[newSide].files) == 0 {
+		return nil, errors.New("nothing to compare: neither build has a SPIR-V module")
 	}
-	return byPath(lists), nil
+	d := newDiff(b, options)
+	pairs, pairing := b.pairFiles(options.AnyName)
+	d.Renamed, d.Doubt = pairing.renames(), pairing.doubt()
+	differing, same := d.classify(b, pairs)
+	if err := d.compareRequirements(b, differing); err != nil {
+		return nil, err
+	}
+	stored, err := d.readMeasurements(b)
+	if err != nil {
+		return nil, err
+	}
+	if err := d.compareModules(ctx, b, differing); err != nil {
+		return nil, err
+	}
+	if same, err = d.compareRemeasured(ctx, b, same, stored); err != nil {
+		return nil, err
+	}
+	d.listCostChanges()
+	if options.Summary {
+		err = d.summarize(ctx, &b[newSide], same, options.Totals)
+	}
+	return d, err
 }
 
-func compare(ctx context.Context, before, after corpus.Corpus, keyed builds) (*Diff, error) {
+func newDiff(b *builds, options Options) *Diff {
 	d := &Diff{
-		Added: []string{}, Removed: []string{}, Renamed: []Rename{}, Changed: []string{}, DebugOnly: []string{},
+		Added: []string{}, Removed: []string{}, Changed: []string{}, DebugOnly: []string{},
 		Unreadable: []Unreadable{}, Unanalysed: []Unreadable{}, Layout: []Change{}, Costs: []CostChange{}, Hazards: []Hazard{},
 		Instructions: Instructions{Helped: []Growth{}, Hurt: []Growth{}},
+		Summary:      []MetricSummary{},
+
+		files:   [2]int{len(b[oldSide].files), len(b[newSide].files)},
+		modules: len(b[newSide].moduleIDs()),
+		places:  map[string]provenance.File{},
+		metrics: options.Metrics,
 	}
-	oldPaths := keyed.followRenames()
-	for _, path := range slices.Sorted(maps.Keys(oldPaths)) {
-		d.Renamed = append(d.Renamed, Rename{oldPaths[path], path})
+	if d.metrics == nil {
+		d.metrics = metric.All
 	}
-	paths := slices.AppendSeq(slices.Collect(maps.Keys(keyed[0])), maps.Keys(keyed[1]))
-	slices.Sort(paths)
-	for _, path := range slices.Compact(paths) {
-		d.classify(path, keyed[0][path], keyed[1][path])
-	}
-	moved := func(a, b Growth) int {
-		return cmp.Compare(max(b.New-b.Old, b.Old-b.New), max(a.New-a.Old, a.Old-a.New))
-	}
-	slices.SortStableFunc(d.Instructions.Helped, moved)
-	slices.SortStableFunc(d.Instructions.Hurt, moved)
-	if err := d.compareRequirements(before, after, keyed); err != nil {
-		return nil, err
-	}
-	if err := d.compareCode(ctx, before, after, keyed); err != nil {
-		return nil, err
-	}
-	slices.SortStableFunc(d.Costs, func(a, b CostChange) int { return cmp.Compare(b.growth(), a.growth()) })
-	return d, nil
+	return d
 }
 
-func (d *Diff) classify(path string, before, after *file) {
-	for i, f := range []*file{before, after} {
-		if f != nil && f.failure != "" {
-			d.Unreadable = append(d.Unreadable, Unreadable{sideNames[i], path, f.failure})
+// classify lists each file. It returns those that were added, removed or changed, and those whose code is the same.
+func (d *Diff) classify(b *builds, pairs []pair) (differing, same []pair) {
+	same = pairs[:0]
+	for _, p := range pairs {
+		d.noteUnreadable(b, p)
+		before, after := p.files[oldSide], p.files[newSide]
+		switch {
+		case before == nil:
+			d.Added, differing = append(d.Added, p.name), append(differing, p)
+		case after == nil:
+			d.Removed, differing = append(d.Removed, p.name), append(differing, p)
+		case before.module == 0 || after.module == 0:
+			continue
+		case before.sha256 == after.sha256:
+			d.Unchanged++
+			same = append(same, p)
+		case before.codeHash == after.codeHash:
+			d.DebugOnly, same = append(d.DebugOnly, p.name), append(same, p)
+		default:
+			d.Changed, differing = append(d.Changed, p.name), append(differing, p)
+		}
+		if before != nil && after != nil {
+			d.Instructions.add(Growth{p.name, before.instructions, after.instructions})
+		}
+		if before == nil || after == nil || before.sha256 != after.sha256 {
+			d.locate(b, p)
 		}
 	}
-	switch {
-	case before == nil:
-		d.Added = append(d.Added, path)
-		return
-	case after == nil:
-		d.Removed = append(d.Removed, path)
-		return
-	case before.module == 0 || after.module == 0:
-		return
-	case before.sha256 == after.sha256:
-		d.Unchanged++
-	case before.codeHash == after.codeHash:
-		d.DebugOnly = append(d.DebugOnly, path)
-	default:
-		d.Changed = append(d.Changed, path)
+	furthestFirst := func(a, b Growth) int { return cmp.Compare(b.distance(), a.distance()) }
+	slices.SortStableFunc(d.Instructions.Helped, furthestFirst)
+	slices.SortStableFunc(d.Instructions.Hurt, furthestFirst)
+	return differing, same
+}
+
+func (d *Diff) noteUnreadable(b *builds, p pair) {
+	for side, f := range p.files {
+		if f != nil && f.failure != "" {
+			d.Unreadable = append(d.Unreadable, Unreadable{sideNames[side], p.name, f.failure})
+			d.locate(b, p)
+		}
 	}
-	counts, g := &d.Instructions, Growth{path, before.instructions, after.instructions}
+}
+
+// locate notes where a file is: in the new build, unless it was removed.
+func (d *Diff) locate(b *builds, p pair) {
+	for side, f := range p.files {
+		if f != nil {
+			d.places[p.name] = b[side].onDisk(f)
+		}
+	}
+}
+
+func (counts *Instructions) add(g Growth) {
 	counts.Old, counts.New = counts.Old+g.Old, counts.New+g.New
 	if g.New < g.Old {
 		counts.Helped = append(counts.Helped, g)

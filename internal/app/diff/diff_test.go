@@ -15,7 +15,7 @@ import (
 )
 
 func compare(t *testing.T, before, after dbtest.DB) *diff.Diff {
-	d, err := diff.Compare(t.Context(), corpus.Corpus{Reader: before.Open()}, corpus.Corpus{Reader: after.Open()})
+	d, err := diff.Compare(t.Context(), corpus.Corpus{Reader: before.Open()}, corpus.Corpus{Reader: after.Open()}, diff.Options{Summary: true})
 	require.NoError(t, err)
 	return d
 }

@@ -1,6 +1,10 @@
 package diff
 
-import "strings"
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
 
 // Rename is a file that moved. The other lists have it under its new path.
 type Rename struct {
@@ -24,68 +28,34 @@ func pathEnd(path string, names int) string {
 	return strings.Join(parts[max(len(parts)-names, 0):], "/")
 }
 
-// followRenames moves each renamed file of the old build to its new path, and returns the old paths by the new.
-func (b builds) followRenames() map[string]string {
-	oldPaths := map[string]string{}
+// followRenames pairs the files that have a new path.
+func (p *pairing) followRenames() {
+	old, current := &p.builds[oldSide], &p.builds[newSide]
 	for _, keyOf := range likenesses {
-		gone := b.loneFiles(0, keyOf)
-		if gone == nil {
-			break
-		}
-		arrived := b.loneFiles(1, keyOf)
-		if arrived == nil {
-			break
-		}
-		for key, from := range gone {
-			to, found := arrived[key]
-			if found && alikeInSize(b[0][from], b[1][to]) {
-				b.move(from, to)
-				oldPaths[to] = from
-			}
-		}
-	}
-	return oldPaths
-}
-
-// pairOnlyFiles takes two builds of one file each as the same file.
-func (b builds) pairOnlyFiles() {
-	for from := range b[0] {
-		for to := range b[1] {
-			if len(b[0]) == 1 && len(b[1]) == 1 {
-				b.move(from, to)
-			}
+		if len(old.unpaired()) == 0 || len(current.unpaired()) == 0 {
 			return
 		}
+		gone := uniqueBy(old.files, keyOf)
+		for key, after := range uniqueBy(current.files, keyOf) {
+			if before := gone[key]; isLone(before) && isLone(after) && alikeInSize(before, after) {
+				join(before, after)
+				p.moved = append(p.moved, after)
+			}
+		}
 	}
 }
 
-func (b builds) move(from, to string) {
-	moved := b[0][from]
-	delete(b[0], from)
-	b[0][to] = moved
-}
-
-// loneFiles returns, by key, the paths that only one build has and whose key is theirs alone in it.
-// It returns nil if the other build has every path, whatever the key.
-func (b builds) loneFiles(side int, keyOf func(*file) string) map[string]string {
-	lone := map[string]string{}
-	for path, f := range b[side] {
-		if b[1-side][path] == nil && f.module != 0 {
-			lone[keyOf(f)] = path
-		}
-	}
-	if len(lone) == 0 {
-		return nil
-	}
-	for path, f := range b[side] {
-		key := keyOf(f)
-		if lone[key] != path {
-			delete(lone, key)
-		}
-	}
-	return lone
-}
+func isLone(f *file) bool { return f != nil && f.twin == nil && f.module != 0 }
 
 func alikeInSize(a, b *file) bool {
-	return a.instructions <= 2*b.instructions && b.instructions <= 2*a.instructions
+	return a.size <= 2*b.size && b.size <= 2*a.size
+}
+
+func (p *pairing) renames() []Rename {
+	renames := []Rename{}
+	for _, f := range p.moved {
+		renames = append(renames, Rename{p.nameOf(f.twin), p.nameOf(f)})
+	}
+	slices.SortFunc(renames, func(a, b Rename) int { return cmp.Compare(a.New, b.New) })
+	return renames
 }

@@ -3,9 +3,9 @@ package diff
 import (
 	"cmp"
 	"database/sql"
+	"encoding/json"
 	"slices"
 
-	"github.com/spvdb/spvdb/internal/app/corpus"
 	"github.com/spvdb/spvdb/internal/shader/needs"
 	"github.com/spvdb/spvdb/internal/shader/reflect"
 	"github.com/spvdb/spvdb/internal/vulkan"
@@ -90,37 +90,44 @@ func (d *demands) beyond(other *demands) (extra []demand) {
 
 const limitKind = "limit"
 
-// readDemands returns the demands of the wanted modules, and of the whole build.
-func readDemands(db corpus.Corpus, wanted map[int64]*demands) (*demands, error) {
-	build := &demands{}
+// readDemands returns the demands of some modules and, if wanted, of the whole build.
+func (b *build) readDemands(moduleIDs []int64, wantsWhole bool) (byModule map[int64]*demands, whole *demands, err error) {
+	byModule, whole = map[int64]*demands{}, &demands{}
+	for _, id := range moduleIDs {
+		byModule[id] = &demands{}
+	}
+	if wantsWhole {
+		moduleIDs = b.moduleIDs()
+	}
+	list, err := json.Marshal(moduleIDs)
+	if err != nil {
+		return nil, nil, err
+	}
 	var id int64
 	var stored sql.RawBytes
 	var decoder needs.Decoder
-	return build, db.Each(`SELECT module_id, needs FROM _needs`, func(rows *sql.Rows) error {
+	const query = `SELECT module_id, needs FROM _needs WHERE module_id IN (SELECT value FROM json_each(?))`
+	return byModule, whole, b.Each(query, func(rows *sql.Rows) error {
 		if err := rows.Scan(&id, &stored); err != nil {
 			return err
 		}
 		list, err := decoder.Decode(stored)
-		build.add(list)
-		if wanted[id] != nil {
-			wanted[id].add(list)
+		whole.add(list)
+		if byModule[id] != nil {
+			byModule[id].add(list)
 		}
 		return err
-	})
+	}, string(list))
 }
 
 // compareRequirements holds a changed file against itself, and an added or removed one against
 // the whole of the other build.
-func (d *Diff) compareRequirements(before, after corpus.Corpus, keyed builds) error {
-	alone := [2][]string{d.Removed, d.Added}
+func (d *Diff) compareRequirements(b *builds, differing []pair) error {
 	var modules [2]map[int64]*demands
 	var wholes [2]*demands
-	err := inBoth(before, after, func(i int, db corpus.Corpus) (err error) {
-		modules[i] = map[int64]*demands{}
-		for _, path := range slices.Concat(d.Changed, alone[i]) {
-			modules[i][keyed[i][path].module] = &demands{}
-		}
-		wholes[i], err = readDemands(db, modules[i])
+	err := inBoth(func(side int) (err error) {
+		held := slices.DeleteFunc(slices.Clone(differing), func(p pair) bool { return p.files[side] == nil })
+		modules[side], wholes[side], err = b[side].readDemands(modulesOf(held, side), len(held) < len(differing))
 		return err
 	})
 	if err != nil {
@@ -128,24 +135,33 @@ func (d *Diff) compareRequirements(before, after corpus.Corpus, keyed builds) er
 	}
 	only := func(side int) []Requirement {
 		paths, other := map[demand][]string{}, 1-side
-		for _, path := range slices.Sorted(slices.Values(slices.Concat(d.Changed, alone[side]))) {
+		for _, p := range differing {
+			f := p.files[side]
+			if f == nil {
+				continue
+			}
 			against := wholes[other]
-			if twin := keyed[other][path]; twin != nil {
-				against = modules[other][twin.module]
+			if f.twin != nil {
+				against = modules[other][f.twin.module]
 			}
-			for _, one := range modules[side][keyed[side][path].module].beyond(against) {
-				paths[one] = append(paths[one], path)
+			for _, one := range modules[side][f.module].beyond(against) {
+				paths[one] = append(paths[one], p.name)
 			}
 		}
-		list := []Requirement{}
-		for one := range paths {
-			list = append(list, Requirement{one.kind, one.name, paths[one]})
-		}
-		slices.SortFunc(list, func(a, b Requirement) int {
-			return cmp.Or(cmp.Compare(len(b.Paths), len(a.Paths)), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name))
-		})
-		return list
+		return requirementsOf(paths)
 	}
-	d.Lost, d.Gained = only(0), only(1)
+	d.Lost, d.Gained = only(oldSide), only(newSide)
 	return nil
+}
+
+// requirementsOf puts the commonest first.
+func requirementsOf(paths map[demand][]string) []Requirement {
+	list := []Requirement{}
+	for one := range paths {
+		list = append(list, Requirement{one.kind, one.name, paths[one]})
+	}
+	slices.SortFunc(list, func(a, b Requirement) int {
+		return cmp.Or(cmp.Compare(len(b.Paths), len(a.Paths)), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name))
+	})
+	return list
 }

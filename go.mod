@@ -4,6 +4,7 @@ go 1.26.8
 
 require (
 	github.com/agnivade/levenshtein v1.2.2
+	github.com/aymanbagabas/go-udiff v0.4.2
 	github.com/bmatcuk/doublestar/v4 v4.10.7
 	github.com/bodgit/sevenzip v1.6.5
 	github.com/chromedp/chromedp v0.24.0
@@ -30,7 +31,9 @@ require (
 	modernc.org/sqlite v1.63.0
 )
 
-require github.com/klauspost/cpuid/v2 v2.0.12 // indirect
+require (
+	github.com/klauspost/cpuid/v2 v2.0.12 // indirect
+)
 
 require (
 	github.com/bodgit/plumbing v1.3.0 // indirect

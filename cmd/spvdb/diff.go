@@ -35,13 +35,13 @@ func newDiff(a *app) *cobra.Command {
 		Use:   "diff OLD NEW",
 		Short: "Compare two builds, each a database, @LABEL, a directory or one file",
 		Long: `Matches files by path, follows renamed ones, and shows what was added, removed and changed, the requirements
-gained and lost, changes to bindings, layouts and interfaces, new hazards, and how each cost moved.
+gained and lost, changes to bindings, layouts, interfaces and precision, new hazards, and how each cost moved.
 @LABEL, @latest and @previous are builds of the database. --label picks a build of each database that is named.
 Differences exit 0 unless --fail-on names them. An unreadable file exits 1.
 --fail-on exits 2 if it can pair no files, or if the new build is a stale database.`,
 		Example: `  spvdb diff @previous @latest
   spvdb diff release-1.db release-2.db
-  spvdb diff blur-before.spv blur.spv
+  spvdb diff blur-before.spv blur.spv --code
   spvdb diff @latest out/ --format markdown --fail-on new-hazard,each:executed_instructions=10%`,
 		Args: cobra.ExactArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error { return o.run(cmd.Context(), a, args) },
@@ -50,6 +50,7 @@ Differences exit 0 unless --fail-on names them. An unreadable file exits 1.
 	o.corpus.addStoredFlags(cmd)
 	formatFlag(cmd, &o.format, "text", "markdown", "json", "sarif", auditreport.GitHub)
 	cmd.Flags().BoolVarP(&o.verbose, "verbose", "v", false, "list every difference")
+	cmd.Flags().BoolVar(&o.compare.Code, "code", false, "show the instructions that changed, under their source lines")
 	cmd.Flags().BoolVar(&o.compare.Totals, "totals", false, "total the costs however many unchanged files that has to decode")
 	cmd.Flags().Var(&parsed{"conditions", "", o.addConditions}, "fail-on", "exit 1 on "+diff.Conditions+"; repeatable")
 	return cmd
@@ -114,6 +115,9 @@ func isDatabase(path string) bool {
 }
 
 func (o *diffOptions) run(ctx context.Context, a *app, paths []string) (err error) {
+	if o.compare.Code && o.writesFindings() {
+		return errors.New("--code is for text, markdown and json")
+	}
 	var builds [2]corpus.Corpus
 	var isFile [2]bool
 	for i, path := range paths {

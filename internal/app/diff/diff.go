@@ -27,6 +27,9 @@ type Diff struct {
 	Renamed      []Rename      `json:"renamed"`
 	Costs        []CostChange  `json:"cost_changes"`
 	Hazards      []Hazard      `json:"new_hazards"`
+
+	Precision []PrecisionChange `json:"precision_changes"`
+	Code      []CodeChange      `json:"code,omitzero"` // with [Options.Code]
 	// Unanalysed has the modules whose costs and hazards are not known.
 	Unanalysed []Unreadable `json:"unanalysed"`
 	// Summary has each metric. It is empty if no cost moved, and unless [Options.Summary] asks for it.
@@ -89,6 +92,7 @@ type Options struct {
 	// Summary sums up each metric. If any cost moved, its totals decode the files that did not change too, unless those are many.
 	Summary bool
 	Totals  bool       // however many they are
+	Code    bool       // list the instructions that changed
 	Metrics metric.Set // nil for all
 }
 
@@ -134,12 +138,15 @@ func newDiff(b *builds, options Options) *Diff {
 		Added: []string{}, Removed: []string{}, Changed: []string{}, DebugOnly: []string{},
 		Unreadable: []Unreadable{}, Unanalysed: []Unreadable{}, Layout: []Change{}, Costs: []CostChange{}, Hazards: []Hazard{},
 		Instructions: Instructions{Helped: []Growth{}, Hurt: []Growth{}},
-		Summary:      []MetricSummary{},
+		Summary:      []MetricSummary{}, Precision: []PrecisionChange{},
 
 		files:   [2]int{len(b[oldSide].files), len(b[newSide].files)},
 		modules: len(b[newSide].moduleIDs()),
 		places:  map[string]provenance.File{},
 		metrics: options.Metrics,
+	}
+	if options.Code {
+		d.Code = []CodeChange{}
 	}
 	if d.metrics == nil {
 		d.metrics = metric.All

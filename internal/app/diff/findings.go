@@ -28,6 +28,10 @@ var rules = []finding.Rule{
 		Help: "Change the application, and the other stages, to match.",
 	},
 	{
+		Name: precisionChange, Summary: "Variables or instructions of a shader have another precision",
+		Help: "Lower precision can change the picture on phones, and higher the speed. See where with spvdb diff --code.",
+	},
+	{
 		Name: costGrowth, Summary: "An entry point costs more than it did",
 		Help: "See what changed with spvdb diff --code.",
 	},
@@ -63,6 +67,10 @@ func (d *Diff) Findings() *verdict.Result {
 	for _, h := range d.Hazards {
 		problem := verdict.Problem{Rule: h.Rule, Severity: f.severity(newHazard), Subject: h.found.Subject, Does: h.Message}
 		f.add(h.Path, problem, h.found.Site)
+	}
+	for _, c := range d.Precision {
+		problem := verdict.Problem{Rule: precisionChange, Severity: f.severity(precisionChange), Does: c.describe()}
+		f.add(c.Path, problem, finding.Site{Identity: c.Old + " " + c.New})
 	}
 	f.growth()
 	slices.SortStableFunc(f.result.Findings, func(a, b verdict.Finding) int { return a.Compare(b.File) })

@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -16,16 +17,17 @@ import (
 
 // The kinds of condition.
 const (
-	newRequirement = "new-requirement"
-	higherLimit    = "higher-limit"
-	layoutChange   = "layout-change"
-	newHazard      = "new-hazard"
-	totalGrowth    = "growth"
-	entryGrowth    = "each"
+	newRequirement  = "new-requirement"
+	higherLimit     = "higher-limit"
+	layoutChange    = "layout-change"
+	newHazard       = "new-hazard"
+	precisionChange = "precision-change"
+	totalGrowth     = "growth"
+	entryGrowth     = "each"
 )
 
 // Conditions lists the forms that [ParseCondition] takes.
-const Conditions = "new-requirement, higher-limit, layout-change, new-hazard, growth=N%, each:METRIC=N% or each:METRIC=N"
+const Conditions = "new-requirement, higher-limit, layout-change, new-hazard, precision-change, growth=N%, each:METRIC=N% or each:METRIC=N"
 
 // Condition is one thing that must not change for the worse.
 type Condition struct {
@@ -67,7 +69,7 @@ func ParseCondition(text string) (c Condition, err error) {
 	subject, amount, hasAmount := strings.Cut(c.text, "=")
 	name, isEach := strings.CutPrefix(subject, entryGrowth+":")
 	switch {
-	case slices.Contains([]string{newRequirement, higherLimit, layoutChange, newHazard}, c.text):
+	case slices.Contains([]string{newRequirement, higherLimit, layoutChange, newHazard, precisionChange}, c.text):
 		c.kind = c.text
 	case subject == totalGrowth && hasAmount:
 		c.kind = totalGrowth
@@ -173,6 +175,9 @@ func (d *Diff) failuresOf(c Condition) (failures []Failure, err error) {
 	case newHazard:
 		count(len(d.Hazards), "new hazard")
 		count(len(d.Unanalysed), "unanalysed module")
+	case precisionChange:
+		count(len(d.Precision), "precision change")
+		count(len(d.Unanalysed), "unanalysed module")
 	case totalGrowth:
 		if before, after := d.Instructions.Old, d.Instructions.New; c.allowed.isExceeded(before, after) {
 			message := fmt.Sprintf("instructions grew from %s, more than %s allows", fromTo(maybe.Of(before), maybe.Of(after)), c.text)
@@ -248,5 +253,5 @@ func (e *entryPair) whyUnknown(m metric.Metric, index int) string {
 	if e.values[newSide][index].Known {
 		side = oldSide
 	}
-	return fmt.Sprintf("in the %s build, %s", sideNames[side], e.modules[side].WhyUnknown(m))
+	return fmt.Sprintf("in the %s build, %s", sideNames[side], cmp.Or(e.values[side][index].Failure, e.modules[side].WhyUnknown(m)))
 }

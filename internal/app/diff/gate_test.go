@@ -85,6 +85,7 @@ func TestAGateOnAMeasuredMetric(t *testing.T) {
 	for _, c := range []struct{ figure, basis, where, failure, refusal string }{
 		{"7", "'x'", "true", "", ""},
 		{"7 + (" + isLarge + ")", "'x'", "true", "a.spv: main: samples 7 to 8", ""},
+		{"iif(" + isLarge + ", NULL, 7)", "iif(" + isLarge + ", 'crashed', 'x')", "true", "in the new build, crashed", ""},
 		{"7", "'x'", "false", "", "a build has not been measured"},
 		{"7", "'x'", "NOT " + isLarge, "", "a.spv: main: it has not been measured in the new build"},
 		{"7", "iif(" + isLarge + ", 'y', 'x')", "true", "", "it was measured on x, and now on y"},

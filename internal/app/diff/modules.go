@@ -30,13 +30,15 @@ type Hazard struct {
 // comparison is one changed or added file, and what reading its modules found.
 type comparison struct {
 	pair
-	metrics metric.Set
-	data    [2][]byte // the first is nil for an added file
+	metrics   metric.Set
+	wantsCode bool
+	data      [2][]byte // the first is nil for an added file
 
 	figures    [2]metric.Module
 	starts     map[entryKey]finding.Place // of the new entry points
 	layout     []Change
 	hazards    []Hazard
+	code       codeChanges
 	unanalysed []Unreadable
 	err        error
 }
@@ -50,7 +52,7 @@ func (d *Diff) compareModules(ctx context.Context, b *builds, differing []pair) 
 			if p.files[newSide] == nil || p.files[newSide].module == 0 {
 				continue
 			}
-			c := &comparison{pair: p, metrics: d.metrics}
+			c := &comparison{pair: p, metrics: d.metrics, wantsCode: d.Code != nil}
 			for side, f := range p.files {
 				if f == nil {
 					continue
@@ -70,6 +72,12 @@ func (d *Diff) compareModules(ctx context.Context, b *builds, differing []pair) 
 		d.Layout = append(d.Layout, c.layout...)
 		d.Hazards = append(d.Hazards, c.hazards...)
 		d.Unanalysed = append(d.Unanalysed, c.unanalysed...)
+		for _, change := range c.code.precision {
+			d.Precision = append(d.Precision, PrecisionChange{c.name, change})
+		}
+		if c.code.hunks != nil {
+			d.Code = append(d.Code, CodeChange{c.name, c.code.hunks})
+		}
 		if c.files[oldSide] != nil {
 			changed = append(changed, c)
 		}
@@ -122,6 +130,10 @@ func (c *comparison) compare() {
 	if before.reflection != nil {
 		c.layout = layoutChanges(before.reflection, after.reflection, c.name)
 		c.starts = after.entryStarts()
+		var err error
+		if c.code, err = compareCode([2]*analysis.Unit{before.unit, after.unit}, c.wantsCode); err != nil {
+			c.unanalysed = append(c.unanalysed, Unreadable{sideNames[newSide], c.name, err.Error()})
+		}
 	}
 	for _, h := range newHazards(before.hazards, after.hazards) {
 		c.hazards = append(c.hazards, Hazard{

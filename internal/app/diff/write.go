@@ -46,6 +46,7 @@ func (d *Diff) WriteText(w io.Writer, all bool) error {
 		}
 		out.More("  ", s.count-s.shown(all), "")
 	}
+	d.writeCodeText(out)
 	return buffer.Flush()
 }
 
@@ -58,6 +59,7 @@ func (d *Diff) WriteMarkdown(w io.Writer, all bool) error {
 	for _, s := range d.sections(all) {
 		s.writeMarkdown(&page, all)
 	}
+	d.writeCodeMarkdown(&page)
 	return page.Write(w)
 }
 
@@ -125,6 +127,7 @@ func (d *Diff) sections(all bool) (sections []section) {
 		return fmt.Sprintf("%s: %s: %s", c.Path, c.What, c.describe())
 	})
 	add("New hazards", len(d.Hazards), func(i int) string { return d.Hazards[i].String() })
+	add("Precision changes", len(d.Precision), func(i int) string { return d.Precision[i].Path + ": " + d.Precision[i].describe() })
 	extremes("Most hurt", func(s MetricSummary) *EntryGrowth { return s.MostHurt })
 	extremes("Most helped", func(s MetricSummary) *EntryGrowth { return s.MostHelped })
 	add("Cost changes", len(d.Costs), func(i int) string { return d.Costs[i].String() })

@@ -48,6 +48,13 @@ func (p *Page) List(noun string) *List {
 	return l
 }
 
+// Listing adds a block of code in a language, as [Page.Table] does a table.
+func (p *Page) Listing(language string) *Listing {
+	l := &Listing{lines{page: p, noun: "line"}, language}
+	p.blocks = append(p.blocks, l)
+	return l
+}
+
 // Write writes the page.
 func (p *Page) Write(w io.Writer) error {
 	var text strings.Builder
@@ -80,9 +87,9 @@ func (l *lines) add(line string) {
 // LeaveOut counts items that come after the last one, and that the caller does not add.
 func (l *lines) LeaveOut(count int) { l.leftOut += count }
 
-func (l *lines) under(header string) (text string) {
+func (l *lines) under(header, footer string) (text string) {
 	if len(l.kept) > 0 {
-		text = header + strings.Join(l.kept, "") + "\n"
+		text = header + strings.Join(l.kept, "") + footer + "\n"
 	}
 	if l.leftOut > 0 {
 		text += "And " + render.Count(l.leftOut, "more "+l.noun) + ", left out for length.\n\n"
@@ -109,7 +116,7 @@ func rowOf(cells []string) string { return "| " + strings.Join(cells, " | ") + "
 
 func (t *Table) String() string {
 	rule := slices.Repeat([]string{"---"}, len(t.columns))
-	return t.under(rowOf(t.columns) + rowOf(rule))
+	return t.under(rowOf(t.columns)+rowOf(rule), "")
 }
 
 // List is a bulleted list.
@@ -118,7 +125,26 @@ type List struct{ lines }
 // Item adds an item that is Markdown already.
 func (l *List) Item(item string) { l.add("- " + item + "\n") }
 
-func (l *List) String() string { return l.under("") }
+func (l *List) String() string { return l.under("", "") }
+
+// Listing is a fenced block, in which nothing becomes a link or mentions a person.
+type Listing struct {
+	lines
+	language string
+}
+
+// Line adds a line of any text.
+func (l *Listing) Line(text string) {
+	l.add(render.Shorten(safetext.Line(safetext.Valid(text)), mostRunes) + "\n")
+}
+
+func (l *Listing) String() string {
+	fence := "```"
+	for slices.ContainsFunc(l.kept, func(line string) bool { return strings.Contains(line, fence) }) {
+		fence += "`"
+	}
+	return l.under(fence+l.language+"\n", fence+"\n")
+}
 
 // Text returns Markdown that shows text as it is, cut if it is long.
 func Text(text string) string {

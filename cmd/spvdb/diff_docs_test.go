@@ -1,0 +1,31 @@
+//go:build unix
+
+package main
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/spvdb/spvdb/internal/testkit/spvtest"
+)
+
+func TestTheRecipeForAPullRequest(t *testing.T) {
+	recipe := regexp.MustCompile("(?s)```sh\n(.*?)```").FindSubmatch(spvtest.Read(t, spvtest.Repo("docs/diff.md")))[1]
+	for folder, want := range map[string]int{"shaders-before": exitClean, "shaders": exitFindings} {
+		dir := t.TempDir()
+		status, out := spvdb(dir, "ingest", "--label", "nightly", spvtest.Repo("testdata/shaders-before"))
+		require.Zero(t, status, out)
+		require.NoError(t, os.CopyFS(filepath.Join(dir, "out"), os.DirFS(spvtest.Repo("testdata/"+folder))))
+		job := exec.Command("sh", "-c", string(recipe))
+		job.Dir = dir
+		assert.Equal(t, want, statusOf(job.Run()))
+		verdict := map[int]string{exitClean: "The gate passed", exitFindings: "The gate failed"}[want]
+		assert.Contains(t, string(spvtest.Read(t, filepath.Join(dir, "comment.md"))), verdict)
+	}
+}

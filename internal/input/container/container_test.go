@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/spvdb/spvdb/internal/input/container/unpack"
 	"github.com/spvdb/spvdb/internal/testkit/packtest"
 	"github.com/spvdb/spvdb/internal/testkit/spvtest"
 	"github.com/spvdb/spvdb/spvparse"
@@ -61,7 +62,7 @@ func TestEveryForm(t *testing.T) {
 	inArchive := []string{"!/a.spv vertex", "!/dir/b.bin fragment"}
 	inFossilize := []string{"!/0000000000000000 vertex", "!/0000000000000001 fragment"}
 	second := fmt.Sprintf("!/%#x fragment", 5+len(vertex)+7)
-	deepInside := slices.Concat(make([]byte, headBytes), vertex, make([]byte, headBytes))
+	deepInside := slices.Concat(make([]byte, unpack.HeadBytes), vertex, make([]byte, unpack.HeadBytes))
 	for name, c := range map[string]struct {
 		data []byte
 		want []string
@@ -143,11 +144,11 @@ func TestLimits(t *testing.T) {
 		at, past Limits
 		flag     string
 	}{
-		{vertex, Limits{size, 1, 1}, Limits{size - 1, 1, 1}, "--max-module-size"},
-		{packtest.Gzip(vertex), Limits{size, 1, size}, Limits{size - 1, 1, size}, "--max-module-size"},
-		{packtest.Library(vertex), Limits{size, 1, 1}, Limits{size - 1, 1, 1}, "--max-module-size"},
-		{packtest.Gzip(vertex), Limits{size, 1, size}, Limits{size, 1, size - 1}, "--max-expanded-size"},
-		{nested, Limits{size, 2, 1 << 20}, Limits{size, 1, 1 << 20}, "--max-nesting"},
+		{vertex, Limits{ModuleSize: size, Nesting: 1, Expanded: 1}, Limits{ModuleSize: size - 1, Nesting: 1, Expanded: 1}, "--max-module-size"},
+		{packtest.Gzip(vertex), Limits{ModuleSize: size, Nesting: 1, Expanded: size}, Limits{ModuleSize: size - 1, Nesting: 1, Expanded: size}, "--max-module-size"},
+		{packtest.Library(vertex), Limits{ModuleSize: size, Nesting: 1, Expanded: 1}, Limits{ModuleSize: size - 1, Nesting: 1, Expanded: 1}, "--max-module-size"},
+		{packtest.Gzip(vertex), Limits{ModuleSize: size, Nesting: 1, Expanded: size}, Limits{ModuleSize: size, Nesting: 1, Expanded: size - 1}, "--max-expanded-size"},
+		{nested, Limits{ModuleSize: size, Nesting: 2, Expanded: 1 << 20}, Limits{ModuleSize: size, Nesting: 1, Expanded: 1 << 20}, "--max-nesting"},
 	} {
 		assert.Regexp(t, "vertex$", strings.Join(found(t, "a", c.data, Options{Limits: c.at}), "\n"))
 		assert.Regexp(t, "error: .*"+c.flag, strings.Join(found(t, "a", c.data, Options{Limits: c.past}), "\n"))
@@ -163,7 +164,7 @@ func (c *countedReader) Read(p []byte) (int, error) {
 
 func TestAnAssetCostsOneSmallRead(t *testing.T) {
 	var endless countedReader
-	f := finder{Options: defaults, deliver: func(found Found) error { assert.Equal(t, NoModule, found.Skipped); return nil }}
-	f.examine(&entry{name: "rock.ktx2", rest: &endless, size: -1})
-	assert.Equal(t, headBytes, endless.bytes)
+	f := unpack.NewFinder(defaults, func(found Found) error { assert.Equal(t, NoModule, found.Skipped); return nil })
+	f.Examine(&unpack.Entry{Name: "rock.ktx2", Rest: &endless, Size: -1})
+	assert.Equal(t, unpack.HeadBytes, endless.bytes)
 }

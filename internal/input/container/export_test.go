@@ -2,8 +2,8 @@ package container
 
 // FormatNames lists the readers in the order in which they are tried.
 func FormatNames() (names []string) {
-	for _, f := range formats {
-		names = append(names, f.name())
+	for _, f := range allFormats {
+		names = append(names, f.Name())
 	}
 	return names
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/spvdb/spvdb/internal/input/container/unpack"
 	"github.com/spvdb/spvdb/internal/testkit/packtest"
 	"github.com/spvdb/spvdb/internal/testkit/spvtest"
 	"github.com/spvdb/spvdb/spvparse"
@@ -18,6 +19,20 @@ import (
 
 // copied is the 7z coder that does nothing.
 const copied = "\x01\x00"
+
+// Facts of the formats, stated apart from their readers.
+const (
+	tarBlock, fozEntryBytes, szStartBytes = 512, 56, 32
+	sevenZipMagic, szAES                  = "7z\xbc\xaf\x27\x1c", "\x06\xf1\x07\x01"
+	fozMagic, filamentVersionTag          = "\x81FOSSILIZEDB\x00\x00\x00", "SREV_TAM"
+	createShaderModule                    = 0x1103b
+	oldestBgfx, newestBgfx                = 4, 11
+	oldestQSB, newestQSB                  = 4, 9
+	rccZlib, rccZstd                      = 1, 4
+	packRelative                          = 2
+
+	packFileEncrypted, packFileRemoved, packFileDelta = 1, 2, 4
+)
 
 // holds matches what is found in a file, a line for each, against a pattern for each.
 func holds(t *testing.T, name string, data []byte, want ...string) {
@@ -313,7 +328,9 @@ func TestSourceLiterals(t *testing.T) {
 
 func TestEveryFormatKeepsToTheLimits(t *testing.T) {
 	for name, data := range packtest.Samples() {
-		within := func(limits Limits) string { return strings.Join(found(t, name, data, Options{Limits: limits}), "\n") }
+		within := func(limits Limits) string {
+			return strings.Join(found(t, name, data, Options{Limits: limits}), "\n")
+		}
 		assert.NotContains(t, within(DefaultLimits), "error", name)
 		assert.Contains(t, within(Limits{ModuleSize: 44, Nesting: 8, Expanded: 1 << 20}), "--max-module-size", name)
 		assert.Contains(t, within(Limits{ModuleSize: 1 << 20, Nesting: 0, Expanded: 1 << 20}), "--max-nesting", name)
@@ -326,21 +343,21 @@ func TestEveryFormatKeepsToTheLimits(t *testing.T) {
 // A cut may fall where nothing that matters follows, but it never loses a module unseen.
 func TestNoCutPassesInSilence(t *testing.T) {
 	read := func(name string, data []byte) (modules, errors int) {
-		f := finder{Options: defaults, deliver: func(found Found) error {
+		f := unpack.NewFinder(defaults, func(found Found) error {
 			if _, err := spvparse.Parse(found.Data); err == nil {
 				modules++
 			} else if found.Skipped == "" {
 				errors++
 			}
 			return nil
-		}}
-		e := &entry{name: name}
-		e.setContent(inMemory(data))
-		f.examine(e)
+		})
+		e := &unpack.Entry{Name: name}
+		e.SetContent(unpack.InMemory(data))
+		f.Examine(e)
 		return modules, errors
 	}
 	for name, data := range packtest.Samples() {
-		if hasExtension(name, ".exe", ".so", ".h") { // nothing promises that they hold anything
+		if unpack.HasExtension(name, ".exe", ".so", ".h") { // nothing promises that they hold anything
 			continue
 		}
 		all, _ := read(name, data)

@@ -10,21 +10,22 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/spvdb/spvdb/internal/input/container/unpack"
 	"github.com/spvdb/spvdb/internal/testkit/packtest"
 	"github.com/spvdb/spvdb/internal/testkit/spvtest"
 )
 
 func TestADamagedRecordLosesOnlyItself(t *testing.T) {
 	payload := []byte(`{"version": 6, "computePipelines": {"0000000000000001": {}}}`)
-	record := func(tag RecordTag, hash int) []byte {
+	record := func(tag unpack.RecordTag, hash int) []byte {
 		return packtest.FossilizeEntry(fmt.Sprintf("%024x%016x", tag, hash), true, payload)
 	}
-	badPayload, badHeader := record(SetLayout, 2), record(SetLayout, 3)
+	badPayload, badHeader := record(unpack.SetLayout, 2), record(unpack.SetLayout, 3)
 	badPayload[len(badPayload)-1]++
 	badHeader[5] = 'x'
 	const sampler = 1
-	archive := slices.Concat(packtest.Fossilize(false, vertex), record(ComputePipeline, 1), record(ComputePipeline, 1),
-		record(sampler, 1), badPayload, badHeader, record(PipelineLayout, 1), record(GraphicsPipeline, 4)[:70])
+	archive := slices.Concat(packtest.Fossilize(false, vertex), record(unpack.ComputePipeline, 1), record(unpack.ComputePipeline, 1),
+		record(sampler, 1), badPayload, badHeader, record(unpack.PipelineLayout, 1), record(unpack.GraphicsPipeline, 4)[:70])
 	dir := spvtest.Files{"a.zip": packtest.Zip(spvtest.Files{"a.foz": archive})}.Write(t, t.TempDir())
 
 	var got []string

@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/spvdb/spvdb/internal/input/container/unpack"
 	"github.com/spvdb/spvdb/internal/testkit/packtest"
 	"github.com/spvdb/spvdb/internal/testkit/spvtest"
 )
@@ -21,10 +22,12 @@ func allocatedSoFar() uint64 {
 // checkAnyBytes holds for every file, however broken.
 func checkAnyBytes(t *testing.T, name string, data []byte) {
 	limits := Limits{ModuleSize: 1 << 20, Nesting: 4, Expanded: 4 << 20}
-	members := map[string]int{}
-	f := finder{Options: Options{Records: true, Limits: limits}, deliver: func(found Found) error {
+	members, records := map[string]int{}, 0
+	f := unpack.NewFinder(Options{Records: true, Limits: limits}, func(found Found) error {
 		if found.Record == nil {
 			members[found.Member]++
+		} else {
+			records++
 		}
 		if found.Data != nil {
 			require.LessOrEqual(t, int64(len(found.Data)), limits.ModuleSize)
@@ -33,13 +36,13 @@ func checkAnyBytes(t *testing.T, name string, data []byte) {
 			require.Equal(t, 1, members[found.Member], "two rows have the path %q", found.Member)
 		}
 		return nil
-	}}
-	e := &entry{name: name}
-	e.setContent(inMemory(data))
+	})
+	e := &unpack.Entry{Name: name}
+	e.SetContent(unpack.InMemory(data))
 	before := allocatedSoFar()
-	f.examine(e)
-	require.Less(t, allocatedSoFar()-before, uint64(4*largestWindow)+1000*uint64(len(data)))
-	require.Positive(t, len(members)+f.results, "a file must be accounted for")
+	f.Examine(e)
+	require.Less(t, allocatedSoFar()-before, uint64(4*unpack.LargestWindow)+1000*uint64(len(data)))
+	require.Positive(t, len(members)+records, "a file must be accounted for")
 }
 
 // fuzz lets wrap add what no mutation would keep right, such as compression or a checksum.

@@ -1,5 +1,10 @@
 package container
 
+import (
+	"github.com/spvdb/spvdb/internal/input/container/archive"
+	"github.com/spvdb/spvdb/internal/input/container/unpack"
+)
+
 // Shape says what it means that a file gave no module.
 type Shape int
 
@@ -15,19 +20,19 @@ const (
 
 // ShapeOf tells by the start of a file.
 func ShapeOf(filename string) Shape {
-	e, file, err := openEntry(filename)
+	e, file, err := unpack.OpenEntry(filename)
 	if err != nil {
 		return Opaque
 	}
 	defer file.Close()
-	if e.readHead() != nil {
+	if e.ReadHead() != nil {
 		return Opaque
 	}
-	switch formatOf(e).(type) {
-	case zipArchive, sevenZip, tarArchive, damagedTar, *compressor, zlibStream, lzmaStream:
+	switch unpack.FormatOf(e).(type) {
+	case archive.Zip, archive.SevenZip, archive.Tar, archive.DamagedTar, *archive.Compressor, archive.ZlibStream, archive.LZMAStream:
 		return Archive
 	case nil, unknownWrapper:
-		if !e.isText() && !e.hasExtension(".foz") {
+		if !e.IsText() && !e.HasExtension(".foz") {
 			return Opaque
 		}
 	}

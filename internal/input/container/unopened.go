@@ -3,6 +3,8 @@ package container
 import (
 	"path"
 	"strings"
+
+	"github.com/spvdb/spvdb/internal/input/container/unpack"
 )
 
 // unopened is any format that may hold shaders and that spvdb does not read. It must not pass unseen.
@@ -25,41 +27,41 @@ var unopenedKinds = []struct{ magic, what string }{
 }
 
 func notOpened(what string) error {
-	return unreadablef("this is %s, which spvdb does not open; unpack it first", what)
+	return unpack.Unreadablef("this is %s, which spvdb does not open; unpack it first", what)
 }
 
-func startsAsCompress(e *entry) bool {
+func startsAsCompress(e *unpack.Entry) bool {
 	const blockMode, fewestBits, mostBits = 0x80, 9, 16
-	if len(e.head) < 3 || !e.startsWith("\x1f\x9d") {
+	if len(e.Head) < 3 || !e.StartsWith("\x1f\x9d") {
 		return false
 	}
-	bits := e.head[2] &^ blockMode
+	bits := e.Head[2] &^ blockMode
 	return bits >= fewestBits && bits <= mostBits
 }
 
-func (unopened) name() string { return "unopened" }
+func (unopened) Name() string { return "unopened" }
 
-func (u unopened) matches(e *entry) bool { return u.read(nil, e) != nil }
+func (u unopened) Matches(e *unpack.Entry) bool { return u.Read(nil, e) != nil }
 
-func (unopened) read(_ *finder, e *entry) error {
+func (unopened) Read(_ *unpack.Finder, e *unpack.Entry) error {
 	for _, kind := range unopenedKinds {
-		if e.startsWithWord(kind.magic) || e.startsWith(kind.magic) && len(kind.magic) > 4 {
+		if e.StartsWithWord(kind.magic) || e.StartsWith(kind.magic) && len(kind.magic) > 4 {
 			return notOpened(kind.what)
 		}
 	}
 	switch {
 	case startsAsCompress(e):
 		return notOpened("a compress (.Z) archive")
-	case e.startsWithWord("070701", "070702", "070707"):
+	case e.StartsWithWord("070701", "070702", "070707"):
 		return notOpened("a cpio archive")
-	case len(e.head) > 4 && e.head[0] < zstdMagic[0] && hasPrefix(e.head[1:], zstdMagic[1:]):
+	case len(e.Head) > 4 && e.Head[0] < unpack.ZstdMagic[0] && unpack.HasPrefix(e.Head[1:], unpack.ZstdMagic[1:]):
 		return notOpened("a stream of zstd before version 0.8")
-	case e.hasExtension(".br") && ShouldHoldModules(strings.TrimSuffix(e.name, path.Ext(e.name))):
+	case e.HasExtension(".br") && unpack.ShouldHoldModules(strings.TrimSuffix(e.Name, path.Ext(e.Name))):
 		return notOpened("a Brotli stream")
-	case e.startsWithWord("GDEC"):
-		return unreadablef("this is a file that Godot has encrypted, so it cannot be checked")
-	case e.startsWith("RSCC") && strings.Contains(e.name, ".glsl"):
-		return unreadablef("this is a shader in a compressed Godot resource, which spvdb does not open")
+	case e.StartsWithWord("GDEC"):
+		return unpack.Unreadablef("this is a file that Godot has encrypted, so it cannot be checked")
+	case e.StartsWith("RSCC") && strings.Contains(e.Name, ".glsl"):
+		return unpack.Unreadablef("this is a shader in a compressed Godot resource, which spvdb does not open")
 	}
 	return nil
 }

@@ -1,0 +1,2 @@
+// Package archive reads general archives and compressed streams.
+package archive

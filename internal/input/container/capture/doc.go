@@ -1,0 +1,2 @@
+// Package capture reads what tools record of a running program.
+package capture

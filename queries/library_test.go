@@ -78,7 +78,23 @@ var pipelines = Files{
 	"fur.vert": varyings("Vertex", "Output", 5), "fur.geom": varyings("Geometry", "Output", 6), "fur.frag": varyings("Fragment", "Input", 6),
 }
 
+var compiled = Files{"a": plain, "b": doubles, "c": pushing(4), "d": pushing(8), "e": pushing(12), "f": pushing(16)}
+
+// measure gives the files that the GPU queries use an old driver's figures, and then a newer one's.
+func measure(db dbtest.DB, q queries.Query) {
+	if strings.HasPrefix(q.Name, "gpu-") {
+		db.Measure("deck", "old", map[string]string{"a": "256 4 99 1", "b": "crashed: long ago"})
+		db.Measure("deck", "new", map[string]string{
+			"a": "64 16 0 10", "b": "72 14 0 20", "c": "256 4 7 30", "d": "crashed: at once", "e": "72 2 0 5", "f": "68 4 0 5",
+		})
+	}
+}
+
 var answers = map[string]answer{
+	"gpu-failures":  {"", compiled, []string{"shaders|d|main|GLCompute|deck|crashed: at once|0"}},
+	"gpu-occupancy": {"", compiled, []string{"shaders|b|main|GLCompute|deck|72|14|64|16|NULL"}},
+	"gpu-registers": {"top=1", compiled, []string{"shaders|c|main|GLCompute|deck|256|4|7|30|NULL"}},
+	"gpu-spills":    {"", compiled, []string{"shaders|c|main|GLCompute|deck|7|256|NULL|30|NULL"}},
 	"binding-conflicts": {"", Files{
 		"bad.vert": uniform("Vertex", 0, "a f32 0"), "bad.frag": sampling("Fragment", "sampled<2D>"),
 		"good.vert": sampling("Vertex", "texture<2D>"), "good.frag": sampling("Fragment", "sampled<2D>"),
@@ -154,6 +170,7 @@ func TestEachLibraryQueryGivesItsKnownAnswer(t *testing.T) {
 			want := answers[q.Name]
 			pattern := "^" + strings.ReplaceAll(regexp.QuoteMeta(strings.Join(want.rows, "\n")), `\*`, ".*") + "$"
 			db := dbtest.Of(t, want.files)
+			measure(db, q)
 			for _, lean := range []bool{false, true} {
 				db.Ingest(ingest.Options{Lean: &lean})
 				assert.Regexp(t, pattern, strings.Join(db.Rows("@"+q.Name, strings.Fields(want.arguments)...), "\n"))
@@ -172,6 +189,7 @@ func TestEachRowOfSeveralBuildsSaysWhichItIsFrom(t *testing.T) {
 			dir := known.files.Write(t, db.Beside("shaders"))
 			db.Ingest(ingest.Options{Label: "monday"}, dir)
 			db.Ingest(ingest.Options{Label: "tuesday"}, dir)
+			measure(db, q)
 			var want []string
 			for _, row := range known.rows {
 				row = strings.TrimPrefix(row, "NULL|")

@@ -12,8 +12,13 @@ const nothingPaired = "no stages could be paired, so this query compared none: "
 	"they pair by recorded pipeline, by a [[pipeline]] of the policy, or by folder and file stem, as sky.vert.spv and sky.frag.spv"
 
 // Caveat says why the query's result on this database must not be taken as clean, or returns "".
-// That is so of a query over stage_groups when no shader has a partner.
+// That is so of a query over stage_groups when no shader has a partner, and of one over GPU figures that are not all there.
 func (q Query) Caveat(ctx context.Context, db Database) (caveat string, err error) {
+	if q.readsFigures() {
+		if caveat, err := unmeasuredCaveat(ctx, db); caveat != "" || err != nil {
+			return caveat, err
+		}
+	}
 	if !sqltext.Mentions(q.SQL, "stage_groups") {
 		return "", nil
 	}

@@ -72,3 +72,7 @@ func InBuild(label string) string {
 		ELSE NOT EXISTS (SELECT 1 FROM main._gpu_results part WHERE part.pipeline = t.pipeline_id AND NOT EXISTS (
 			SELECT 1 FROM main._files held WHERE held.module_id = part.module_id AND held.label IS ` + label + `)) END`
 }
+
+// CountUnmeasured counts the entry points that no chip's latest driver has been given.
+const CountUnmeasured = `SELECT count(*) FROM entry_points e WHERE NOT EXISTS (
+	SELECT 1 FROM main._gpu_results r JOIN main._gpus USING (gpu_id) WHERE r.module_id = e.module_id AND r.entry_id = e.entry_id AND latest)`

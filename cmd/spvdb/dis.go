@@ -16,6 +16,7 @@ func newDis(a *app) *cobra.Command {
 		options    spvparse.DisassembleOptions
 		withSource bool
 		flags      corpusFlags
+		gpu        gpuFlags
 	)
 	cmd := &cobra.Command{
 		Use:   "dis X",
@@ -23,6 +24,7 @@ func newDis(a *app) *cobra.Command {
 		Long:  "Prints standard SPIR-V assembly, which spirv-as accepts. " + moduleHelp,
 		Example: `  spvdb dis lighting.frag.spv
   spvdb dis --source lighting.frag.spv
+  spvdb dis --gpu steam-deck lighting.frag.spv
   spvdb dis --raw-id 'game.apk!/assets/sky.spv'`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -33,6 +35,9 @@ func newDis(a *app) *cobra.Command {
 			u, err := analysis.Open(found.Data)
 			if err != nil {
 				return unreadable(found, err)
+			}
+			if cmd.Flags().Changed("gpu") || cmd.Flags().Changed("driver") {
+				return gpu.printCode(cmd.Context(), a, found.Path, u)
 			}
 			if !withSource {
 				return u.Disassemble(a.stdout, options)
@@ -50,6 +55,9 @@ func newDis(a *app) *cobra.Command {
 	flags.addStoredFlags(cmd)
 	cmd.Flags().BoolVar(&options.RawIDs, "raw-id", false, "write ids as numbers, not as names")
 	cmd.Flags().BoolVar(&withSource, "source", false, "put each source line, as a comment, before its instructions")
+	gpu.addFlags(cmd, "print the machine code for")
+	cmd.MarkFlagsMutuallyExclusive("gpu", "source")
+	cmd.MarkFlagsMutuallyExclusive("gpu", "raw-id")
 	return cmd
 }
 

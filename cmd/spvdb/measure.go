@@ -14,6 +14,7 @@ import (
 	"github.com/spvdb/spvdb/internal/base/render"
 	"github.com/spvdb/spvdb/internal/db/update"
 	"github.com/spvdb/spvdb/internal/gpu/driver"
+	"github.com/spvdb/spvdb/internal/shader/analysis"
 )
 
 // gpuFlags names the compilers to run.
@@ -59,6 +60,28 @@ func (g *gpuFlags) use(ctx context.Context, work func([]*driver.Driver) error) e
 		}
 	}
 	return work(drivers)
+}
+
+// printCode lists a module's machine code. An entry point that gives none is a fault of the shader's.
+func (g *gpuFlags) printCode(ctx context.Context, a *app, path string, u *analysis.Unit) error {
+	return g.use(ctx, func(drivers []*driver.Driver) error {
+		allCompiled := true
+		for _, d := range drivers {
+			listings, err := measure.Listings(ctx, d, u)
+			if err != nil {
+				return fmt.Errorf("%s: %w", path, err)
+			}
+			for _, l := range listings {
+				if l.Reason != "" {
+					allCompiled = false
+					a.say("%s: %s (%s) on %s: %s", path, l.Entry, l.Stage, d.GPU, l.Reason)
+				} else if err := l.Write(a.stdout, d); err != nil {
+					return err
+				}
+			}
+		}
+		return conclude(allCompiled, nil)
+	})
 }
 
 // measureCommand is the flags of spvdb measure.

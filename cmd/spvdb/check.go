@@ -23,6 +23,7 @@ type checkFlags struct {
 	policyPath string
 	noPolicy   bool
 	lint       bool
+	validate   bool
 }
 
 func (s *checkFlags) addPolicyFlags(cmd *cobra.Command) {
@@ -55,6 +56,7 @@ func (s *checkFlags) addFlags(cmd *cobra.Command) {
 
 func (s *checkFlags) addLintFlag(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&s.lint, "lint", false, "look for hazards in the code too")
+	cmd.Flags().BoolVar(&s.validate, "validate", false, "run spirv-val on each distinct module too")
 }
 
 func (s *checkFlags) addBaselineFlag(cmd *cobra.Command) {
@@ -79,6 +81,9 @@ func (s *checkFlags) prepare(a *app) (c *check.Check, err error) {
 	}
 	if s.lint {
 		s.Families |= finding.LintRules
+	}
+	if s.validate {
+		s.Families |= finding.ValidationRules
 	}
 	if c, err = check.Prepare(s.Request); err != nil {
 		return nil, err

@@ -22,7 +22,7 @@ func (o *findingsOptions) addFlags(cmd *cobra.Command) {
 	o.addPolicyFlags(cmd)
 	o.addLintFlag(cmd)
 	o.corpus.addStoredFlags(cmd)
-	cmd.Long += "\nWith --profile, --policy or --lint, the relation findings holds what spvdb audit finds with those flags."
+	cmd.Long += "\nWith --profile, --policy, --lint or --validate, the relation findings holds what spvdb audit finds with those flags."
 }
 
 // declareStages gives a connection the policy's pipelines. A question is still answered if that fails.
@@ -39,7 +39,7 @@ func (o *findingsOptions) declareStages(a *app, db corpus.Corpus) {
 // audit checks the database, if the flags ask for that, and returns what supplies the findings to a
 // connection. It has one of its own, as the user's must not be left in its snapshot.
 func (o *findingsOptions) audit(ctx context.Context, a *app) (supply func(corpus.Corpus) error, err error) {
-	if o.Demands.Profiles == nil && o.policyPath == "" && !o.lint {
+	if o.Demands.Profiles == nil && o.policyPath == "" && !o.lint && !o.validate {
 		return func(corpus.Corpus) error { return nil }, nil
 	}
 	o.Families = finding.AuditRules

@@ -41,13 +41,15 @@ func spvdb(dir string, args ...string) (int, string) {
 	return statusOf(err), string(out)
 }
 
-func TestScripts(t *testing.T) {
+func TestScripts(t *testing.T) { testscript.Run(t, scriptsIn("testdata/script")) }
+
+func scriptsIn(dir string) testscript.Params {
 	write := func(ts *testscript.TestScript, name string, data []byte) {
 		ts.Check(os.MkdirAll(filepath.Dir(ts.MkAbs(name)), 0o777))
 		ts.Check(os.WriteFile(ts.MkAbs(name), data, 0o666))
 	}
-	testscript.Run(t, testscript.Params{
-		Dir: spvtest.Repo("testdata/script"),
+	return testscript.Params{
+		Dir: spvtest.Repo(dir),
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("DATA", spvtest.Repo("testdata"))
 			return os.CopyFS(filepath.Join(env.WorkDir, "demo"), os.DirFS(spvtest.Repo("testdata/shaders")))
@@ -76,7 +78,7 @@ func TestScripts(t *testing.T) {
 				write(ts, args[0], []byte("\ufeff"+strings.ReplaceAll(ts.ReadFile(args[0]), "\n", "\r\n")))
 			},
 		},
-	})
+	}
 }
 
 func TestEveryCommandHasAnExampleAndIsInTheManual(t *testing.T) {

@@ -25,6 +25,7 @@ type Policy struct {
 	Demands
 	Baseline     string
 	Lint         bool                        // the audit runs the lint rules too
+	Validate     bool                        // and spirv-val
 	Severities   map[string]finding.Severity `toml:"severity"` // by rule, in lower case
 	Overrides    []Override                  `toml:"override"`
 	Waivers      []Waiver                    `toml:"waiver"`

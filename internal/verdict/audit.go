@@ -30,6 +30,9 @@ func New(families finding.Family, given policy.Demands, p *policy.Policy) (a *Au
 	if a.policy.Lint && families&finding.PolicyRules != 0 {
 		a.families |= finding.LintRules
 	}
+	if a.policy.Validate && families&finding.PolicyRules != 0 {
+		a.families |= finding.ValidationRules
+	}
 	if families&(finding.DeviceRules|finding.PipelineRules) == 0 {
 		return a, nil
 	}
@@ -68,7 +71,7 @@ func (a *Audit) Targets() []string {
 // RequireDemands is an error if there is a policy, and neither it nor the caller holds the
 // shaders to anything. Whoever wrote it meant to.
 func (a *Audit) RequireDemands() error {
-	if a.policy.Path() == "" || a.Runs(finding.LintRules) || a.hasOwnChecks() || a.ChecksBudgets() || len(a.policy.Pipelines) > 0 {
+	if a.policy.Path() == "" || a.Runs(finding.LintRules) || a.Validates() || a.hasOwnChecks() || a.ChecksBudgets() || len(a.policy.Pipelines) > 0 {
 		return nil
 	}
 	sets := append([]ruleSet{a.given, a.base}, a.overrides...)

@@ -31,6 +31,7 @@ var builtInRules = withEngineRules([]*Rule{
 	&undeclaredRule,
 	&deniedCapabilityRule,
 	&deniedExtensionRule,
+	&invalidRule,
 	&unreadableRule,
 	&uncheckedRule,
 	&unusedWaiverRule,

@@ -68,6 +68,9 @@ func standardOf(r *verdict.Result) string {
 	if r.Families&finding.LintRules != 0 {
 		text += " and for hazards"
 	}
+	if r.Families&finding.ValidationRules != 0 {
+		text += " and with spirv-val"
+	}
 	return text
 }
 

@@ -40,6 +40,7 @@ type Check struct {
 	inspector Inspector
 	own       []sqlRule
 	budgeted  metric.Set
+	validator validator // empty unless it is to be run
 }
 
 // Prepare reads the targets, rules and baseline of a request.
@@ -63,6 +64,11 @@ func Prepare(request Request) (*Check, error) {
 	if c.budgeted, err = budgetedMetrics(p); err != nil {
 		return nil, err
 	}
+	if audit.Validates() {
+		if c.validator, err = findValidator(); err != nil {
+			return nil, err
+		}
+	}
 	baseline := cmp.Or(request.Baseline, p.BaselinePath())
 	if baseline != "" && !request.NoBaseline {
 		c.Baseline, err = verdict.LoadBaseline(baseline)
@@ -73,8 +79,8 @@ func Prepare(request Request) (*Check, error) {
 // Use returns what an ingest of paths has to do for the check, given the least that the caller needs.
 func (c *Check) Use(least load.Purpose) load.Use {
 	use := load.Use{Purpose: least, Inspect: c.inspector.Hook()}
-	if len(c.own)+len(c.Policy().Pipelines) > 0 || c.ChecksBudgets() {
-		use.Purpose = load.Temporary // its SQL may read any relation, and its pipelines and budgets any module
+	if len(c.own)+len(c.Policy().Pipelines) > 0 || c.ChecksBudgets() || c.Validates() {
+		use.Purpose = load.Temporary // its SQL may read any relation, and the others any module
 	}
 	return use
 }
@@ -101,6 +107,9 @@ func (c *Check) RunAgain(ctx context.Context, db corpus.Corpus) (*verdict.Result
 		return nil, err
 	}
 	if err := c.checkBudgets(ctx, db, run); err != nil {
+		return nil, err
+	}
+	if err := c.checkValidity(ctx, db, run); err != nil {
 		return nil, err
 	}
 	if len(c.own) > 0 {

@@ -21,13 +21,14 @@ type Family uint8
 
 // The families. Each command runs some of them.
 const (
-	DeviceRules   Family = 1 << iota // what a module needs, against targets and lists
-	PipelineRules                    // how stages, layouts and vertex input fit together
-	PolicyRules                      // a policy's own rules, and its upkeep
-	LintRules                        // hazards in the code
+	DeviceRules     Family = 1 << iota // what a module needs, against targets and lists
+	PipelineRules                      // how stages, layouts and vertex input fit together
+	PolicyRules                        // a policy's own rules, and its upkeep
+	LintRules                          // hazards in the code
+	ValidationRules                    // what spirv-val says
 
 	AuditRules = DeviceRules | PipelineRules | PolicyRules
-	EveryRule  = AuditRules | LintRules
+	EveryRule  = AuditRules | LintRules | ValidationRules
 )
 
 // Rule is one kind of finding, as policies, reports and the manual know it. Each engine embeds it

@@ -162,10 +162,7 @@ func (s *Shader) describe(m *reflect.Module, e *reflect.EntryPoint, touches traf
 }
 
 func (s *Shader) describeInterface(e *reflect.EntryPoint, touches traffic) {
-	s.inputs, s.outputs = interfaceOf(e)
-	s.inputs.markUse(touches)
-	s.outputs.markUse(touches)
-	s.outputs.passThrough(s.inputs)
+	s.inputs, s.outputs = usedInterfaceOf(e, touches)
 	s.listsDrawIndex = e.IsMesh() && slices.ContainsFunc(e.Interface, func(v reflect.InterfaceVariable) bool {
 		return v.Decorations.BuiltIn() == maybe.Of(spv.BuiltInDrawIndex)
 	})

@@ -55,6 +55,8 @@ func TestPassthroughInputsAreOutputs(t *testing.T) {
 	vertex := stage(t, link.Vertex, varying("Output", "v", "f32", 0), "OpStore %v %f32(1)")
 	fragment := stage(t, link.Fragment, spvtest.Use("v", "Input", "f32", "Location 0"))
 	assert.Empty(t, faults(graphics(vertex, stage(t, link.Geometry, in("array<f32,3>", 0, "PassthroughNV")), fragment)))
+	assert.Equal(t, list("warning"),
+		faults(graphics(stage(t, link.Vertex, out("f32", 0)), stage(t, link.Geometry, in("array<f32,3>", 0, "PassthroughNV")), fragment)))
 	assert.Equal(t, list("error 08743"), faults(graphics(vertex, stage(t, link.Geometry, in("array<f32,3>", 0)), fragment)))
 }
 

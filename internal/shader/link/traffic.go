@@ -20,11 +20,17 @@ type Slot struct {
 
 // Slots returns the locations of an entry point's inputs, and then those of its outputs.
 func Slots(m *reflect.Module, e *reflect.EntryPoint) []Slot {
-	touches := traceTraffic(m, e)
-	inputs, outputs := interfaceOf(e)
+	inputs, outputs := usedInterfaceOf(e, traceTraffic(m, e))
+	return append(inputs.slots("in"), outputs.slots("out")...)
+}
+
+// usedInterfaceOf is [interfaceOf] with the components that are read and written.
+func usedInterfaceOf(e *reflect.EntryPoint, touches traffic) (inputs, outputs stageInterface) {
+	inputs, outputs = interfaceOf(e)
 	inputs.markUse(touches)
 	outputs.markUse(touches)
-	return append(inputs.slots("in"), outputs.slots("out")...)
+	outputs.passThrough(&inputs)
+	return inputs, outputs
 }
 
 func (s *stageInterface) slots(direction string) (slots []Slot) {

@@ -104,13 +104,12 @@ func (v *varying) inherit(decorations reflect.Decorations) {
 	}
 }
 
-// passThrough adds an output, written whole, for each input that a passthrough geometry shader hands on.
-func (s *stageInterface) passThrough(inputs stageInterface) {
+// passThrough adds an output for each input that a passthrough geometry shader hands on, which uses both whole.
+func (s *stageInterface) passThrough(inputs *stageInterface) {
 	for _, v := range inputs.varyings {
 		if !v.passesThrough {
 			continue
 		}
-		v.cells = slices.Clone(v.cells)
 		for i := range v.cells {
 			v.cells[i].used = v.cells[i].mask()
 		}

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"iter"
 	"math"
 	"math/bits"
 	"strconv"
@@ -26,56 +27,93 @@ func (m *Module) Disassemble(w io.Writer, options DisassembleOptions) error {
 // DisassembleWithComments is [Module.Disassemble] with a comment before each instruction for which
 // comment returns one. It is called once for each instruction, in order.
 func (m *Module) DisassembleWithComments(w io.Writer, options DisassembleOptions, comment func(*Instruction) string) error {
-	name := ID.String
-	if !options.RawIDs {
-		name = friendlyNames(m).reference
-	}
+	d := m.Disassembler(options)
 	out := bufio.NewWriter(w)
-	fmt.Fprintf(out, "; SPIR-V\n; Version: %v\n; Generator: %v; %d\n; Bound: %d\n; Schema: %d\n",
-		m.Version, m.Generator, m.GeneratorVersion, m.Bound, m.Schema)
+	fmt.Fprint(out, m.AssemblyHeader())
 	for i := range m.Instructions {
 		in, result := &m.Instructions[i], ""
 		if in.Result != 0 {
-			result = name(in.Result) + " = "
+			result = d.Name(in.Result) + " = "
 		}
 		for line := range strings.Lines(comment(in)) {
 			fmt.Fprintf(out, "; %s\n", strings.TrimSuffix(line, "\n"))
 		}
-		fmt.Fprintf(out, "%15s%s\n", result, in.assembly(name))
+		fmt.Fprintf(out, "%15s%s\n", result, d.operation(in))
 	}
 	return out.Flush()
 }
 
-// String returns the instruction as a line of assembly with numeric ids.
-func (in *Instruction) String() string {
-	if in.Result != 0 {
-		return in.Result.String() + " = " + in.assembly(ID.String)
-	}
-	return in.assembly(ID.String)
+// AssemblyHeader returns the comments that open a disassembly.
+func (m *Module) AssemblyHeader() string {
+	return fmt.Sprintf("; SPIR-V\n; Version: %v\n; Generator: %v; %d\n; Bound: %d\n; Schema: %d\n",
+		m.Version, m.Generator, m.GeneratorVersion, m.Bound, m.Schema)
 }
 
-func (in *Instruction) assembly(name func(ID) string) string {
-	var line strings.Builder
-	if in.Opcode.Spec() == nil {
-		fmt.Fprintf(&line, "!%#08x", in.Words()[0])
-	} else {
-		line.WriteString(in.Opcode.String())
+// Disassembler writes single instructions of one module. The zero value writes numeric ids.
+type Disassembler struct{ names idNames }
+
+// Disassembler returns one that names ids as [Module.Disassemble] does.
+func (m *Module) Disassembler(options DisassembleOptions) Disassembler {
+	if options.RawIDs {
+		return Disassembler{}
 	}
-	raw := false // after one raw word, the assembler reads no more enum names
-	for op := range in.Operands().All() {
-		switch raw = raw || !op.nameable(); {
-		case op.Kind() == KindIdResult:
-		case op.Kind().IsID():
-			line.WriteString(" " + name(op.ID()))
-		case raw:
-			for _, word := range op.Words() {
-				fmt.Fprintf(&line, " !%#08x", word)
-			}
-		default:
-			line.WriteString(" " + op.assembly())
-		}
+	return Disassembler{friendlyNames(m)}
+}
+
+// Name returns an id as assembly, such as %12 or %v4float.
+func (d Disassembler) Name(id ID) string { return d.names.reference(id) }
+
+// Line returns the instruction as a line of assembly.
+func (d Disassembler) Line(in *Instruction) string {
+	if in.Result != 0 {
+		return d.Name(in.Result) + " = " + d.operation(in)
+	}
+	return d.operation(in)
+}
+
+// String returns the instruction as a line of assembly with numeric ids.
+func (in *Instruction) String() string { return Disassembler{}.Line(in) }
+
+func (d Disassembler) operation(in *Instruction) string {
+	var line strings.Builder
+	line.WriteString(in.Mnemonic())
+	for _, text := range d.Operands(in) {
+		line.WriteByte(' ')
+		line.WriteString(text)
 	}
 	return line.String()
+}
+
+// Mnemonic returns the opcode as assembly.
+func (in *Instruction) Mnemonic() string {
+	if in.Opcode.Spec() == nil {
+		return fmt.Sprintf("!%#08x", in.Words()[0])
+	}
+	return in.Opcode.String()
+}
+
+// Operands yields the assembly of each operand but the result. Raw words come one by one, as [KindUnknown].
+func (d Disassembler) Operands(in *Instruction) iter.Seq2[Kind, string] {
+	return func(yield func(Kind, string) bool) {
+		raw := false // after one raw word, the assembler reads no more enum names
+		for op := range in.Operands().All() {
+			more := true
+			switch raw = raw || !op.nameable(); {
+			case op.Kind() == KindIdResult:
+			case op.Kind().IsID():
+				more = yield(op.Kind(), d.Name(op.ID()))
+			case raw:
+				for _, word := range op.Words() {
+					more = more && yield(KindUnknown, fmt.Sprintf("!%#08x", word))
+				}
+			default:
+				more = yield(op.Kind(), op.assembly())
+			}
+			if !more {
+				return
+			}
+		}
+	}
 }
 
 func (op Operand) nameable() bool {

@@ -1,6 +1,7 @@
 package reflect
 
 import (
+	"cmp"
 	"strings"
 
 	spv "github.com/spvdb/spvdb/spvparse"
@@ -8,6 +9,17 @@ import (
 
 // DebugName returns what OpName calls an id, or "".
 func (m *Module) DebugName(id spv.ID) string { return m.annotationsOf(whole(id)).name }
+
+// FunctionLabel names a function for a reader: as the source, an entry point or the linker does, or else by its id.
+func (m *Module) FunctionLabel(f *Function) string {
+	name := f.SourceName()
+	for _, e := range m.EntryPoints {
+		if name == "" && e.Function == f.ID {
+			name = e.Name
+		}
+	}
+	return cmp.Or(name, f.LinkName, f.ID.String())
+}
 
 // The rest undoes the name mangling of glslang and DXC.
 

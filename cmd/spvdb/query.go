@@ -27,7 +27,7 @@ type queryOptions struct {
 func newQuery(a *app) *cobra.Command {
 	var o queryOptions
 	cmd := &cobra.Command{
-		Use:   "query SQL | @NAME | - | -f FILE",
+		Use:   "query SQL | @NAME [KEY=VALUE...] | - | -f FILE",
 		Short: "Run SQL, or a query from the library",
 		Long: `Runs SQLite SQL over the whole corpus and streams the rows. spvdb schema describes the relations,
 and spvdb queries lists the library. A table is cut to fit a terminal; piped output never is.`,
@@ -36,13 +36,19 @@ and spvdb queries lists the library. A table is cut to fit a terminal; piped out
   spvdb query --profile android-2022 "SELECT remedy, count(DISTINCT cause) FROM findings GROUP BY 1"
   spvdb query -f question.sql -p stage=Fragment`,
 		Args: func(_ *cobra.Command, args []string) error {
+			// A library query takes its parameters as spvdb queries lists them, too.
+			if len(args) > 1 && strings.HasPrefix(args[0], "@") {
+				args, o.pairs = args[:1], append(o.pairs, args[1:]...)
+			}
 			if len(args) > 1 || (len(args) == 1) == (o.file != "") {
 				return errors.New("give one query: SQL in quotes, @NAME, - for standard input, or -f FILE")
 			}
 			return nil
 		},
 		ValidArgsFunction: completeQueries("@"),
-		RunE:              func(cmd *cobra.Command, args []string) error { return o.run(cmd.Context(), a, strings.Join(args, "")) },
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return o.run(cmd.Context(), a, strings.Join(args[:min(len(args), 1)], ""))
+		},
 	}
 	formatFlag(cmd, &o.format, render.Formats...)
 	cmd.Flags().StringVarP(&o.file, "file", "f", "", "read the SQL from a `file`")

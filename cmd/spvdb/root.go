@@ -13,6 +13,8 @@ import (
 // version is set by the release build.
 var version string
 
+func init() { cobra.EnableCommandSorting = false }
+
 func programVersion() string {
 	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
 		return info.Main.Version
@@ -44,16 +46,30 @@ Exit status: 0 done and clean; 1 done, and something is wrong with the shaders; 
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
 	root.PersistentFlags().StringVar(&a.database, "db", cmp.Or(os.Getenv("SPVDB_DB"), "spv.db"), "the database `file`; SPVDB_DB sets the default")
-	root.AddCommand(
-		newIngest(a), newForget(a), newMerge(a), newQuery(a), newQueries(a), newSchema(a), newShell(a), newStats(a),
-		newBuilds(a), newHistory(a),
-		newAudit(a), newLink(a), newLint(a), newCoverage(a), newRequirements(a), newProfiles(a),
-		newWhich(a), newSimilar(a),
-		newShow(a), newLayout(a), newDis(a), newExtract(a), newDiff(a), newMeasure(a), newReport(a), newExport(a),
-	)
+	addGroup(root, "Bring shaders in",
+		newIngest(a), newMerge(a), newForget(a))
+	addGroup(root, "Find",
+		newStats(a), newLs(a), newGrep(a), newWhich(a), newSimilar(a))
+	addGroup(root, "Read one shader",
+		newShow(a), newDis(a), newGraph(a), newLayout(a), newExtract(a))
+	addGroup(root, "Ask in SQL",
+		newQuery(a), newQueries(a), newShell(a), newSchema(a), newExport(a))
+	addGroup(root, "Check a release",
+		newAudit(a), newLint(a), newLink(a), newCoverage(a), newRequirements(a), newProfiles(a), newReport(a))
+	addGroup(root, "Follow cost and change",
+		newBuilds(a), newDiff(a), newHistory(a), newMeasure(a))
 	root.InitDefaultCompletionCmd()
 	if completion, _, err := root.Find([]string{"completion"}); err == nil {
 		completion.Example = "  source <(spvdb completion bash)"
 	}
 	return root
+}
+
+// addGroup adds commands under one heading of the help, in this order.
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+	for _, command := range commands {
+		command.GroupID = title
+	}
+	root.AddCommand(commands...)
 }

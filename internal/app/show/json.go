@@ -46,7 +46,8 @@ func shown() (relations []*relation.Relation) {
 
 // JSON writes the module's row of modules as "module", and its rows of the other always-stored
 // relations under their names, so that the fields are those that the schema documents. "device_needs"
-// has the features and limits that the code asks for.
+// has the features and limits that the code asks for. A relation of the code that cannot be had is null,
+// and "analysis_errors" says why.
 func JSON(w io.Writer, path string, m *analysis.Unit) error {
 	document := map[string]json.RawMessage{}
 	var err error
@@ -61,18 +62,35 @@ func JSON(w io.Writer, path string, m *analysis.Unit) error {
 		return err
 	}
 	for _, r := range shown() {
-		objects := []json.RawMessage{}
-		err := eachRow(r, m, func(columns []string, values []driver.Value) {
-			objects = append(objects, render.Object(columns, values))
-		})
-		if err != nil {
-			return err
-		}
-		if r.Name == "modules" {
-			document["module"] = objects[0]
-		} else if document[r.Name], err = render.Marshal(objects, ""); err != nil {
+		if document[r.Name], err = jsonRows(r, m); err != nil {
 			return err
 		}
 	}
+	document["module"] = document["modules"]
+	delete(document, "modules")
+	failures := map[string]string{}
+	for _, name := range codeRelations {
+		if document[name], err = jsonRows(tables.Catalog.Find(name), m); err != nil {
+			failures[name] = err.Error()
+		}
+	}
+	if document["analysis_errors"], err = render.Marshal(failures, ""); err != nil {
+		return err
+	}
 	return render.JSON(w, document)
+}
+
+// jsonRows returns an array of objects, or the one row of modules. With an error it returns nil, which is written as null.
+func jsonRows(r *relation.Relation, m *analysis.Unit) (json.RawMessage, error) {
+	objects := []json.RawMessage{}
+	err := eachRow(r, m, func(columns []string, values []driver.Value) {
+		objects = append(objects, render.Object(columns, values))
+	})
+	if err != nil {
+		return nil, err
+	}
+	if r.Name == "modules" {
+		return objects[0], nil
+	}
+	return render.Marshal(objects, "")
 }

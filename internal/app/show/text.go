@@ -115,6 +115,7 @@ func Text(w io.Writer, path string, m *analysis.Unit) error {
 	p.section("Specialization constants", p.rows["spec_constants"], func(r record) {
 		p.line("  id "+r.text("spec_id"), r.text("type"), cmp.Or(r.text("name"), r.with("%%%s", "constant_id")), "= "+cmp.Or(r.text("value"), r.text("bits")))
 	})
+	p.code(m)
 	return p.out.Flush()
 }
 

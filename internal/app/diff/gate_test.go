@@ -96,7 +96,7 @@ func TestAGateOnAMeasuredMetric(t *testing.T) {
 		require.NoError(t, err)
 		err = judge(t, d, "each:samples=0")
 		if c.refusal != "" {
-			assert.ErrorContains(t, err, c.refusal)
+			require.ErrorContains(t, err, c.refusal)
 			continue
 		}
 		require.NoError(t, err)

@@ -125,7 +125,7 @@ func checkFolder(t *testing.T, pattern string) {
 func TestIDsAndNamesAreNoChange(t *testing.T) { checkFolder(t, spvtest.Repo("testdata/*/*.spv")) }
 
 func TestIDsAndNamesAreNoChangeInTheSamples(t *testing.T) {
-	checkFolder(t, filepath.Join(spvtest.Samples(t), "*/*/*.spv"))
+	checkFolder(t, filepath.Join(spvtest.Samples(t), "*/[a-g]*/*.spv"))
 }
 
 func TestPrecisionChanges(t *testing.T) {

@@ -7,8 +7,10 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
 
+	"github.com/santhosh-tekuri/jsonschema/v6"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -27,5 +29,16 @@ func TestTheRecipeForAPullRequest(t *testing.T) {
 		assert.Equal(t, want, statusOf(job.Run()))
 		verdict := map[int]string{exitClean: "The gate passed", exitFindings: "The gate failed"}[want]
 		assert.Contains(t, string(spvtest.Read(t, filepath.Join(dir, "comment.md"))), verdict)
+	}
+}
+
+func TestTheSARIFOfADiffMeetsItsSchema(t *testing.T) {
+	schema, err := jsonschema.NewCompiler().Compile(spvtest.Env(t, "SPVDB_SARIF_SCHEMA"))
+	require.NoError(t, err)
+	for _, old := range []string{"shaders", "shaders-before"} {
+		_, out := spvdb(spvtest.Repo("testdata"), "diff", old, "shaders", "--format", "sarif")
+		document, err := jsonschema.UnmarshalJSON(strings.NewReader(out))
+		require.NoError(t, err, out)
+		assert.NoError(t, schema.Validate(document), out)
 	}
 }

@@ -1,6 +1,7 @@
 package corpus
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"database/sql/driver"
@@ -51,4 +52,19 @@ func (c Corpus) CanonicalExceptions(ctx context.Context) (map[int64]string, erro
 		hashes[result.Key] = hex.EncodeToString(result.Value[:])
 	}
 	return hashes, nil
+}
+
+// CanonicalHashes returns that of every module, in hex. It decodes only the exceptions.
+func (c Corpus) CanonicalHashes(ctx context.Context) (map[int64]string, error) {
+	hashes, err := c.CanonicalExceptions(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return hashes, c.Each(`SELECT module_id, code_hash FROM modules`, func(rows *sql.Rows) error {
+		var id int64
+		var codeHash string
+		err := rows.Scan(&id, &codeHash)
+		hashes[id] = cmp.Or(hashes[id], codeHash)
+		return err
+	})
 }

@@ -1,19 +1,29 @@
--- The source lines that make the most code once calls are expanded, in shaders built with line information.
+-- The source lines that make the most code once calls are expanded, summed over a build's variants, in shaders built with line information.
 -- :top number = 20 -- how many
 WITH lines AS MATERIALIZED (
   SELECT c.module_id, c.source_file, c.source_line, min(c.position) AS position,
-    CASE WHEN count(c.copies) = count(*) AND total(c.copies) < 9e18 THEN total(c.copies) END AS instructions,
+    CASE WHEN count(c.copies) = count(*) THEN total(c.copies) END AS instructions,
     total(c.copies) FILTER (WHERE c.work = 'samples') AS samples, max(c.total_loop_depth) AS loop_depth
   FROM modules m CROSS JOIN code c USING (module_id)
   WHERE m.has_debug_info AND c.source_line IS NOT NULL AND c.copies IS NOT 0
   GROUP BY c.module_id, c.source_file, c.source_line
 ),
-top AS MATERIALIZED (
-  SELECT f.label, f.root, f.path, lines.* FROM lines JOIN files f USING (module_id)
-  ORDER BY instructions DESC NULLS FIRST, f.label, f.root, f.path, position LIMIT :top
+-- Unrelated files may share a name, so the text is part of a line's identity.
+texts AS MATERIALIZED (
+  SELECT s.module_id, s.source_file, s.source_line, trim(s.text) AS text
+  FROM modules m CROSS JOIN source_lines s USING (module_id)
+  WHERE m.has_debug_info GROUP BY s.module_id, s.source_file, s.source_line
+),
+summed AS (
+  SELECT f.label, min(f.root || char(1) || f.path) AS first_file, l.source_file, l.source_line, t.text, count(*) AS files,
+    CASE WHEN count(instructions) = count(*) AND total(instructions) < 9e18 THEN total(instructions) END AS instructions,
+    total(samples) AS samples, max(loop_depth) AS loop_depth
+  FROM lines l JOIN files f USING (module_id)
+  LEFT JOIN texts t ON t.module_id = l.module_id AND t.source_line = l.source_line AND t.source_file IS l.source_file
+  GROUP BY f.label, l.source_file, l.source_line, t.text, CASE WHEN coalesce(l.source_file, t.text) IS NULL THEN l.module_id END
 )
-SELECT label, root, path, source_file, source_line, CAST(instructions AS INTEGER) AS instructions,
-  CASE WHEN instructions IS NOT NULL THEN CAST(samples AS INTEGER) END AS samples, loop_depth,
-  (SELECT trim(text) FROM source_lines s WHERE s.module_id = top.module_id AND s.position = top.position) AS text
-FROM top
-ORDER BY top.instructions DESC NULLS FIRST, label, root, path, position;
+SELECT label, substr(first_file, 1, instr(first_file, char(1)) - 1) AS root, substr(first_file, instr(first_file, char(1)) + 1) AS path,
+  source_file, source_line, CAST(instructions AS INTEGER) AS instructions,
+  CASE WHEN instructions IS NOT NULL THEN CAST(samples AS INTEGER) END AS samples, loop_depth, text, files
+FROM summed
+ORDER BY summed.instructions DESC NULLS FIRST, label, first_file, source_file, source_line LIMIT :top;

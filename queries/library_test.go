@@ -125,7 +125,7 @@ var answers = map[string]answer{
 	"feeds": {"path=a output=color", Files{"a": independent, "b": dependent},
 		[]string{"shaders|a|main|color|0|uv|Input|NULL|NULL", "shaders|a|main|color|0|far|UniformConstant|0|1"}},
 	"heaviest":      {"top=1", Files{"a": padded, "b": calling}, []string{"shaders|b|28|*|2|0|64"}},
-	"hot-lines":     {"top=1", Files{"a": dependent}, []string{"shaders|a|a.frag|2|*|1|0|*"}},
+	"hot-lines":     {"top=1", Files{"a": dependent, "b": dependent, "c": dependent}, []string{"shaders|a|a.frag|2|*|3|0|*|3"}},
 	"idle-bindings": {"", Files{"a": independent, "b": dependent}, []string{"shaders|a|main|0|0|COMBINED_IMAGE_SAMPLER|near"}},
 	"samples-in-loops": {"", Files{"a": independent, "b": looping},
 		[]string{"shaders|b|*|OpImageSampleImplicitLod|*|*|1|NULL|1"}},

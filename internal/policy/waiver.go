@@ -12,10 +12,10 @@ import (
 // Waiver accepts the findings of one rule. A field that is left out matches anything.
 type Waiver struct {
 	Rule, Subject, Profile string
-	Paths                  []string
+	Paths, Sources         []string
 	Reason                 string
 
-	globs []string
+	globs, sourceGlobs []string
 }
 
 func (w *Waiver) check(p *Policy) error {
@@ -25,6 +25,9 @@ func (w *Waiver) check(p *Policy) error {
 	capability, err := spelling.Capability(w.Subject)
 	if err == nil && strings.HasSuffix(strings.ToLower(w.Rule), "capability") {
 		w.Subject = capability.String()
+	}
+	if w.sourceGlobs, err = p.globsOf(w.Sources); err != nil {
+		return err
 	}
 	w.globs, err = p.globsOf(w.Paths)
 	return err
@@ -47,6 +50,9 @@ func (w *Waiver) Accepts(rule, subject, profile string) bool {
 	}
 	return w.Profile == "" || IsSameTarget(w.Profile, profile)
 }
+
+// CoversSource reports whether a source file is among the waiver's sources.
+func (w *Waiver) CoversSource(n Name) bool { return n.matches(w.sourceGlobs) }
 
 // WaiversFor returns the waivers whose paths cover a file. One that is in two places must be
 // waived in both.

@@ -2,6 +2,7 @@ package verdict
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -19,6 +20,8 @@ import (
 
 // Accepted is one line of a baseline. It holds nothing that changes with a rebuild or a machine.
 type Accepted struct {
+	// Source makes the line hold for every variant of it. Path is then one that had the finding, and tells whether a run could have.
+	Source   string `json:"source,omitempty"`
 	Path     string `json:"path"`
 	Label    string `json:"label,omitempty"`
 	Rule     string `json:"rule"`
@@ -35,7 +38,7 @@ type Accepted struct {
 
 // String describes the line to a person.
 func (a Accepted) String() string {
-	text := render.Join(": ", render.Join(":", a.Label, a.Path), render.Join(" ", a.Rule, a.Subject))
+	text := render.Join(": ", render.Join(":", a.Label, cmp.Or(a.Source, a.Path)), render.Join(" ", a.Rule, a.Subject))
 	text = render.Join(" on ", text, a.Profile)
 	text = render.Join(" in pipeline ", text, a.Pipeline)
 	return render.Join(": ", text, a.Identity)
@@ -114,6 +117,7 @@ func LoadBaseline(path string) (*Baseline, error) {
 	b := NewBaseline(path)
 	for _, line := range file.Findings {
 		line.Path = fspath.ShortestFrom(b.dir, strings.ReplaceAll(line.Path, `\`, "/"))
+		line.Source = strings.ReplaceAll(line.Source, `\`, "/")
 		line.Severity = line.Severity.Lower()
 		b.lines = append(b.lines, line)
 	}

@@ -13,5 +13,5 @@ func NewResult(rules []finding.Rule) *Result {
 		rule.Family, rule.Severity = finding.PolicyRules, finding.Warning
 		audit.own = append(audit.own, &Rule{Rule: rule})
 	}
-	return &Result{Targets: []string{}, audit: audit, roots: PlainRoots{}}
+	return &Result{Targets: []string{}, audit: audit, roots: PlainRoots{}, variants: newVariantIndex(PlainRoots{})}
 }

@@ -27,8 +27,9 @@ type Result struct {
 	// WarningsFail makes a warning fail the audit, as an error does.
 	WarningsFail bool
 
-	audit *Audit
-	roots Roots
+	audit    *Audit
+	roots    Roots
+	variants *variantIndex
 }
 
 // Count returns how many findings have this severity.

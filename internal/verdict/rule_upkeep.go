@@ -57,7 +57,7 @@ var unusedWaiverRule = Rule{
 		Family:   finding.EveryRule,
 		Severity: finding.Warning,
 		Summary:  "A waiver matches no finding",
-		Help:     "Remove the waiver, or correct its rule, subject, profile or paths.",
+		Help:     "Remove the waiver, or correct its rule, subject, profile, paths or sources.",
 	},
 }
 

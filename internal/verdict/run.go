@@ -65,6 +65,7 @@ func (a *Audit) Start(options RunOptions) *Run {
 		pipelineProblems: map[pipelineProblem][]*Problem{},
 		specialized:      map[moduleUse]struct{}{},
 	}
+	r.Result.variants = newVariantIndex(options.Roots)
 	if options.Baseline != nil {
 		r.tally = options.Baseline.start(r.Result)
 	}
@@ -183,7 +184,7 @@ func (s *FileRun) keep(f Finding) {
 	r := s.run
 	waived := false
 	for _, i := range s.waivers {
-		if r.policy.Waivers[i].Accepts(f.Rule, f.Subject, f.Profile) {
+		if r.policy.Waivers[i].Accepts(f.Rule, f.Subject, f.Profile) && r.isFromSourceOf(i, f) {
 			r.usedWaiver[i], waived = true, true
 		}
 	}

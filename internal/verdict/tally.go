@@ -45,6 +45,9 @@ func (b *Baseline) start(r *Result) *baselineTally {
 	for i, line := range b.lines {
 		key := line.key()
 		t.byKey[key] = append(t.byKey[key], i)
+		if line.Source != "" {
+			t.byKey[line.sourceKey()] = append(t.byKey[line.sourceKey()], i)
+		}
 		t.checked[line.file()] = false
 	}
 	if policy := r.PolicyFile(); policy != nil {
@@ -128,8 +131,9 @@ func (t *baselineTally) renew() {
 		return acceptable
 	})
 	r.Baselined = len(found)
+	found = t.oncePerSource(found)
 	for i, line := range t.lines {
-		if !t.matched[i] && !t.couldHaveFound(line) {
+		if (!t.matched[i] || line.Source != "") && !t.couldHaveFound(line) {
 			found = append(found, line)
 		}
 	}
@@ -139,6 +143,7 @@ func (t *baselineTally) renew() {
 // lineFor also notes a file that could not be read, whose lines are then not taken for fixed.
 func (t *baselineTally) lineFor(f Finding) (line Accepted, acceptable bool) {
 	line = Accept(f, t.relative)
+	line.Source = t.sourceOf(f)
 	if f.Rule == RuleUnreadable {
 		t.checked[line.file()] = false
 	}
@@ -153,7 +158,7 @@ func (t *baselineTally) accepts(f Finding) bool {
 // match marks the lines that are about a finding, and reports whether one of them accepts it.
 func (t *baselineTally) match(found Accepted) (accepted bool) {
 	key := found.key()
-	lines := t.byKey[key]
+	lines := slices.Concat(t.byKey[key], t.linesOfSource(found))
 	if key.Pipeline != "" { // a line that names no pipeline holds for all
 		key.Pipeline = ""
 		lines = slices.Concat(lines, t.byKey[key])
@@ -177,15 +182,19 @@ func (t *baselineTally) couldHaveFound(line Accepted) bool {
 	if file.path == "" || t.checked[file] {
 		return true
 	}
-	absolute := file.path
-	if !filepath.IsAbs(absolute) {
-		absolute = filepath.Join(t.dir, absolute)
-	}
+	absolute := t.absolute(file.path)
 	if _, err := os.Stat(absolute); err == nil {
 		return false
 	}
 	// A file that is gone has no findings, but one that this machine does not build may.
 	return t.folders[file.folder()] || t.inScope(file.label, absolute)
+}
+
+func (b *Baseline) absolute(listed string) string {
+	if filepath.IsAbs(listed) {
+		return listed
+	}
+	return filepath.Join(b.dir, listed)
 }
 
 func (t *baselineTally) inScope(label, absolute string) bool {

@@ -44,15 +44,16 @@ func (a annotation) String() string {
 // shows only an annotation's message, so that names the file too.
 func writeGitHub(w io.Writer, r *verdict.Result, o Options) error {
 	out := bufio.NewWriter(w)
-	findings := pick(r.Findings, mostTelling(r.Findings))
+	lines := r.BySourceLine(r.Findings)
+	findings := pick(lines, mostTelling(lines))
 	places, fixOf := newLocator(r), r.Fixer()
 	for _, f := range findings {
-		at := places.primary(f)
+		at := places.primary(f.Finding)
 		title := render.Join(" on ", render.Join(" ", f.Rule, f.Subject), f.Profile)
-		fmt.Fprintln(out, annotation{f.Severity, at, title, render.Join(": ", at.file, places.message(f, fixOf(f)))})
+		fmt.Fprintln(out, annotation{f.Severity, at, title, render.Join(": ", at.file, places.message(f, fixOf(f.Finding)))})
 	}
-	if len(findings) < len(r.Findings) {
-		o.Warn(omissionNote("annotations stop at", r, findings))
+	if len(findings) < len(lines) {
+		o.Warn(omissionNote("annotations stop at", lines, findings))
 	}
 	if r.FixedFails && len(r.Fixed) > 0 {
 		message := "the baseline has " + render.Count(len(r.Fixed), "line") + " no longer needed"

@@ -2,7 +2,10 @@ package auditreport
 
 import (
 	"fmt"
+	"slices"
 	"strings"
+
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/spvdb/spvdb/internal/base/render"
 	"github.com/spvdb/spvdb/internal/input/provenance"
@@ -12,14 +15,12 @@ import (
 
 const lineInfoHint = "note: to see source lines, compile with -g (glslang, glslc, slangc) or -Zi (DXC)"
 
-// hazards writes the findings of the lint rules as a compiler would.
-func (p printer) hazards(r *verdict.Result) {
+// hazards writes the findings of the lint rules as a compiler would, once for each source line.
+func (p printer) hazards(r *verdict.Result, all bool) {
 	lacksLines := false
-	for _, f := range r.Findings {
-		if isHazard(r, f.Rule) {
-			p.hazard(f)
-			lacksLines = lacksLines || f.SourceLine == 0
-		}
+	for _, line := range r.Hazards() {
+		p.hazard(r, line, all)
+		lacksLines = lacksLines || line.SourceLine == 0
 	}
 	if lacksLines {
 		p.Line(lineInfoHint)
@@ -27,12 +28,18 @@ func (p printer) hazards(r *verdict.Result) {
 	}
 }
 
-func (p printer) hazard(f verdict.Finding) {
+func (p printer) hazard(r *verdict.Result, line verdict.LineFinding, all bool) {
+	here := r.Sources().Here
+	f := r.Located(here, line.Finding)
 	p.Line(placeIn(f.File, f.Place), ": ", string(f.Severity), ": ", f.Reason(), " [", f.Rule, "]")
 	p.source(f.Place)
-	if f.Origin != nil {
-		p.Line(placeIn(f.File, f.Origin.Place), ": note: ", f.Origin.Text)
-		p.source(f.Origin.Place)
+	for _, other := range line.Reasons()[1:] {
+		p.Line("  also: ", other.Reason())
+	}
+	for _, other := range line.Origins() {
+		origin := r.Located(here, other).Origin
+		p.Line(placeIn(other.File, origin.Place), ": note: ", origin.Text)
+		p.source(origin.Place)
 	}
 	if f.Witness != "" {
 		p.Line("  witness: ", f.Witness)
@@ -41,16 +48,34 @@ func (p printer) hazard(f verdict.Finding) {
 		p.Line("  fix: ", f.Advice)
 	}
 	if f.SourceLine != 0 {
-		p.Line("  in ", f.String(), entrySuffix(f.Entry))
+		p.files(line, r.Reach(line.All), all)
 	}
 	p.Line()
 }
 
-func entrySuffix(entry string) string {
-	if entry == "" || entry == "main" {
+func (p printer) files(line verdict.LineFinding, reach verdict.Reach, all bool) {
+	entries := map[provenance.File][]string{}
+	for _, f := range line.All {
+		if f.Entry != "" && !slices.Contains(entries[*f.File], f.Entry) {
+			entries[*f.File] = append(entries[*f.File], f.Entry)
+		}
+	}
+	name := func(file *provenance.File) string { return file.String() + entrySuffix(entries[*file]) }
+	if !all || len(reach.Files) == 1 {
+		p.Line("  ", reach.Naming(name(line.File)))
+		return
+	}
+	p.Line("  ", reach.String(), ":")
+	for _, file := range reach.Files {
+		p.Line("    ", name(file))
+	}
+}
+
+func entrySuffix(entries []string) string {
+	if len(entries) == 0 || slices.Equal(entries, []string{"main"}) {
 		return ""
 	}
-	return ", entry point " + entry
+	return ", " + english.PluralWord(len(entries), "entry point", "") + " " + strings.Join(entries, ", ")
 }
 
 // placeIn gives the source line of a place or, failing that, its module, function and instruction.

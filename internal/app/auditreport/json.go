@@ -39,7 +39,7 @@ func writeJSON(w io.Writer, r *verdict.Result, layout *mergedLayout) error {
 
 // streamJSON writes a document whose last array is empty, filling that with a line for each
 // finding. A large corpus has too many to encode at once.
-func streamJSON[Document, Item any](w io.Writer, document Document, findings []verdict.Finding, item func(verdict.Finding) Item) error {
+func streamJSON[Document, Finding, Item any](w io.Writer, document Document, findings []Finding, item func(Finding) Item) error {
 	frame, err := render.Marshal(document, "")
 	if err != nil {
 		return err

@@ -116,12 +116,12 @@ func (s *junitSuite) add(name string, failure *junitFailure, details string) {
 
 func (s *junitSuite) addGroup(r *verdict.Result, g *verdict.Group) {
 	var details strings.Builder
-	if isHazard(r, g.Rule) {
-		for _, f := range g.Findings {
-			newPrinter(&details).hazard(f)
+	if r.IsHazard(g.Rule) {
+		for _, line := range r.BySourceLine(g.Findings) {
+			newPrinter(&details).hazard(r, line, true)
 		}
 	} else {
-		newPrinter(&details).group(g, len(g.Findings))
+		newPrinter(&details).group(r, g, len(g.Findings), true)
 	}
 	if g.Severity == finding.Warning && !r.WarningsFail {
 		s.add(Title(g)+" (warning)", nil, details.String())

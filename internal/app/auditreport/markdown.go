@@ -1,12 +1,13 @@
 package auditreport
 
 import (
+	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 
 	"github.com/spvdb/spvdb/internal/base/comment"
-	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/verdict"
 )
 
@@ -22,7 +23,7 @@ func writeMarkdown(w io.Writer, r *verdict.Result, o Options) error {
 		markdownTargets(&page, r)
 	}
 	if o.ByFile {
-		markdownPlan(&page, r)
+		markdownPlan(&page, located(r, r.Sources().Top))
 	} else {
 		markdownGroups(&page, r)
 		markdownHazards(&page, r)
@@ -50,13 +51,13 @@ func markdownGroups(page *comment.Page, r *verdict.Result) {
 	const fewFindings = 3
 	table := page.Table("problem", "Severity", "Problem", "Files", "Where")
 	for _, g := range r.GroupsAcrossTargets() {
-		if isHazard(r, g.Rule) {
+		if r.IsHazard(g.Rule) {
 			continue
 		}
-		findings := oncePerSite(g.Findings)
+		findings := r.BySourceLine(oncePerSite(g.Findings))
 		var examples []string
 		for _, f := range findings[:min(len(findings), fewFindings)] {
-			examples = append(examples, comment.Code(describe(f, true)))
+			examples = append(examples, comment.Code(describeLine(r, r.Sources().Top, f, true)))
 		}
 		if more := len(findings) - len(examples); more > 0 {
 			examples = append(examples, fmt.Sprintf("and %d more", more))
@@ -67,13 +68,16 @@ func markdownGroups(page *comment.Page, r *verdict.Result) {
 
 func markdownHazards(page *comment.Page, r *verdict.Result) {
 	table := page.Table("hazard", "Severity", "Rule", "Where", "Hazard")
-	for _, severity := range []finding.Severity{finding.Error, finding.Warning} {
-		for _, f := range r.Findings {
-			if f.Severity == severity && isHazard(r, f.Rule) {
-				hazard := comment.Lines(comment.Code(f.SourceText), comment.Code(f.Message()), comment.Text(f.Advice))
-				table.Row(string(severity), f.Rule, comment.Code(whereIs(f)), hazard)
-			}
+	lines := r.Hazards()
+	slices.SortStableFunc(lines, func(a, b verdict.LineFinding) int { return cmp.Compare(a.Severity, b.Severity) })
+	for _, line := range lines {
+		f := r.Located(r.Sources().Top, line.Finding)
+		where := comment.Code(whereIs(f))
+		if reach := r.Reach(line.All); f.SourceLine != 0 && reach.String() != "" {
+			where = comment.Lines(comment.Code(Within(f)), comment.Code(reach.Naming(f.String())))
 		}
+		hazard := comment.Lines(comment.Code(f.SourceText), comment.Code(messageOf(line)), comment.Text(f.Advice))
+		table.Row(string(f.Severity), f.Rule, where, hazard)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/spvdb/spvdb/internal/input/provenance"
 	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/verdict"
 )
@@ -46,6 +47,10 @@ type sarifProperties struct {
 	Cause    string `json:"cause,omitempty"`
 	Remedy   string `json:"remedy,omitempty"`
 	Fix      string `json:"fix,omitempty"`
+
+	Files    int                  `json:"files"`
+	Variants int                  `json:"variants,omitempty"`
+	Defines  []provenance.Setting `json:"defines,omitempty"`
 }
 
 type sarifNotification struct {
@@ -81,14 +86,15 @@ func sarifMessage(text string) sarifText { return sarifText{linkEscaper.Replace(
 
 // writeSARIF writes SARIF 2.1.0, with paths relative to the repository.
 func writeSARIF(w io.Writer, r *verdict.Result, o Options) error {
-	findings := mostTellingInOrder(r.Findings)
+	lines := r.BySourceLine(r.Findings)
+	findings := mostTellingInOrder(lines)
 	run := sarifRun{Results: []sarifResult{}}
 	run.Tool.Driver.Name, run.Tool.Driver.Version = "spvdb", o.Version
 	run.Tool.Driver.Rules = sarifRules(r, findings)
 	run.Properties.totals = totalsOf(r)
-	run.Properties.Omitted = len(r.Findings) - len(findings)
+	run.Properties.Omitted = len(lines) - len(findings)
 	if run.Properties.Omitted > 0 {
-		note := omissionNote("code scanning shows", r, findings)
+		note := omissionNote("code scanning shows", lines, findings)
 		run.Invocations = []sarifInvocation{{true, []sarifNotification{{finding.Warning, sarifText{note}}}}}
 		o.Warn(note)
 	}
@@ -101,7 +107,7 @@ func writeSARIF(w io.Writer, r *verdict.Result, o Options) error {
 	return streamJSON(w, document, findings, results.of)
 }
 
-func sarifRules(r *verdict.Result, findings []verdict.Finding) (rules []sarifRule) {
+func sarifRules(r *verdict.Result, findings []verdict.LineFinding) (rules []sarifRule) {
 	listed := map[string]bool{}
 	for _, f := range findings {
 		if listed[f.Rule] {
@@ -123,7 +129,8 @@ type sarifResults struct {
 	seen  map[string]int // by fingerprint
 }
 
-func (s sarifResults) of(f verdict.Finding) sarifResult {
+func (s sarifResults) of(line verdict.LineFinding) sarifResult {
+	f, reach := line.Finding, s.result.Reach(line.All)
 	result := sarifResult{RuleID: f.Rule, Level: f.Severity, Properties: sarifProperties{
 		Profile:  f.Profile,
 		Subject:  f.Subject,
@@ -134,16 +141,23 @@ func (s sarifResults) of(f verdict.Finding) sarifResult {
 		Cause:    f.Cause(),
 		Remedy:   f.Action(),
 		Fix:      s.fixOf(f),
+		Files:    len(reach.Files),
+		Variants: reach.Variants,
+		Defines:  reach.With,
 	}}
-	result.Locations, result.Related = s.locate(f)
+	result.Locations, result.Related = s.locate(line)
 	result.Fingerprints.Alert = s.fingerprint(f)
-	result.Message = sarifMessage(s.message(f, result.Properties.Fix))
+	result.Message = sarifMessage(s.message(line, result.Properties.Fix))
 	return result
 }
 
 // fingerprint lasts as long as the finding's line in a baseline would, whatever its amount.
+// At a source line it names no module, as variants come and go.
 func (s sarifResults) fingerprint(f verdict.Finding) string {
 	line := verdict.Accept(f, s.relative)
+	if at, found := s.source(f, f.Place); found {
+		line.Label, line.Path = "", at.file
+	}
 	hash := sha256.Sum256(fmt.Appendf(nil, "%q", []string{line.String(), line.Entry, f.VUID}))
 	text := fmt.Sprintf("%x", hash[:8])
 	s.seen[text]++

@@ -32,20 +32,20 @@ func (l locator) sarifLocationOf(at location) (s sarifLocation) {
 	return s
 }
 
-func (l locator) locate(f verdict.Finding) (primary, related []sarifLocation) {
+func (l locator) locate(line verdict.LineFinding) (primary, related []sarifLocation) {
 	relate := func(at location, text string) {
 		added := l.sarifLocationOf(at)
 		added.ID, added.Message = len(related)+1, sarifMessage(text)
 		related = append(related, added)
 	}
-	if f.Origin != nil {
+	for _, f := range line.Origins() {
 		if origin, found := l.source(f, f.Origin.Place); found {
 			relate(origin, f.Origin.Text)
 		}
 	}
-	at := l.primary(f)
+	at := l.primary(line.Finding)
 	if at.line != 0 {
-		relate(l.file(f), "the compiled module")
+		relate(l.file(line.Finding), "the compiled module")
 	}
 	return []sarifLocation{l.sarifLocationOf(at)}, related
 }

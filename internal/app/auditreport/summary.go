@@ -25,6 +25,11 @@ func Verdict(r *verdict.Result) string {
 	errors := render.Count(r.Count(finding.Error), "error")
 	warnings := render.Count(r.Count(finding.Warning), "warning")
 	text := fmt.Sprintf("%s: %s checked %s; %s, %s", outcome, Checked(r), standardOf(r), errors, warnings)
+	if r.Families == finding.LintRules {
+		if places := len(r.BySourceLine(r.Findings)); places < len(r.Findings) {
+			text += ", in " + render.Count(places, "place")
+		}
+	}
 	for _, part := range []struct {
 		count int
 		what  string
@@ -150,4 +155,12 @@ func oncePerSite(findings []verdict.Finding) []verdict.Finding {
 	return slices.CompactFunc(slices.Clone(findings), func(a, b verdict.Finding) bool { return a.Site == b.Site })
 }
 
-func isHazard(r *verdict.Result, rule string) bool { return r.Rule(rule).Family == finding.LintRules }
+// messageOf returns all that is said of a source line.
+func messageOf(line verdict.LineFinding) string {
+	const few = 5
+	var others []string
+	for _, other := range line.Reasons()[1:] {
+		others = append(others, other.Reason())
+	}
+	return render.Join("; also: ", line.Message(), render.Few(others, few))
+}

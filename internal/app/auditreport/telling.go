@@ -15,7 +15,7 @@ const mostResults = 5000
 
 // mostTelling returns the indexes of as many findings as may be written: errors first, and of those
 // the first of each problem before the second of any, so that a common problem does not crowd out a rare one.
-func mostTelling(findings []verdict.Finding) []int32 {
+func mostTelling(findings []verdict.LineFinding) []int32 {
 	type problem struct{ rule, subject, profile string }
 	counts := map[problem]int32{}
 	turns := make([]int32, len(findings))
@@ -32,14 +32,14 @@ func mostTelling(findings []verdict.Finding) []int32 {
 }
 
 // mostTellingInOrder returns the findings that [mostTelling] picks, in the order that they had.
-func mostTellingInOrder(findings []verdict.Finding) []verdict.Finding {
+func mostTellingInOrder(findings []verdict.LineFinding) []verdict.LineFinding {
 	order := mostTelling(findings)
 	slices.Sort(order)
 	return pick(findings, order)
 }
 
-func pick(findings []verdict.Finding, indexes []int32) []verdict.Finding {
-	picked := make([]verdict.Finding, len(indexes))
+func pick(findings []verdict.LineFinding, indexes []int32) []verdict.LineFinding {
+	picked := make([]verdict.LineFinding, len(indexes))
 	for i, index := range indexes {
 		picked[i] = findings[index]
 	}
@@ -47,10 +47,15 @@ func pick(findings []verdict.Finding, indexes []int32) []verdict.Finding {
 }
 
 // omissionNote starts with who sets the limit.
-func omissionNote(limiter string, r *verdict.Result, kept []verdict.Finding) string {
-	written := verdict.Result{Findings: kept}
-	errors := render.Count(r.Count(finding.Error)-written.Count(finding.Error), "error")
-	warnings := render.Count(r.Count(finding.Warning)-written.Count(finding.Warning), "warning")
+func omissionNote(limiter string, all, kept []verdict.LineFinding) string {
+	omitted := map[finding.Severity]int{}
+	for _, f := range all {
+		omitted[f.Severity]++
+	}
+	for _, f := range kept {
+		omitted[f.Severity]--
+	}
+	errors, warnings := render.Count(omitted[finding.Error], "error"), render.Count(omitted[finding.Warning], "warning")
 	return fmt.Sprintf("%s %s, so %s and %s are left out; --format json has them all",
 		limiter, render.Count(mostResults, "result"), errors, warnings)
 }

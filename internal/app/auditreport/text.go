@@ -28,10 +28,10 @@ func writeText(w io.Writer, r *verdict.Result, o Options) error {
 		return err
 	}
 	if o.ByFile {
-		out.plan(r)
+		out.plan(located(r, r.Sources().Here))
 	} else {
 		out.groups(r, o.All)
-		out.hazards(r)
+		out.hazards(r, o.All)
 	}
 	out.fixed(r, o.All)
 	out.Line(Verdict(r))
@@ -69,13 +69,13 @@ func (p printer) groups(r *verdict.Result, all bool) {
 	ofTargets := 0
 	for _, g := range groups() {
 		switch {
-		case isHazard(r, g.Rule):
+		case r.IsHazard(g.Rule):
 			continue
 		case all || len(g.Targets) == 0: // what is denied, or could not be read, is a list to work through
-			p.group(g, len(g.Findings))
+			p.group(r, g, len(g.Findings), all)
 			continue
 		case !acrossTargets || ofTargets < mostGroups:
-			p.group(g, most)
+			p.group(r, g, most, all)
 		}
 		ofTargets++
 	}
@@ -85,7 +85,7 @@ func (p printer) groups(r *verdict.Result, all bool) {
 	}
 }
 
-func (p printer) group(g *verdict.Group, most int) {
+func (p printer) group(r *verdict.Result, g *verdict.Group, most int, eachFile bool) {
 	p.Line(string(g.Severity), ": ", Title(g), ": ", render.Count(g.Files, "file"))
 	lack := g.Lack()
 	findings := g.Findings
@@ -99,12 +99,39 @@ func (p printer) group(g *verdict.Group, most int) {
 	if lack != "" {
 		p.Line("  ", lack)
 	}
-	shown := findings[:min(len(findings), most)]
-	for _, f := range shown {
-		p.Line("    ", describe(f, lack == ""))
+	if eachFile {
+		for _, f := range findings {
+			p.Line("    ", describe(r.Located(r.Sources().Here, f), lack == ""))
+		}
+		p.Line()
+		return
 	}
-	p.More("    ", len(findings)-len(shown), "")
+	lines := r.BySourceLine(findings)
+	shown := lines[:min(len(lines), most)]
+	for _, line := range shown {
+		p.Line("    ", describeLine(r, r.Sources().Here, line, lack == ""))
+	}
+	p.More("    ", len(lines)-len(shown), "")
 	p.Line()
+}
+
+// describeLine gives paths from dir.
+func describeLine(r *verdict.Result, dir string, line verdict.LineFinding, withLack bool) string {
+	text := describe(r.Located(dir, line.Finding), withLack)
+	if line.SourceLine == 0 {
+		return text
+	}
+	return render.Join("; ", text, r.Reach(line.All).String())
+}
+
+// located returns a copy of a result whose source files are paths from dir.
+func located(r *verdict.Result, dir string) *verdict.Result {
+	duplicate := *r
+	duplicate.Findings = make([]verdict.Finding, len(r.Findings))
+	for i, f := range r.Findings {
+		duplicate.Findings[i] = r.Located(dir, f)
+	}
+	return &duplicate
 }
 
 func describe(f verdict.Finding, withLack bool) string {

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/spvdb/spvdb/internal/app/corpus"
 	"github.com/spvdb/spvdb/internal/app/metric"
@@ -100,6 +101,12 @@ func (c *Check) RunAgain(ctx context.Context, db corpus.Corpus) (*verdict.Result
 	if err != nil {
 		return nil, err
 	}
+	waivesSources := slices.ContainsFunc(c.Policy().Waivers, func(w policy.Waiver) bool { return w.Sources != nil })
+	if waivesSources {
+		if err := readVariants(db, run); err != nil {
+			return nil, err
+		}
+	}
 	if err := c.checkPipelines(ctx, db, run); err != nil {
 		return nil, err
 	}
@@ -122,7 +129,23 @@ func (c *Check) RunAgain(ctx context.Context, db corpus.Corpus) (*verdict.Result
 			return nil, fmt.Errorf("%s: rule %s: %w", c.Policy().Path(), rule.Name, err)
 		}
 	}
+	if !waivesSources && slices.ContainsFunc(run.Result.Findings, func(f verdict.Finding) bool { return f.SourceLine != 0 }) {
+		if err := readVariants(db, run); err != nil {
+			return nil, err
+		}
+	}
 	return run.Finish(), nil
+}
+
+// readVariants takes a pass over the files, so it is left out where nothing would use it.
+func readVariants(db corpus.Corpus, run *verdict.Run) error {
+	variants := map[provenance.File]provenance.Variant{}
+	run.SetVariants(variants)
+	return db.EachVariant(func(f provenance.File, moduleID int64, variant provenance.Variant) {
+		if moduleID != 0 {
+			variants[f] = variant
+		}
+	})
 }
 
 func (c *Check) start(db corpus.Corpus) (*verdict.Run, error) {

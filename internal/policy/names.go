@@ -9,6 +9,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/spvdb/spvdb/internal/base/fspath"
+	"github.com/spvdb/spvdb/internal/input/bundle"
 	"github.com/spvdb/spvdb/internal/input/walk"
 )
 
@@ -76,6 +77,9 @@ func (p *Policy) Namer(rootDir func(root string) string) *Namer {
 // file's root is another spelling. Any other link gives it a second place, which other rules may hold for.
 func (n *Namer) Names(root, path string, aliases []string) []Name {
 	names := []Name{{n.relative(root, path)}}
+	if source, isBuilt := bundle.SourceOf(names[0][0]); isBuilt {
+		names[0] = append(names[0], source)
+	}
 	if root == "" {
 		return names
 	}

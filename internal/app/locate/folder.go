@@ -36,15 +36,29 @@ func OpenFolder(dir string, kind outfile.Kind) (*Folder, error) {
 // Count returns how many files have been written.
 func (f *Folder) Count() int { return len(f.names) }
 
-// Write saves a module under its path.
-func (f *Folder) Write(m Module) error {
-	parts := strings.FieldsFunc(strings.ReplaceAll(m.Path, ":", "_"), func(r rune) bool { return r == '/' || r == '\\' })
+// nameFor returns where in the folder a path goes.
+func nameFor(modulePath string) string {
+	parts := strings.FieldsFunc(strings.ReplaceAll(modulePath, ":", "_"), func(r rune) bool { return r == '/' || r == '\\' })
 	for i, part := range parts {
 		if part == ".." {
 			parts[i] = "__"
 		}
 	}
-	name, hash := path.Join(parts...), sha256.Sum256(m.Data)
+	return path.Join(parts...)
+}
+
+// Remove deletes the module at a path, if there is one that a write would replace.
+func (f *Folder) Remove(modulePath string) error {
+	name := nameFor(modulePath)
+	if !f.kind.Recognizes(filepath.Join(f.root.Name(), name)) {
+		return nil
+	}
+	return f.root.Remove(name)
+}
+
+// Write saves a module under its path.
+func (f *Folder) Write(m Module) error {
+	name, hash := nameFor(m.Path), sha256.Sum256(m.Data)
 	if f.holdsAnother(name, hash) {
 		name = fmt.Sprintf("%s.%x.spv", name, hash[:6])
 	}

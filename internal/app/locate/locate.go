@@ -2,6 +2,7 @@
 package locate
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
@@ -15,6 +16,7 @@ import (
 	"github.com/spvdb/spvdb/internal/base/pattern"
 	"github.com/spvdb/spvdb/internal/base/render"
 	"github.com/spvdb/spvdb/internal/input/container"
+	"github.com/spvdb/spvdb/internal/input/provenance"
 )
 
 // Module is a module's bytes, and the path that it is known by.
@@ -49,12 +51,12 @@ func (f Finder) Find(ctx context.Context, x string) (Module, error) {
 		return Module{}, err
 	}
 	if f.DB.Reader == nil || !f.DB.Build().Known {
-		onDisk, exists, err := fromDisk(x)
+		onDisk, exists, err := fromDisk(x, "")
 		if exists && err == nil {
 			return f.asKnown(x, onDisk, rows), nil
 		}
 		// The ingest may have read the same file with other limits or patterns.
-		if exists && !slices.ContainsFunc(rows, func(r row) bool { return f.isAt(r, x) }) {
+		if exists && !slices.ContainsFunc(rows, func(r row) bool { return f.isAt(r, x) || f.isBuiltFrom(r, x) }) {
 			return onDisk, err
 		}
 	}
@@ -97,10 +99,16 @@ func several(x string, names []string) error {
 	return fmt.Errorf("%s matches several modules: %s", x, render.Few(names, listed))
 }
 
-// fromDisk reads a file, or with "!/" something inside one.
-func fromDisk(x string) (m Module, exists bool, err error) {
+// FromStdin reads a copy of standard input.
+func FromStdin(file string) (Module, error) {
+	m, _, err := fromDisk(provenance.Stdin, file)
+	return m, err
+}
+
+// fromDisk reads a file, or with "!/" something inside one. With standIn, that file is read in its place.
+func fromDisk(x, standIn string) (m Module, exists bool, err error) {
 	name := x
-	for info, err := os.Stat(name); err != nil || !fspath.IsFile(info.Mode()); info, err = os.Stat(name) {
+	for info, err := os.Stat(cmp.Or(standIn, name)); err != nil || !fspath.IsFile(info.Mode()); info, err = os.Stat(name) {
 		inside := strings.LastIndex(name, "!/")
 		if inside < 0 {
 			return m, false, nil
@@ -109,7 +117,7 @@ func fromDisk(x string) (m Module, exists bool, err error) {
 	}
 	var first container.Found
 	var names []string
-	err = container.Read(name, container.Options{ScanAll: true, Limits: container.DefaultLimits}, func(found container.Found) error {
+	err = container.Read(cmp.Or(standIn, name), container.Options{ScanAll: true, Limits: container.DefaultLimits}, func(found container.Found) error {
 		if path := name + found.Member; found.Skipped == "" && found.SameAs == "" && (path == x || strings.HasPrefix(path, x+"!/")) {
 			if names = append(names, path); len(names) == 1 {
 				first = found

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spvdb/spvdb/internal/app/corpus"
 	"github.com/spvdb/spvdb/internal/base/fspath"
+	"github.com/spvdb/spvdb/internal/input/bundle"
 	"github.com/spvdb/spvdb/internal/input/provenance"
 )
 
@@ -51,6 +52,14 @@ func (f Finder) rows(condition, argument string) (rows []row, err error) {
 
 func (f Finder) isAt(r row, name string) bool {
 	return fspath.Real(filepath.Join(f.DB.RootDir(r.Root), r.Path)) == fspath.Real(name)
+}
+
+// isBuiltFrom reports whether spvdb build made the row from the source that name starts with.
+func (f Finder) isBuiltFrom(r row, name string) bool {
+	built := filepath.Join(f.DB.RootDir(r.Root), r.Path)
+	project, isBuilt := bundle.ProjectOf(built)
+	source, _ := bundle.SourceOf(filepath.ToSlash(built[len(project):]))
+	return isBuilt && fspath.Real(filepath.Join(project, source)) == fspath.Real(name)
 }
 
 // current is [Finder.stored] for rows that were found by a path, which must still lead to the same bytes.

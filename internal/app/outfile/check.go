@@ -40,8 +40,9 @@ func StartsWith(signatures ...string) func(path string) bool {
 
 var (
 	// IsDatabase reports whether a file is an SQLite database.
-	IsDatabase       = StartsWith("SQLite format 3\x00")
-	startsWithModule = StartsWith("\x03\x02\x23\x07", "\x07\x23\x02\x03")
+	IsDatabase = StartsWith("SQLite format 3\x00")
+	// IsModule reports whether a file is one plain module.
+	IsModule = StartsWith("\x03\x02\x23\x07", "\x07\x23\x02\x03")
 )
 
 // Check says why the target must not be written. [Target.Create] does so too; this is for a
@@ -116,7 +117,7 @@ func belongsToDatabase(path string) bool {
 
 // holdsModule counts a damaged module too.
 func holdsModule(path string) bool {
-	if startsWithModule(path) {
+	if IsModule(path) {
 		return true
 	}
 	errFound := errors.New("found")

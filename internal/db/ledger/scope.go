@@ -13,6 +13,7 @@ import (
 	"github.com/spvdb/spvdb/internal/base/fspath"
 	"github.com/spvdb/spvdb/internal/db/sqlite"
 	"github.com/spvdb/spvdb/internal/input/container"
+	"github.com/spvdb/spvdb/internal/input/defines"
 	"github.com/spvdb/spvdb/internal/input/walk"
 )
 
@@ -97,6 +98,7 @@ type scopeRecord struct {
 	Above                      int  // where the settings were given
 	IncludeAbove, ExcludeAbove *int // where the patterns start, if that is known apart from Above
 	container.Options
+	Defines *definesRecord `json:",omitempty"`
 
 	Reader     int
 	KnowsLinks bool         `json:",omitempty"` // written by format 2 alone
@@ -104,6 +106,36 @@ type scopeRecord struct {
 	OnlyNamed  bool         `json:",omitempty"`
 	Named      []linkRecord `json:",omitempty"`
 	Met        []linkRecord `json:",omitempty"`
+}
+
+// definesRecord is a [defines.Rule], with its paths from the scope, so that they move along with it.
+type definesRecord struct {
+	Pattern     string `json:",omitempty"`
+	Table, Base escapedPath
+}
+
+func recordOfRule(rule *defines.Rule, scope string) *definesRecord {
+	if rule == nil {
+		return nil
+	}
+	r := &definesRecord{Pattern: rule.Pattern, Base: escapedPath(fspath.SlashedFrom(scope, rule.Base))}
+	if rule.Table != "" {
+		r.Table = escapedPath(fspath.SlashedFrom(scope, rule.Table))
+	}
+	return r
+}
+
+func (r *definesRecord) at(scope string) *defines.Rule {
+	if r == nil {
+		return nil
+	}
+	onDisk := func(p escapedPath) string {
+		if p == "" || isAbsolute(string(p)) {
+			return string(p)
+		}
+		return walk.OnDisk(scope, string(p))
+	}
+	return defines.NewRule(r.Pattern, onDisk(r.Table), onDisk(r.Base))
 }
 
 type linkRecord struct{ Name, Target escapedPath }
@@ -131,7 +163,7 @@ func (s *Scope) record() scopeRecord {
 	r := scopeRecord{
 		Include: s.Settings.Include.Globs, IncludeAbove: new(above(s.Settings.Include.Base)),
 		Exclude: s.Settings.Exclude.Globs, ExcludeAbove: new(above(s.Settings.Exclude.Base)),
-		Above: above(s.Settings.Top), Options: s.Settings.Options,
+		Above: above(s.Settings.Top), Options: s.Settings.Options, Defines: recordOfRule(s.Settings.Defines, s.Root.OnDisk(s.Path)),
 		Reader: cmp.Or(s.reader, walk.ReaderVersion), Origin: s.Origin, OnlyNamed: s.OnlyNamed,
 	}
 	for _, link := range s.Named {
@@ -162,6 +194,7 @@ func (r scopeRecord) at(root Root, within string) *Scope {
 		Exclude: walk.Patterns{Globs: r.Exclude, Base: base(r.ExcludeAbove)},
 		Top:     base(nil),
 		Options: r.Options,
+		Defines: r.Defines.at(root.OnDisk(within)),
 	}
 	for _, link := range r.Named {
 		s.Named = append(s.Named, Link{string(link.Name), string(link.Target)})

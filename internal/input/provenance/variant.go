@@ -5,6 +5,9 @@ import (
 	"maps"
 )
 
+// Stdin is the path of a module that was read from standard input.
+const Stdin = "<stdin>"
+
 // Variant says what a module was compiled from. Either part may be unknown, and is then empty.
 type Variant struct {
 	Source  string  `json:"source,omitempty"`

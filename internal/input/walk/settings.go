@@ -8,6 +8,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/spvdb/spvdb/internal/input/container"
+	"github.com/spvdb/spvdb/internal/input/defines"
 )
 
 // Settings is how a scope is ingested.
@@ -15,7 +16,9 @@ type Settings struct {
 	Include, Exclude Patterns
 	// Top is the outermost folder within the root that is read with these patterns. It lies above
 	// a scope that inherits them.
-	Top string
+	Top     string
+	Defines *defines.Rule // may be nil
+	Stdin   string        // a copy of standard input, which is read in place of the scope's one file
 	container.Options
 }
 
@@ -79,6 +82,22 @@ func (s Settings) excludesMember(within string, found container.Found) bool {
 		patterns.Globs = slices.DeleteFunc(slices.Clone(patterns.Globs), aboutFiles)
 	}
 	return patterns.match(within + found.Member)
+}
+
+// withDefines gives a module what the user has said of it, or else of the file that holds it.
+func (s Settings) withDefines(dir, within string, found container.Found) container.Found {
+	if s.Defines == nil || found.Skipped != "" || found.Record != nil {
+		return found
+	}
+	stated, covered, err := s.Defines.Variant(OnDisk(dir, within+found.Member))
+	if !covered && err == nil && found.Member != "" {
+		stated, _, err = s.Defines.Variant(OnDisk(dir, within))
+	}
+	if err != nil {
+		return container.Found{Member: found.Member, Container: found.Container, Err: err}
+	}
+	found.Variant = stated.Over(found.Variant)
+	return found
 }
 
 func (s Settings) includes(within string) bool {

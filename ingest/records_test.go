@@ -59,7 +59,7 @@ func TestPipelinesLastUntilTheyAreForgotten(t *testing.T) {
 
 	_, err = ingest.Forget(t.Context(), db.Path, []string{db.Beside("shaders/cache")}, ingest.Options{})
 	require.NoError(t, err)
-	db.Expect(pipelineRows + `; SELECT * FROM _records; SELECT * FROM _pipeline_bindings; SELECT * FROM _pipeline_blocks`)
+	db.Expect(pipelineRows + `; SELECT * FROM _record_rows; SELECT * FROM _pipeline_bindings; SELECT * FROM _pipeline_blocks`)
 }
 
 func TestPipelinesFollowTheirRootIntoAnOuterOne(t *testing.T) {

@@ -37,7 +37,11 @@ func (c *Catalog) CreateDerived(conn *sqlite.Conn, lean bool, notify func(string
 		return nil, err
 	}
 	l := c.planLayout(objects, lean, notify)
-	derivations := slices.Concat(lookupTables, pipelineTables)
+	files, err := filesView(conn)
+	if err != nil {
+		return nil, err
+	}
+	derivations := slices.Concat([]derivation{files}, lookupTables, pipelineTables)
 	for _, r := range c.Relations {
 		derivations = append(derivations, l.derivationsOf(r)...)
 	}

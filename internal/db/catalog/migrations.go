@@ -18,8 +18,8 @@ var migrations = [][]string{
 	slices.Concat(ownership, skippedFiles, pipelineRecords),
 	slices.Concat(
 		revisions,
-		statedVariants,
 		builds,
+		sharedRows,
 		gpuFigures,
 	),
 }
@@ -82,7 +82,11 @@ func Migrate(conn *sqlite.Conn, s State) error {
 		return nil
 	}
 	for number := s.migrated + 1; number <= len(migrations); number++ {
-		if err := conn.ExecAll(migrations[number-1]...); err != nil {
+		statements := migrations[number-1]
+		if s.Empty {
+			statements = slices.DeleteFunc(slices.Clone(statements), isCarrying)
+		}
+		if err := conn.ExecAll(statements...); err != nil {
 			return fmt.Errorf("%w (in migration %d; names that start with _ are spvdb's)", err, number)
 		}
 	}

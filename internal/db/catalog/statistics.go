@@ -24,9 +24,10 @@ type statistic struct {
 // ingest's time, and fixed figures give every database the same, tested plans.
 func (l *Layout) statistics() []string {
 	all := []statistic{
-		{"_files", "_files_by_input", []int{TypicalModules, 1}},
-		{"_files", "_files_by_module", []int{TypicalModules, 1}},
-		{"_files", "_files_by_path", []int{TypicalModules, 1}},
+		{"_file_rows", "_file_rows_by_input", []int{TypicalModules, 1}},
+		{"_file_rows", "_file_rows_by_module", []int{TypicalModules, 1}},
+		{"_file_rows", "_file_rows_by_path", []int{TypicalModules, 1}},
+		{"_roots", "_roots_by_label", []int{KeyValues, 1}},
 		{"_opcodes", "sqlite_autoindex__opcodes_1", []int{1000, 1}},
 		{"_ids", "", []int{TypicalModules}},
 	}
@@ -43,7 +44,7 @@ func (l *Layout) statistics() []string {
 	}
 	return []string{
 		"ANALYZE sqlite_schema", // makes sqlite_stat1, and on the second call reads it
-		"DELETE FROM sqlite_stat1 WHERE tbl IN ('_files', '_opcodes', '_ids')",
+		"DELETE FROM sqlite_stat1 WHERE tbl IN ('_file_rows', '_roots', '_opcodes', '_ids')",
 		"INSERT INTO sqlite_stat1 VALUES " + strings.Join(rows, ", "),
 		"ANALYZE sqlite_schema",
 	}

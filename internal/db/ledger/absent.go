@@ -17,7 +17,7 @@ func (s *snapshot) checkAbsent(all []*snapshot, current witnesses) error {
 		return nil
 	}
 	for _, other := range all {
-		if !other.present || other.cameFromElsewhere() || !s.isNeighbour(other.root) || current.supersede(s.root, other.root) {
+		if !other.present || other.cameFromElsewhere() || !s.isNeighbour(other.root) || current.supersede(s, other.root) {
 			continue
 		}
 		if matters, err := s.holdsModules(s.root, ""); err != nil || !matters {
@@ -53,10 +53,10 @@ func (s *snapshot) isNeighbour(other Root) bool {
 }
 
 // supersede reports whether a later build has read the neighbour, and so has done without the root that is gone.
-func (all witnesses) supersede(gone, neighbour Root) bool {
+func (all witnesses) supersede(gone *snapshot, neighbour Root) bool {
 	return slices.ContainsFunc(all, func(w *snapshot) bool {
 		_, holds := fspath.Within(w.root.Dir, neighbour.Dir)
-		return holds && w.root.Label != gone.Label && w.root.ID > gone.ID
+		return holds && w.ordinal > gone.ordinal
 	})
 }
 

@@ -43,7 +43,11 @@ func (e *Editor) Adopt(source *Ledger, from Root, label string) (to Root, prefix
 	}
 	name := respell(from.Name)
 	dir := e.RootDir(name)
-	if to, err = e.ClaimRoot(label, dir, name); err != nil {
+	has := func(within string) bool {
+		holds, err := source.Holds(from, within)
+		return holds && err == nil // the copying meets the error too
+	}
+	if to, err = e.claimRoot(label, dir, name, has); err != nil {
 		return to, "", err
 	}
 	prefix, _ = fspath.Within(to.Dir, dir)

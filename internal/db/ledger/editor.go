@@ -2,53 +2,52 @@ package ledger
 
 import (
 	"database/sql/driver"
+	"os"
 	"slices"
 
 	"github.com/spvdb/spvdb/internal/base/fspath"
 	"github.com/spvdb/spvdb/internal/base/safetext"
 	"github.com/spvdb/spvdb/internal/db/relation"
 	"github.com/spvdb/spvdb/internal/db/sqlite"
+	"github.com/spvdb/spvdb/internal/input/walk"
 )
 
 // Editor changes the record, within its writer's transaction.
 type Editor struct {
 	*Ledger
-	inserters     *sqlite.Inserters // the writer's, which flushes and closes them
-	inputs, files *sqlite.Inserter
-	variants      *sqlite.Inserter
-	records       *sqlite.Inserter
-	lastInput     int64
-	orphans       bool
+	inserters  *sqlite.Inserters // the writer's, which flushes and closes them
+	adding     map[*rowTable]*sqlite.Inserter
+	neighbours map[int64]neighbours // by root
+	row        []driver.Value
+	records    recordCursor
+	lastInput  int64
+	orphans    bool
 }
-
-// inputTables hold what was found in the inputs, by input_id. Their rows go when their input does.
-var inputTables = []string{"_files", "_records", "_variants"}
 
 // Edit prepares to change the record.
 func (l *Ledger) Edit(inserters *sqlite.Inserters) (e *Editor, err error) {
-	e = &Editor{Ledger: l, inserters: inserters}
-	for _, table := range inputTables {
-		last, err := sqlite.Get[int64](l.conn, `SELECT coalesce(max(input_id), 0) FROM `+table)
-		if err != nil {
+	e = &Editor{Ledger: l, inserters: inserters, adding: map[*rowTable]*sqlite.Inserter{}, neighbours: map[int64]neighbours{}}
+	for _, t := range everyTable {
+		if e.adding[t], err = inserters.New(l.conn, t.name, len(t.columns())); err != nil {
 			return nil, err
+		}
+	}
+	return e, e.findLastInput()
+}
+
+func (e *Editor) findLastInput() error {
+	for _, t := range contentTables {
+		last, err := sqlite.Get[int64](e.conn, `SELECT coalesce(max(input_id), 0) FROM `+t.name)
+		if err != nil {
+			return err
 		}
 		e.lastInput = max(e.lastInput, last)
 	}
-	if e.inputs, err = inserters.New(l.conn, "_inputs", 6); err != nil {
-		return nil, err
-	}
-	if e.variants, err = inserters.New(l.conn, "_variants", 4); err != nil {
-		return nil, err
-	}
-	if e.records, err = inserters.New(l.conn, "_records", 6); err != nil {
-		return nil, err
-	}
-	e.files, err = inserters.New(l.conn, "_files", 7)
-	return e, err
+	return nil
 }
 
 // IsOrphan is the condition that no file holds the module m.
-const IsOrphan = `NOT EXISTS (SELECT 1 FROM _files f WHERE f.module_id = m.module_id)`
+const IsOrphan = `NOT EXISTS (SELECT 1 FROM _file_rows f WHERE f.module_id = m.module_id)`
 
 // MayHaveOrphans reports whether a row of files has gone, whose module may have no other.
 func (e *Editor) MayHaveOrphans() bool { return e.orphans }
@@ -63,15 +62,24 @@ func (e *Editor) Settle() error {
 }
 
 // ClaimRoot returns the root that holds dir: the outermost one there is, or dir itself, which then
-// takes in the roots below it. name spells a new root; empty means relative to this database.
-func (e *Editor) ClaimRoot(label, dir, name string) (Root, error) {
+// takes in the roots below it.
+func (e *Editor) ClaimRoot(label, dir string) (Root, error) {
+	return e.claimRoot(label, dir, e.RootName(dir), func(within string) bool {
+		_, err := os.Lstat(walk.OnDisk(dir, within))
+		return err == nil
+	})
+}
+
+// claimRoot takes the spelling of a new root, and what tells whether it is going to hold a path.
+func (e *Editor) claimRoot(label, dir, name string, has func(within string) bool) (Root, error) {
 	if err := e.inserters.Flush(); err != nil {
 		return Root{}, err
 	}
-	roots, err := e.rootsOf(label)
+	all, err := e.everyRoot()
 	if err != nil {
 		return Root{}, err
 	}
+	roots := labelled(label, slices.Clone(all))
 	claimed := Root{Label: label, Dir: dir, Name: name}
 	for _, root := range roots {
 		if _, holds := fspath.Within(root.Dir, claimed.Dir); holds {
@@ -79,12 +87,7 @@ func (e *Editor) ClaimRoot(label, dir, name string) (Root, error) {
 		}
 	}
 	if claimed.ID == 0 {
-		if claimed.Name == "" {
-			claimed.Name = e.RootName(dir)
-		}
-		const insert = `INSERT INTO _roots (label, root) VALUES (?, ?) RETURNING root_id`
-		claimed.ID, err = sqlite.Get[int64](e.conn, insert, relation.TextValue(label), blob(claimed.Name))
-		if err != nil {
+		if err := e.addRoot(&claimed, all, has); err != nil {
 			return Root{}, err
 		}
 	}
@@ -102,7 +105,11 @@ func (e *Editor) ClaimRoot(label, dir, name string) (Root, error) {
 
 func (l *Ledger) rootsOf(label string) ([]Root, error) {
 	roots, err := l.Roots()
-	return slices.DeleteFunc(roots, func(root Root) bool { return root.Label != label }), err
+	return labelled(label, roots), err
+}
+
+func labelled(label string, roots []Root) []Root {
+	return slices.DeleteFunc(roots, func(root Root) bool { return root.Label != label })
 }
 
 // absorb moves everything of inner into outer, where it lies at prefix.
@@ -119,26 +126,45 @@ func (e *Editor) absorb(outer, inner Root, prefix string) error {
 	if prefix != "" {
 		prefix += "/"
 	}
-	// Only a database that was moved has a file under both roots. The outer one's row stays.
-	args := []driver.Value{outer.ID, inner.ID, blob(prefix), safetext.Valid(outer.Name), safetext.Valid(prefix)}
-	err = e.execEach(args,
-		`UPDATE _files SET root = ?4, path = ?5 || path WHERE input_id IN (SELECT input_id FROM _inputs WHERE root_id = ?2)`,
-		`UPDATE _variants SET path = ?5 || path WHERE input_id IN (SELECT input_id FROM _inputs WHERE root_id = ?2)`,
-		`UPDATE OR IGNORE _inputs AS i SET root_id = ?1, path = CAST(?3 || i.path AS BLOB) WHERE root_id = ?2`)
-	if err != nil {
+	if err := e.copyRows(outer, inner, prefix); err != nil {
 		return err
 	}
 	_, err = e.Forget(inner, "")
 	return err
 }
 
-func (e *Editor) execEach(args []driver.Value, statements ...string) error {
-	for _, statement := range statements {
-		if err := e.conn.Exec(statement, args...); err != nil {
+// copyRows gives outer a copy of inner's rows, with inputs of new ids.
+func (e *Editor) copyRows(outer, inner Root, prefix string) error {
+	first, err := sqlite.Get[int64](e.conn, `SELECT coalesce(min(nullif(input_id, 0)), 0) FROM _input_rows WHERE `+inputsOf, inner.ID)
+	if err != nil {
+		return err
+	}
+	args := []driver.Value{
+		inner.ID, outer.ID, e.lastInput + 1 - first, safetext.Valid(prefix), safetext.Valid(outer.Name),
+		blob(prefix), outer.series(), inner.salt() ^ outer.salt(),
+	}
+	replaced := map[string]string{
+		"first_root": `?2`, "last_root": `?2`, "input_id": `iif(input_id, input_id + ?3, 0)`, "path": `?4 || path`, "root": `?5`,
+		"series": `?7`, "stamp": `iif(stamp, (stamp | ?8) & ~(stamp & ?8), 0)`,
+	}
+	// Only a database that was moved has a file under both roots. The outer one's row stays.
+	moving := inputsOf + ` AND NOT EXISTS (SELECT 1 FROM _input_rows o
+		WHERE o.series = ?7 AND o.path = CAST(?6 || _input_rows.path AS BLOB) AND ?2 BETWEEN o.first_root AND o.last_root)`
+	for _, t := range contentTables {
+		if err := e.conn.Exec(t.copying(replaced, heldBy+` AND `+foundIn(moving)), args...); err != nil {
 			return err
 		}
 	}
-	return nil
+	replaced["path"] = `CAST(?6 || path AS BLOB)`
+	if err := e.conn.Exec(inputRows.copying(replaced, moving), args...); err != nil {
+		return err
+	}
+	return e.findLastInput()
+}
+
+// foundIn is the condition on the rows of some inputs.
+func foundIn(inputs string) string {
+	return `input_id IN (SELECT input_id FROM _input_rows WHERE ` + inputs + `)`
 }
 
 // PutScope records a scope.
@@ -159,58 +185,84 @@ func (e *Editor) PutScope(s *Scope) error {
 
 // DropScopes forgets the scopes at or below dir, and nothing that they hold.
 func (e *Editor) DropScopes(root Root, dir string) error {
-	return e.conn.Exec(`DELETE FROM _scopes WHERE `+under, underArgs(root, dir)...)
+	return e.conn.Exec(`DELETE FROM _scopes WHERE `+scopesUnder, underArgs(root, dir)...)
 }
 
 // Forget drops all that is at or below dir and returns how many rows of files that was.
 func (e *Editor) Forget(root Root, dir string) (int, error) {
-	const ofInputs = ` WHERE input_id IN (SELECT input_id FROM _inputs WHERE ` + under + `)`
-	args := underArgs(root, dir)
-	files, err := sqlite.Get[int](e.conn, `SELECT count(*) FROM _files`+ofInputs, args...)
+	if err := e.inserters.Flush(); err != nil {
+		return 0, err
+	}
+	if err := e.DropScopes(root, dir); err != nil {
+		return 0, err
+	}
+	isGoing, err := sqlite.Get[bool](e.conn, `SELECT NOT EXISTS (SELECT 1 FROM _scopes WHERE root_id = ?)`, root.ID)
 	if err != nil {
 		return 0, err
 	}
-	var statements []string
-	for _, table := range inputTables {
-		statements = append(statements, `DELETE FROM `+table+ofInputs)
+	if isGoing {
+		dir = ""
 	}
-	statements = append(statements,
-		`DELETE FROM _inputs WHERE `+under,
-		`DELETE FROM _scopes WHERE `+under,
-		`DELETE FROM _roots WHERE root_id = ?1 AND NOT EXISTS (SELECT 1 FROM _scopes WHERE root_id = ?1)`)
+	args := underArgs(root, dir)
+	files, err := sqlite.Get[int](e.conn, `SELECT count(*) FROM _file_rows WHERE `+heldBy+` AND `+foundIn(inputsUnder), args...)
+	if err != nil {
+		return 0, err
+	}
 	e.orphans = true
-	return files, e.execEach(args, statements...)
+	for _, t := range contentTables {
+		if err := e.release(t, root, isGoing, foundIn(inputsUnder), args...); err != nil {
+			return 0, err
+		}
+	}
+	if err := e.release(inputRows, root, isGoing, ofSeries+` AND `+below, args...); err != nil || !isGoing {
+		return files, err
+	}
+	return files, e.dropRoot(root)
 }
 
-// NewInputID returns an id for the rows of one input.
-func (e *Editor) NewInputID() int64 {
-	e.lastInput++
-	return e.lastInput
+// BeginInput returns an id for the rows of an input that has no record. It is the one that
+// the root before has for that path, if any, so that the two can share rows.
+func (e *Editor) BeginInput(root Root, path string) (id int64, err error) {
+	n, err := e.neighboursOf(root)
+	if err == nil && n.Before != 0 {
+		err = e.readInputs(root, ` AND path = ?2`, func(_ string, earlier Input) { id = earlier.ID }, n.Before, blob(path))
+	}
+	e.records = recordCursor{follows: id != 0}
+	if id == 0 {
+		e.lastInput++
+		id = e.lastInput
+	}
+	return id, err
 }
 
 // AddInput records an input that has no record.
 func (e *Editor) AddInput(root Root, path string, input Input) error {
-	return e.inputs.Add(root.ID, blob(path), input.ID, input.Stamp, input.Digest, input.Skipped)
+	return e.hold(inputRows, root, root.series(), blob(path), input.ID, input.Digest, input.Skipped, root.salted(input.Stamp))
 }
 
 // UpdateInput replaces all but the id of an input.
 func (e *Editor) UpdateInput(root Root, path string, input Input) error {
-	if err := e.inputs.Flush(); err != nil {
+	if err := e.adding[inputRows].Flush(); err != nil {
 		return err
 	}
-	return e.conn.Exec(`UPDATE _inputs SET stamp = ?, digest = ?, skipped = ? WHERE root_id = ? AND path = ?`,
-		input.Stamp, input.Digest, input.Skipped, root.ID, blob(path))
+	if err := e.releaseInput(root, path); err != nil {
+		return err
+	}
+	return e.AddInput(root, path, input)
+}
+
+func (e *Editor) releaseInput(root Root, path string) error {
+	return e.release(inputRows, root, false, ofSeries+` AND path = ?2`, root.ID, blob(path))
 }
 
 // DropInput removes an input's record and its rows.
 func (e *Editor) DropInput(root Root, path string, input Input) error {
-	err := e.conn.Exec(`DELETE FROM _inputs WHERE root_id = ? AND path = ?`, root.ID, blob(path))
-	if err != nil || input.ID == 0 {
+	if err := e.releaseInput(root, path); err != nil || input.ID == 0 {
 		return err
 	}
 	e.orphans = true
-	for _, table := range inputTables {
-		if err := e.conn.Exec(`DELETE FROM `+table+` WHERE input_id = ?`, input.ID); err != nil {
+	for _, t := range contentTables {
+		if err := e.release(t, root, false, `input_id = ?2`, root.ID, input.ID); err != nil {
 			return err
 		}
 	}
@@ -224,14 +276,14 @@ func (e *Editor) AddFile(root Root, inputID int64, f File) error {
 		moduleID = f.ModuleID
 	}
 	text := relation.TextValue
-	return e.files.Add(inputID, text(root.Label), text(root.Name), text(f.Path), text(f.Container), moduleID, text(f.Error))
+	return e.hold(fileRows, root, inputID, text(f.Path), moduleID, text(f.Container), text(f.Error), text(root.Label), text(root.Name))
 }
 
 // Demote turns a module into an error of its files, which the next ingest reads again.
 func Demote(conn *sqlite.Conn, moduleID int64, cause error) error {
-	err := conn.Exec(`UPDATE _inputs SET stamp = 0 WHERE input_id IN (SELECT input_id FROM _files WHERE module_id = ?)`, moduleID)
+	err := conn.Exec(`UPDATE _input_rows SET stamp = 0 WHERE input_id IN (SELECT input_id FROM _file_rows WHERE module_id = ?)`, moduleID)
 	if err != nil {
 		return err
 	}
-	return conn.Exec(`UPDATE _files SET module_id = NULL, error = ? WHERE module_id = ?`, cause.Error(), moduleID)
+	return conn.Exec(`UPDATE _file_rows SET module_id = NULL, error = ? WHERE module_id = ?`, cause.Error(), moduleID)
 }

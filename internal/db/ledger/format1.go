@@ -53,8 +53,8 @@ func (l *Ledger) CheckPipelinesKept() error {
 // unreadPipelines goes by the record alone, for a root that cannot be compared with the disk.
 // It returns a [*StaleError] for the first archive whose pipelines format 1 would have dropped.
 func (s *snapshot) unreadPipelines() error {
-	const query = `SELECT path, input_id IN (SELECT input_id FROM _files WHERE container = 'fossilize') AS hasmodules
-		FROM _inputs WHERE ` + under + ` AND input_id NOT IN (SELECT input_id FROM _records)`
+	query := `SELECT path, input_id IN (SELECT input_id FROM _file_rows WHERE container = 'fossilize' AND ` + heldBy + `) AS hasmodules
+		FROM _input_rows WHERE ` + inputsUnder + ` AND input_id NOT IN (SELECT input_id FROM _record_rows WHERE ` + heldBy + `)`
 	type candidate struct {
 		Path       string
 		HasModules bool

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -36,6 +37,7 @@ func isStale(err error) bool {
 type snapshot struct {
 	*Ledger
 	root    Root
+	ordinal int64 // of its build
 	scopes  Scopes
 	present bool
 
@@ -71,11 +73,24 @@ func (l *Ledger) check(ctx context.Context, all []*snapshot) (notices []string, 
 	if err != nil || len(differing)+len(absent) == 0 {
 		return nil, err
 	}
-	more, _, err := sortOut(ctx, others, true)
-	if err != nil {
-		return nil, err
+	notices, err = l.excuse(ctx, all, current, differing, absent)
+	// The newest build is the likeliest to match the disk, and a history may have hundreds.
+	slices.SortStableFunc(others, func(a, b *snapshot) int { return cmp.Compare(b.ordinal, a.ordinal) })
+	for ; isStale(err) && len(others) > 0; others = others[1:] {
+		more, _, failure := sortOut(ctx, others[:1], true)
+		if failure != nil {
+			return nil, failure
+		}
+		if more != nil {
+			current = append(current, more...)
+			notices, err = l.excuse(ctx, all, current, differing, absent)
+		}
 	}
-	current = append(current, more...)
+	return notices, err
+}
+
+// excuse returns the first difference that no witness has taken in.
+func (l *Ledger) excuse(ctx context.Context, all []*snapshot, current witnesses, differing, absent []*snapshot) (notices []string, err error) {
 	for _, s := range differing {
 		if err := s.compare(ctx, current); err != nil {
 			return nil, err
@@ -122,11 +137,16 @@ func (l *Ledger) snapshots(shared *allowance) (all []*snapshot, err error) {
 	if err != nil {
 		return nil, err
 	}
+	ordinals, err := l.ordinals()
+	if err != nil {
+		return nil, err
+	}
 	for _, root := range roots {
 		s, err := l.snapshotOf(root, shared)
 		if err != nil {
 			return nil, err
 		}
+		s.ordinal = ordinals[root.Label]
 		all = append(all, s)
 	}
 	return all, nil

@@ -38,7 +38,7 @@ func (p *project) mergeInto(name string, sources ...string) {
 // asWrittenBy leaves the scopes as the release of that format recorded them.
 func (p *project) asWrittenBy(format int) {
 	p.Change(fmt.Sprintf(`UPDATE _scopes SET settings = json_set(json_remove(settings, '$.Reader'), '$.KnowsLinks', json('%t'))`, format == 2))
-	p.Change(`UPDATE _inputs SET stamp = 2`)
+	p.Change(`UPDATE _input_rows SET stamp = 2`)
 }
 
 func TestARootThatIsGoneBesideItsNeighboursIsStale(t *testing.T) {

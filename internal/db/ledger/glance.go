@@ -43,14 +43,15 @@ func (l *Ledger) Glance(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := l.sortNewestFirst(roots); err != nil {
+		return err
+	}
 	var newest Root
-	for _, root := range roots {
-		if l.selects(root) && root.ID > newest.ID {
-			newest = root
-		}
+	if i := slices.IndexFunc(roots, l.selects); i >= 0 {
+		newest = roots[i]
 	}
 	type size struct{ Inputs, Scopes int }
-	counted, err := sqlite.Get[size](l.conn, `SELECT (SELECT count(*) FROM (SELECT 1 FROM _inputs LIMIT ?1)) AS inputs,
+	counted, err := sqlite.Get[size](l.conn, `SELECT (SELECT count(*) FROM (SELECT 1 FROM _input_rows LIMIT ?1)) AS inputs,
 		(SELECT count(*) FROM (SELECT 1 FROM _scopes WHERE root_id = ?2 LIMIT ?1)) AS scopes`, int64(glanceInputs+1), newest.ID)
 	if err != nil || newest.ID == 0 || counted.Scopes > glanceInputs {
 		return err
@@ -87,11 +88,19 @@ func (l *Ledger) glanceAt(ctx context.Context, root Root) error {
 
 // sample compares the first and last few files that held modules.
 func (s *snapshot) sample(ctx context.Context, others witnesses) error {
-	const held = `SELECT path, input_id AS id, stamp, digest FROM _inputs WHERE root_id = ?1 AND digest <> 0 ORDER BY path`
-	samples, err := sqlite.List[storedInput](s.conn,
-		`SELECT * FROM (`+held+` LIMIT ?2) UNION ALL SELECT * FROM (`+held+` DESC LIMIT ?2)`, s.root.ID, int64(glanceSamples))
+	samples, err := s.samplesOf(s.root)
 	for i := 0; i < len(samples) && err == nil; i++ {
 		err = s.compareInput(ctx, samples[i], others)
 	}
 	return err
+}
+
+func (l *Ledger) samplesOf(root Root) ([]storedInput, error) {
+	const held = ` AND digest <> 0 ORDER BY path`
+	first, err := l.listInputs(root, held+` LIMIT ?2`, int64(glanceSamples))
+	if err != nil {
+		return nil, err
+	}
+	last, err := l.listInputs(root, held+` DESC LIMIT ?2`, int64(glanceSamples))
+	return append(first, last...), err
 }

@@ -7,6 +7,7 @@ import (
 	"bytes"
 	"database/sql"
 	"database/sql/driver"
+	"fmt"
 	"maps"
 	"path"
 	"path/filepath"
@@ -15,6 +16,7 @@ import (
 	"github.com/spvdb/spvdb/internal/base/fspath"
 	"github.com/spvdb/spvdb/internal/base/maybe"
 	"github.com/spvdb/spvdb/internal/base/safetext"
+	"github.com/spvdb/spvdb/internal/db/catalog"
 	"github.com/spvdb/spvdb/internal/db/relation"
 	"github.com/spvdb/spvdb/internal/db/sqlite"
 	"github.com/spvdb/spvdb/internal/input/walk"
@@ -43,6 +45,8 @@ type Input struct {
 	Digest int64
 	// Skipped counts what holds no module: itself, or members of it.
 	Skipped int64
+
+	rootID int64 // that it was read from
 }
 
 // File is a row of the files relation, within its root.
@@ -119,9 +123,18 @@ func (l *Ledger) everyRoot() ([]Root, error) {
 // blob makes an empty path an empty blob, not NULL.
 func blob(s string) []byte { return append([]byte{}, s...) }
 
-// under is a condition on a blob column named path, for the arguments of [underArgs].
-// The range is for the index, and the rest leaves out siblings such as "dir.bak".
-const under = `root_id = ?1 AND path >= ?2 AND path < ?4 AND (path = ?2 OR path >= ?3)`
+// Conditions for the arguments of [underArgs]. In below, the range is for the index, and the rest
+// leaves out siblings such as "dir.bak".
+const (
+	below       = `path >= ?2 AND path < ?4 AND (path = ?2 OR path >= ?3)`
+	scopesUnder = `root_id = ?1 AND ` + below
+)
+
+var (
+	ofSeries    = fmt.Sprint(`series = ?1 >> `, catalog.SeriesBits)
+	inputsOf    = ofSeries + ` AND ` + heldBy
+	inputsUnder = inputsOf + ` AND ` + below
+)
 
 func underArgs(root Root, dir string) []driver.Value {
 	if dir == "" {
@@ -130,16 +143,45 @@ func underArgs(root Root, dir string) []driver.Value {
 	return []driver.Value{root.ID, blob(dir), blob(dir + "/"), blob(dir + string('/'+1))}
 }
 
-const selectInputs = `SELECT path, input_id, stamp, digest, skipped FROM _inputs WHERE ` + under
+var selectInputs = `SELECT path, input_id, stamp, digest, skipped FROM _input_rows WHERE ` + inputsOf
+
+// readInputs visits the inputs that a continuation of selectInputs finds. visit runs no SQL.
+func (l *Ledger) readInputs(root Root, rest string, visit func(path string, input Input), args ...driver.Value) error {
+	// In one go, since a check's other reader would otherwise take the connection between each two rows.
+	return l.conn.Values(selectInputs+rest, func(row []driver.Value) bool {
+		input := Input{rootID: root.ID}
+		path, _ := row[0].([]byte)
+		input.ID, _ = row[1].(int64)
+		stamp, _ := row[2].(int64)
+		input.Stamp = root.salted(stamp)
+		input.Digest, _ = row[3].(int64)
+		input.Skipped, _ = row[4].(int64)
+		visit(string(path), input)
+		return true
+	}, args...)
+}
+
+type storedInput struct {
+	Path string
+	Input
+}
+
+// listInputs is [Ledger.readInputs] for a few. The arguments follow the root's id.
+func (l *Ledger) listInputs(root Root, rest string, args ...driver.Value) (inputs []storedInput, err error) {
+	err = l.readInputs(root, rest, func(path string, input Input) { inputs = append(inputs, storedInput{path, input}) },
+		append([]driver.Value{root.ID}, args...)...)
+	return inputs, err
+}
 
 // EachInput visits the inputs at or below dir.
 func (l *Ledger) EachInput(root Root, dir string, visit func(path string, input Input) error) error {
 	var path string
-	var input Input
-	return l.conn.Each(selectInputs, func(rows *sql.Rows) error {
+	input := Input{rootID: root.ID}
+	return l.conn.Each(selectInputs+` AND `+below, func(rows *sql.Rows) error {
 		if err := rows.Scan(&path, &input.ID, &input.Stamp, &input.Digest, &input.Skipped); err != nil {
 			return err
 		}
+		input.Stamp = root.salted(input.Stamp)
 		return visit(path, input)
 	}, underArgs(root, dir)...)
 }
@@ -150,17 +192,7 @@ type Known map[string]Input
 // Known reads the inputs at or below dir.
 func (l *Ledger) Known(root Root, dir string) (Known, error) {
 	known := Known{}
-	// In one go, since a check's other reader would otherwise take the connection between each two rows.
-	err := l.conn.Values(selectInputs, func(row []driver.Value) bool {
-		var input Input
-		path, _ := row[0].([]byte)
-		input.ID, _ = row[1].(int64)
-		input.Stamp, _ = row[2].(int64)
-		input.Digest, _ = row[3].(int64)
-		input.Skipped, _ = row[4].(int64)
-		known[string(path)] = input
-		return true
-	}, underArgs(root, dir)...)
+	err := l.readInputs(root, ` AND `+below, func(path string, input Input) { known[path] = input }, underArgs(root, dir)...)
 	return known, err
 }
 
@@ -177,28 +209,40 @@ func (k Known) Take(e walk.Entry) (input Input, known bool) {
 
 // Holds reports whether anything is recorded at or below dir.
 func (l *Ledger) Holds(root Root, dir string) (bool, error) {
-	const query = `SELECT EXISTS (SELECT 1 FROM _inputs WHERE ` + under + `) OR EXISTS (SELECT 1 FROM _scopes WHERE ` + under + `)`
+	query := `SELECT EXISTS (SELECT 1 FROM _input_rows WHERE ` + inputsUnder + `) OR EXISTS (SELECT 1 FROM _scopes WHERE ` + scopesUnder + `)`
 	return sqlite.Get[bool](l.conn, query, underArgs(root, dir)...)
 }
 
 func (l *Ledger) holdsModules(root Root, dir string) (bool, error) {
-	return sqlite.Get[bool](l.conn, `SELECT EXISTS (SELECT 1 FROM _inputs WHERE digest <> 0 AND `+under+`)`, underArgs(root, dir)...)
+	return sqlite.Get[bool](l.conn, `SELECT EXISTS (SELECT 1 FROM _input_rows WHERE digest <> 0 AND `+inputsUnder+`)`, underArgs(root, dir)...)
 }
 
 // Files lists the rows of one input.
-func (l *Ledger) Files(inputID int64) ([]File, error) {
+func (l *Ledger) Files(input Input) ([]File, error) {
 	return sqlite.List[File](l.conn, `SELECT path, coalesce(container, '') AS container, coalesce(module_id, 0) AS moduleid,
-		coalesce(error, '') AS error FROM _files WHERE input_id = ? ORDER BY rowid`, inputID)
+		coalesce(error, '') AS error FROM _file_rows WHERE `+OfInput+` ORDER BY path`, input.rootID, input.ID)
+}
+
+// CountReadable counts the rows of files that hold a module, in every build.
+func (l *Ledger) CountReadable() (int, error) {
+	shared, err := catalog.IsShared(l.conn)
+	if err != nil {
+		return 0, err
+	}
+	if !shared {
+		return sqlite.Get[int](l.conn, `SELECT count(module_id) FROM _file_rows`)
+	}
+	return sqlite.Get[int](l.conn, `SELECT coalesce(sum(n * (SELECT count(*) FROM _roots WHERE root_id BETWEEN first_root AND last_root)), 0)
+		FROM (SELECT first_root, last_root, count(module_id) AS n FROM _file_rows GROUP BY 1, 2)`)
 }
 
 // Skipped counts the files, and members of archives, that were read and hold no SPIR-V.
 func (l *Ledger) Skipped() (int, error) {
-	const query = `SELECT coalesce(sum(skipped), 0) FROM _inputs`
+	const query = `SELECT coalesce(sum(skipped), 0) FROM _input_rows CROSS JOIN _roots ON root_id BETWEEN first_root AND last_root WHERE skipped`
 	if !l.only.Known {
 		return sqlite.Get[int](l.conn, query)
 	}
-	const ofBuild = ` WHERE root_id IN (SELECT root_id FROM _roots WHERE label IS ?)`
-	return sqlite.Get[int](l.conn, query+ofBuild, relation.TextValue(l.only.V))
+	return sqlite.Get[int](l.conn, query+` AND label IS ?`, relation.TextValue(l.only.V))
 }
 
 // Complete reports whether every ingest has finished.

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/spvdb/spvdb/internal/base/safetext"
-	"github.com/spvdb/spvdb/internal/db/sqlite"
 	"github.com/spvdb/spvdb/internal/input/provenance"
 	"github.com/spvdb/spvdb/internal/input/walk"
 )
@@ -57,19 +56,13 @@ func (s *snapshot) checkFile(ctx context.Context, path string, all []*snapshot, 
 	if end := strings.IndexAny(path, `!\`); end >= 0 {
 		start = path[:end]
 	}
-	const query = `SELECT path, input_id AS id, stamp, digest FROM _inputs WHERE root_id = ? AND path >= ?
-		AND input_id IN (SELECT input_id FROM _files WHERE path = ?) LIMIT 1`
-	inputs, err := sqlite.List[storedInput](s.conn, query, s.root.ID, blob(start), path)
+	const holding = ` AND path >= ?2 AND input_id IN (SELECT input_id FROM _file_rows WHERE path = ?3 AND ` + heldBy + `) LIMIT 1`
+	inputs, err := s.listInputs(s.root, holding, blob(start), path)
 	if err != nil || len(inputs) == 0 {
 		return err
 	}
 	s.modulesOnly = true
 	return s.compareInput(ctx, inputs[0], others)
-}
-
-type storedInput struct {
-	Path string
-	Input
 }
 
 // compareInput compares one file with the disk, and walks no folder.

@@ -10,17 +10,18 @@ import (
 )
 
 // AddVariant says what a row of files was compiled from, if anything is known of that.
-func (e *Editor) AddVariant(inputID int64, path string, v provenance.Variant) error {
+func (e *Editor) AddVariant(root Root, inputID int64, path string, v provenance.Variant) error {
 	if v.IsZero() {
 		return nil
 	}
-	return e.variants.Add(inputID, relation.TextValue(path), relation.TextValue(v.Source), v.Defines.JSON())
+	return e.hold(variantRows, root, inputID, relation.TextValue(path), relation.TextValue(v.Source), v.Defines.JSON())
 }
 
 // Variants returns what [Editor.AddVariant] was told of one input's rows, by their paths.
-func (l *Ledger) Variants(inputID int64) (map[string]provenance.Variant, error) {
+func (l *Ledger) Variants(input Input) (map[string]provenance.Variant, error) {
 	type row struct{ Path, Source, Defines string }
-	rows, err := sqlite.List[row](l.conn, `SELECT path, coalesce(source, '') AS source, defines FROM _variants WHERE input_id = ?`, inputID)
+	rows, err := sqlite.List[row](l.conn, `SELECT path, coalesce(source, '') AS source, defines FROM _variant_rows WHERE `+OfInput,
+		input.rootID, input.ID)
 	variants := make(map[string]provenance.Variant, len(rows))
 	for _, r := range rows {
 		v := provenance.Variant{Source: r.Source}

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/spvdb/spvdb/internal/base/fspath"
-	"github.com/spvdb/spvdb/internal/db/sqlite"
 )
 
 // witnesses are the snapshots that match the disk. They speak only for the files that they read.
@@ -41,13 +40,12 @@ func (all witnesses) admitting(name string) []sighting {
 
 // inputs returns the witnesses' records of a file.
 func (all witnesses) inputs(name string) (inputs []Input, err error) {
-	const query = `SELECT input_id AS id, stamp, digest, skipped FROM _inputs WHERE root_id = ? AND path = ?`
 	for _, s := range all.admitting(name) {
-		found, err := sqlite.List[Input](s.conn, query, s.scope.Root.ID, blob(s.within))
+		err := s.readInputs(s.scope.Root, ` AND path = ?2`, func(_ string, found Input) { inputs = append(inputs, found) },
+			s.scope.Root.ID, blob(s.within))
 		if err != nil {
 			return nil, err
 		}
-		inputs = append(inputs, found...)
 	}
 	return inputs, nil
 }

@@ -148,6 +148,10 @@ type Totals struct {
 
 // Totals counts the whole database.
 func (w *Writer) Totals() (Totals, error) {
-	return sqlite.Get[Totals](w.conn, `SELECT (SELECT count(module_id) FROM _files) AS files, count(*) AS modules,
+	totals, err := sqlite.Get[Totals](w.conn, `SELECT count(*) AS modules,
 		coalesce(sum(has_unknown), 0) AS unknown, count(reflection_error) AS unreflected FROM `+w.layout.Modules())
+	if err == nil {
+		totals.Files, err = w.CountReadable()
+	}
+	return totals, err
 }

@@ -35,13 +35,13 @@ type input struct {
 
 // roots returns the inputs of each root that has any, unless there is no record at all.
 func roots(conn *sqlite.Conn) (byRoot [][]input, err error) {
-	hasRecords, err := sqlite.Get[bool](conn, `SELECT EXISTS (SELECT 1 FROM _records)`)
+	hasRecords, err := sqlite.Get[bool](conn, `SELECT EXISTS (SELECT 1 FROM _record_rows)`)
 	if err != nil || !hasRecords {
 		return nil, err
 	}
 	inputs, err := sqlite.List[input](conn, `SELECT input_id AS id, root_id AS rootid, coalesce(label, '') AS label,
-		root, path, digest FROM _inputs JOIN _roots USING (root_id)
-		WHERE input_id IN (SELECT input_id FROM _records UNION SELECT input_id FROM _files WHERE container = 'fossilize')
+		root, path, digest FROM _input_rows CROSS JOIN _roots ON root_id BETWEEN first_root AND last_root
+		WHERE input_id IN (SELECT input_id FROM _record_rows UNION SELECT input_id FROM _file_rows WHERE container = 'fossilize')
 		ORDER BY label, root, path`)
 	for i, in := range inputs {
 		in.Root, in.Path = safetext.Valid(in.Root), safetext.Valid(in.Path)
@@ -106,20 +106,20 @@ func pagesOf(conn *sqlite.Conn, inputs []input, which Selection) iter.Seq2[[]Rec
 	}
 }
 
-const selectRecords = `SELECT ` + ledger.RecordColumns + `, rowid FROM _records WHERE input_id = ? AND `
+const selectRecords = `SELECT ` + ledger.RecordColumns + `, place FROM _record_rows WHERE ` + ledger.OfInput + ` AND `
 
 type storedRecord struct {
-	rowid int64
+	place int64
 	ledger.Record
 }
 
 func scanRecord(rows *sql.Rows) (r storedRecord, err error) {
-	err = rows.Scan(append(r.Targets(), &r.rowid)...)
+	err = rows.Scan(append(r.Targets(), &r.place)...)
 	return r, err
 }
 
 func indexOf(conn *sqlite.Conn, inputs []input) (*recorded.Index, error) {
-	const modules = `SELECT path, module_id FROM _files WHERE input_id = ? AND container = 'fossilize' AND module_id IS NOT NULL`
+	const modules = `SELECT path, module_id FROM _file_rows WHERE ` + ledger.OfInput + ` AND container = 'fossilize' AND module_id IS NOT NULL`
 	index := recorded.NewIndex()
 	addModule := func(rows *sql.Rows) error {
 		var path string
@@ -131,7 +131,7 @@ func indexOf(conn *sqlite.Conn, inputs []input) (*recorded.Index, error) {
 		return err
 	}
 	for _, in := range inputs {
-		if err := conn.Each(modules, addModule, in.ID); err != nil {
+		if err := conn.Each(modules, addModule, in.RootID, in.ID); err != nil {
 			return nil, err
 		}
 		addRecord := func(rows *sql.Rows) error {
@@ -142,7 +142,7 @@ func indexOf(conn *sqlite.Conn, inputs []input) (*recorded.Index, error) {
 			return err
 		}
 		err := conn.Each(selectRecords+`(library OR tag IN (?, ?))`, addRecord,
-			in.ID, int64(container.SetLayout), int64(container.PipelineLayout))
+			in.RootID, in.ID, int64(container.SetLayout), int64(container.PipelineLayout))
 		if err != nil {
 			return nil, err
 		}
@@ -167,7 +167,7 @@ func (r *pageReader) next() (page []Recorded, err error) {
 		if err != nil {
 			return err
 		}
-		r.last = record.rowid
+		r.last = record.place
 		archive := r.Path + record.Member
 		p, err := r.index.Pipeline(archive, record.Record.Record)
 		if err == nil {
@@ -175,8 +175,8 @@ func (r *pageReader) next() (page []Recorded, err error) {
 		}
 		return err
 	}
-	err = r.conn.Each(selectRecords+string(r.which)+` AND rowid > ? AND tag NOT IN (?, ?) ORDER BY rowid LIMIT ?`, add,
-		r.ID, r.last, int64(container.SetLayout), int64(container.PipelineLayout), int64(pagePipelines))
+	err = r.conn.Each(selectRecords+string(r.which)+` AND place > ? AND tag NOT IN (?, ?) ORDER BY place LIMIT ?`, add,
+		r.RootID, r.ID, r.last, int64(container.SetLayout), int64(container.PipelineLayout), int64(pagePipelines))
 	return page, err
 }
 

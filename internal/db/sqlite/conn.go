@@ -184,14 +184,11 @@ func (c *Conn) Values(query string, visit func(row []driver.Value) bool, args ..
 
 // NestedValues is [Conn.Values] for a virtual table, whose caller holds the connection already.
 func (c *Conn) NestedValues(query string, visit func(row []driver.Value) bool, args ...driver.Value) error {
-	if c.nested[query] == nil {
-		statement, err := c.PrepareNested(query)
-		if err != nil {
-			return c.Explain(err)
-		}
-		c.nested[query] = statement
+	statement, err := c.prepared(query)
+	if err != nil {
+		return c.Explain(err)
 	}
-	rows, err := QueryPrepared(c.nested[query], args)
+	rows, err := QueryPrepared(statement, args)
 	if err != nil {
 		return c.Explain(err)
 	}

@@ -70,6 +70,9 @@ func TestAReleasedDatabaseOfSeveralBuildsKeepsEveryFile(t *testing.T) {
 		rows := old.Rows(`SELECT coalesce(label, ''), root, path, coalesce(container, ''), coalesce(sha256, ''), coalesce(error, '')
 			FROM files LEFT JOIN modules USING (module_id) ORDER BY 1, 2, 3`)
 		assert.Equal(t, strings.Split(listed, "\n")[1:], rows)
+		assert.Equal(t, old.Rows(`SELECT count(*) FROM (SELECT DISTINCT root, path, module_id FROM files)`),
+			old.Rows(`SELECT count(*) FROM _file_rows`), "what did not change is stored once")
+		old.Expect(`SELECT count(DISTINCT n) <= 1 FROM (SELECT count(*) AS n FROM pipelines GROUP BY label)`, "1")
 	}
 }
 

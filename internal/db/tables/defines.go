@@ -24,7 +24,8 @@ var fileSources = &rel.Relation{
 	Name: "file_sources", Storage: rel.Builtin,
 	From: `(SELECT f.label, f.root, f.path, f.module_id, coalesce(v.source, r.source) AS source,
 coalesce(json_patch(r.defines, v.defines), v.defines, r.defines) AS defines
-FROM _files f LEFT JOIN _variants v USING (input_id, path) LEFT JOIN _recorded r USING (module_id)
+FROM _files f LEFT JOIN _variant_rows v ON (v.input_id, v.path) = (f.input_id, f.path) AND f.root_id BETWEEN v.first_root AND v.last_root
+LEFT JOIN _recorded r USING (module_id)
 WHERE v.defines NOTNULL OR r.defines NOTNULL)`,
 	Doc: "One row per file whose source or defines are known: from `spvdb build`, `ingest --defines-from` or its container, " +
 		"or else from what the compiler recorded in the module.",

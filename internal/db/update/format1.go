@@ -23,11 +23,11 @@ func (m *merger) overlapDespiteDigests(merged, source ledger.Input, prefix strin
 }
 
 func (m *merger) holdSameModules(merged, source ledger.Input, prefix string) (bool, error) {
-	ours, err := m.writer.Files(merged.ID)
+	ours, err := m.writer.Files(merged)
 	if err != nil {
 		return false, err
 	}
-	theirs, err := m.from.Files(source.ID)
+	theirs, err := m.from.Files(source)
 	alike := slices.EqualFunc(ours, theirs, func(our, their ledger.File) bool {
 		return our.ModuleID != 0 && our == m.adopted(their, prefix)
 	})
@@ -35,7 +35,7 @@ func (m *merger) holdSameModules(merged, source ledger.Input, prefix string) (bo
 }
 
 func hasRecords(l *ledger.Ledger, input ledger.Input) (found bool, err error) {
-	err = l.EachRecord(input.ID, func(ledger.Record) error {
+	err = l.EachRecord(input, func(ledger.Record) error {
 		found = true
 		return nil
 	})

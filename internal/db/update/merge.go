@@ -179,17 +179,19 @@ func (m *merger) copyInput(to ledger.Root, prefix, within string, input ledger.I
 	if input.ID == 0 {
 		return m.writer.AddInput(to, within, input)
 	}
-	files, err := m.from.Files(input.ID)
+	files, err := m.from.Files(input)
 	if err != nil {
 		return err
 	}
-	variants, err := m.from.Variants(input.ID)
+	variants, err := m.from.Variants(input)
 	if err != nil {
 		return err
 	}
-	from := input.ID
-	input.ID = m.writer.NewInputID()
-	err = m.from.EachRecord(from, func(r ledger.Record) error { return m.writer.AddRecord(input.ID, r) })
+	from := input
+	if input.ID, err = m.writer.BeginInput(to, within); err != nil {
+		return err
+	}
+	err = m.from.EachRecord(from, func(r ledger.Record) error { return m.writer.AddRecord(to, input.ID, r) })
 	if err != nil {
 		return err
 	}
@@ -197,7 +199,7 @@ func (m *merger) copyInput(to ledger.Root, prefix, within string, input ledger.I
 	for _, f := range files {
 		variant := variants[f.Path]
 		f = m.adopted(f, prefix)
-		if err := m.writer.AddVariant(input.ID, f.Path, variant); err != nil {
+		if err := m.writer.AddVariant(to, input.ID, f.Path, variant); err != nil {
 			return err
 		}
 		if f.ModuleID == 0 {

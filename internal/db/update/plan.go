@@ -90,7 +90,7 @@ func (r *run) claim(targets []*target) (err error) {
 	for _, t := range targets {
 		root, claimed := roots[t.dir]
 		if !claimed {
-			if root, err = r.writer.ClaimRoot(r.Label, t.dir, ""); err != nil {
+			if root, err = r.writer.ClaimRoot(r.Label, t.dir); err != nil {
 				return err
 			}
 			roots[t.dir] = root

@@ -128,13 +128,12 @@ func (r *recorder) begin(c *change) error {
 }
 
 // identify gives the input an id before its first row.
-func (r *recorder) identify(it *item) error {
+func (r *recorder) identify(it *item) (err error) {
 	if r.input.ID != 0 {
 		return nil
 	}
-	r.input.ID = r.writer.NewInputID()
-	if it.last {
-		return nil
+	if r.input.ID, err = r.writer.BeginInput(it.change.scope.Root, it.change.Path); err != nil || it.last {
+		return err
 	}
 	// A commit may come in the middle of an archive. With no stamp, a rerun replaces these rows.
 	r.begun, r.rows = true, map[string]ledger.File{}
@@ -159,7 +158,7 @@ func (r *recorder) addRow(result scanned) error {
 		r.input.Stamp = 0 // try it again next time: a permission or a limit may have changed
 		r.summary.addUnreadable(r.Events, root.Display(row.Path), row.Error)
 	}
-	if err := r.writer.AddVariant(r.input.ID, row.Path, it.Variant); err != nil {
+	if err := r.writer.AddVariant(root, r.input.ID, row.Path, it.Variant); err != nil {
 		return err
 	}
 	return r.writer.AddFile(root, r.input.ID, row)

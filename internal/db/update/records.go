@@ -30,10 +30,10 @@ func (r *recorder) addRecord(it *item) error {
 		return err
 	}
 	r.digest.AddRecord(it.Found)
-	if it.Err == nil {
-		return r.writer.AddRecord(r.input.ID, ledger.Record{Member: it.Member, Record: it.record})
-	}
 	root := r.current.scope.Root
+	if it.Err == nil {
+		return r.writer.AddRecord(root, r.input.ID, ledger.Record{Member: it.Member, Record: it.record})
+	}
 	path := it.change.Path + it.Member + "!/" + recorded.Name(it.Record.Tag, it.Hash)
 	r.input.Stamp = 0
 	r.summary.addUnreadable(r.Events, root.Display(path), it.Err.Error())

@@ -37,13 +37,23 @@ func newDiff(a *app) *cobra.Command {
 		Long: `Matches files by path, follows renamed ones, and shows what was added, removed and changed, the requirements
 gained and lost, changes to bindings, layouts, interfaces and precision, new hazards, and how each cost moved.
 @LABEL, @latest and @previous are builds of the database. --label picks a build of each database that is named.
+With --gpu twice, one build is enough, and by default it is the database.
 Differences exit 0 unless --fail-on names them. An unreadable file exits 1.
 --fail-on exits 2 if it can pair no files, or if the new build is a stale database.`,
 		Example: `  spvdb diff @previous @latest
   spvdb diff release-1.db release-2.db
+  spvdb diff --gpu steam-deck:22.3.6 --gpu steam-deck:24.0.5
   spvdb diff blur-before.spv blur.spv --code
   spvdb diff @latest out/ --format markdown --fail-on new-hazard,each:executed_instructions=10%`,
-		Args: cobra.ExactArgs(2),
+		Args: func(cmd *cobra.Command, args []string) error {
+			switch len(o.compare.GPUs) {
+			case 0, 1:
+				return cobra.ExactArgs(2)(cmd, args)
+			case 2:
+				return cobra.MaximumNArgs(2)(cmd, args)
+			}
+			return errors.New("give --gpu once, or twice to compare an old one with a new")
+		},
 		RunE: func(cmd *cobra.Command, args []string) error { return o.run(cmd.Context(), a, args) },
 	}
 	readingFlags(cmd, &o.corpus.reading)
@@ -52,6 +62,7 @@ Differences exit 0 unless --fail-on names them. An unreadable file exits 1.
 	cmd.Flags().BoolVarP(&o.verbose, "verbose", "v", false, "list every difference")
 	cmd.Flags().BoolVar(&o.compare.Code, "code", false, "show the instructions that changed, under their source lines")
 	cmd.Flags().BoolVar(&o.compare.Totals, "totals", false, "total the costs however many unchanged files that has to decode")
+	cmd.Flags().StringArrayVar(&o.compare.GPUs, "gpu", nil, "take measured figures from this `chip[:driver]`; twice for the old and the new")
 	cmd.Flags().Var(&parsed{"conditions", "", o.addConditions}, "fail-on", "exit 1 on "+diff.Conditions+"; repeatable")
 	return cmd
 }
@@ -117,6 +128,12 @@ func isDatabase(path string) bool {
 func (o *diffOptions) run(ctx context.Context, a *app, paths []string) (err error) {
 	if o.compare.Code && o.writesFindings() {
 		return errors.New("--code is for text, markdown and json")
+	}
+	switch len(paths) {
+	case 0:
+		paths = []string{a.database, a.database}
+	case 1:
+		paths = []string{paths[0], paths[0]}
 	}
 	var builds [2]corpus.Corpus
 	var isFile [2]bool

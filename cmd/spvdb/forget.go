@@ -14,12 +14,13 @@ type forgetOptions struct {
 	update.Options
 	build corpusFlags
 	keep  int
+	gpu   string
 }
 
 func newForget(a *app) *cobra.Command {
 	var o forgetOptions
 	cmd := &cobra.Command{
-		Use:   "forget PATH... | --label LABEL [PATH...] | --keep N",
+		Use:   "forget PATH... | --label LABEL [PATH...] | --keep N | --gpu CHIP[:DRIVER]",
 		Short: "Drop paths or builds from the database, whether or not they still exist",
 		Long:  "Drops all that it is asked to, or nothing. The modules that no file holds any more go too.",
 		Example: `  spvdb forget build/old-shaders
@@ -29,15 +30,20 @@ func newForget(a *app) *cobra.Command {
 		Args: func(_ *cobra.Command, paths []string) error {
 			named := len(paths) > 0 || o.build.Build.Known
 			switch {
+			case o.gpu != "" && (named || o.keep > 0):
+				return errors.New("--gpu takes no path, no --label and no --keep")
 			case o.keep > 0 && named:
 				return errors.New("--keep takes no path and no --label")
-			case o.keep == 0 && !named:
-				return errors.New("give paths, --label or --keep")
+			case o.keep == 0 && !named && o.gpu == "":
+				return errors.New("give paths, --label or --keep, or else --gpu")
 			}
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			o.Events.Notice = a.note
+			if o.gpu != "" {
+				return o.forgetFigures(cmd.Context(), a)
+			}
 			if len(paths) == 0 {
 				return o.forgetBuilds(cmd.Context(), a)
 			}
@@ -51,7 +57,16 @@ func newForget(a *app) *cobra.Command {
 	waitFlag(cmd, &o.Options)
 	o.build.addLabelFlag(cmd, "drop the build with this `label`, or only these paths of it")
 	cmd.Flags().Var(&parsed{"n", "", positive(&o.keep)}, "keep", "drop all but the newest n builds")
+	onceFlag(cmd, &o.gpu, "gpu", "drop what was measured on this `chip[:driver]`")
 	return cmd
+}
+
+func (o *forgetOptions) forgetFigures(ctx context.Context, a *app) error {
+	gone, err := update.ForgetFigures(ctx, a.database, o.gpu, o.Options)
+	for _, target := range gone {
+		a.say("forgot the figures of %s, %s", target.GPU, target.Driver)
+	}
+	return err
 }
 
 func (o *forgetOptions) forgetBuilds(ctx context.Context, a *app) (err error) {

@@ -30,6 +30,7 @@ func (c CostChange) growth() int64 {
 // Measure is one metric, in both builds.
 type Measure struct {
 	Name string    `json:"name"`
+	GPU  string    `json:"gpu,omitempty"` // if several are compared
 	Old  maybe.Int `json:"old"`
 	New  maybe.Int `json:"new"`
 }
@@ -95,7 +96,7 @@ func (d *Diff) measuresOf(e *entryPair) (measures []Measure) {
 	for i, m := range d.metrics {
 		was, now := e.values[oldSide][i].Int, e.values[newSide][i].Int
 		if _, _, areComparable := e.figures(i); was != now && (areComparable || !m.IsMeasured()) {
-			measures = append(measures, Measure{m.Name, was, now})
+			measures = append(measures, Measure{m.Name, d.gpuOf(m), was, now})
 		}
 	}
 	return measures

@@ -35,6 +35,8 @@ type Diff struct {
 	// Summary has each metric. It is empty if no cost moved, and unless [Options.Summary] asks for it.
 	Summary []MetricSummary `json:"summary"`
 	Gate    *Gate           `json:"gate,omitempty"`
+	// GPUs says whose the measured figures are.
+	GPUs []Compilers `json:"gpus,omitempty"`
 	// Doubt says why some file that counts as added may have a twin. A gate refuses such a diff.
 	Doubt string `json:"-"`
 
@@ -94,6 +96,8 @@ type Options struct {
 	Totals  bool       // however many they are
 	Code    bool       // list the instructions that changed
 	Metrics metric.Set // nil for all
+	// GPUs names the compiler of both builds, or one for each, as [metric.FindCompiler] takes them. Nil is all that they share.
+	GPUs []string
 }
 
 // Compare matches files by path, and follows those that were renamed.
@@ -114,6 +118,9 @@ func Compare(ctx context.Context, before, after corpus.Corpus, options Options) 
 	d.Renamed, d.Doubt = pairing.renames(), pairing.doubt()
 	differing, same := d.classify(b, pairs)
 	if err := d.compareRequirements(b, differing); err != nil {
+		return nil, err
+	}
+	if err := d.chooseCompilers(b, options.GPUs); err != nil {
 		return nil, err
 	}
 	stored, err := d.readMeasurements(b)

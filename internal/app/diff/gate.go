@@ -103,6 +103,7 @@ type Failure struct {
 	Entry     string    `json:"entry,omitempty"`
 	Stage     string    `json:"stage,omitempty"`
 	Metric    string    `json:"metric,omitempty"`
+	GPU       string    `json:"gpu,omitempty"` // if several are compared
 	Old       maybe.Int `json:"old,omitzero"`
 	New       maybe.Int `json:"new,omitzero"`
 	Message   string    `json:"message"`
@@ -200,8 +201,13 @@ func (d *Diff) higherLimits() (count int) {
 
 // entryFailures puts the entry points that cannot be compared first, and then those that grew most.
 func (d *Diff) entryFailures(c Condition) (failures []Failure, err error) {
-	index := slices.IndexFunc(d.metrics, func(m metric.Metric) bool { return m.Name == c.metric })
-	if index < 0 {
+	var indexes []int // one for each compiler
+	for i, m := range d.metrics {
+		if m.Name == c.metric {
+			indexes = append(indexes, i)
+		}
+	}
+	if indexes == nil {
 		return nil, errors.New("a build has not been measured; ingest both, and run spvdb measure")
 	}
 	if len(d.entries)+d.Unchanged+len(d.DebugOnly)+len(d.Unreadable) == 0 {
@@ -210,22 +216,26 @@ func (d *Diff) entryFailures(c Condition) (failures []Failure, err error) {
 	var grown []Failure
 	for i := range d.entries {
 		e := &d.entries[i]
-		if err := e.requireMeasuredAlike(d.metrics[index], index); err != nil {
-			return nil, fmt.Errorf("%s: %s: %w", e.path, e.name, err)
-		}
-		f := Failure{
-			Condition: c.text, Path: e.path, Entry: e.name, Stage: e.stage, Metric: c.metric,
-			Old: e.values[oldSide][index].Int, New: e.values[newSide][index].Int, entry: e,
-		}
-		before, after, areComparable := e.figures(index)
-		switch {
-		case areComparable && c.allowed.isExceeded(before, after):
-			f.Message = fmt.Sprintf("%s %s, more than %s allows", c.metric, fromTo(f.Old, f.New), c.text)
-			grown = append(grown, f)
-		case !areComparable && !e.sameCode:
-			why := e.whyUnknown(d.metrics[index], index)
-			f.Message = fmt.Sprintf("%s %s cannot be held to %s: %s", c.metric, fromTo(f.Old, f.New), c.text, why)
-			failures = append(failures, f)
+		for _, index := range e.judgedBy(indexes) {
+			m := d.metrics[index]
+			if err := e.requireMeasuredAlike(m, index, d.isAcrossCompilers()); err != nil {
+				return nil, fmt.Errorf("%s: %s: %w", e.path, e.name, err)
+			}
+			f := Failure{
+				Condition: c.text, Path: e.path, Entry: e.name, Stage: e.stage, Metric: c.metric, GPU: d.gpuOf(m),
+				Old: e.values[oldSide][index].Int, New: e.values[newSide][index].Int, entry: e,
+			}
+			change := render.Join(" on ", f.Metric, f.GPU) + " " + fromTo(f.Old, f.New)
+			stoppedCompiling := f.Old.Known && e.values[newSide][index].Failure != ""
+			before, after, areComparable := e.figures(index)
+			switch {
+			case areComparable && c.allowed.isExceeded(before, after):
+				f.Message = fmt.Sprintf("%s, more than %s allows", change, c.text)
+				grown = append(grown, f)
+			case !areComparable && !e.sameCode, stoppedCompiling:
+				f.Message = fmt.Sprintf("%s cannot be held to %s: %s", change, c.text, e.whyUnknown(m, index))
+				failures = append(failures, f)
+			}
 		}
 	}
 	slices.SortStableFunc(grown, func(a, b Failure) int {
@@ -234,10 +244,10 @@ func (d *Diff) entryFailures(c Condition) (failures []Failure, err error) {
 	return append(failures, grown...), nil
 }
 
-// requireMeasuredAlike lets code that is the same go unmeasured, as nothing in the build has made it worse.
-func (e *entryPair) requireMeasuredAlike(m metric.Metric, index int) error {
+// requireMeasuredAlike lets code that is the same go unmeasured, unless it is the compiler that has changed.
+func (e *entryPair) requireMeasuredAlike(m metric.Metric, index int, isAcrossCompilers bool) error {
 	for side, values := range e.values {
-		if m.IsMeasured() && values[index] == (metric.Value{}) && !e.sameCode {
+		if m.IsMeasured() && values[index] == (metric.Value{}) && (!e.sameCode || isAcrossCompilers) {
 			return fmt.Errorf("it has not been measured in the %s build; run spvdb measure", sideNames[side])
 		}
 	}

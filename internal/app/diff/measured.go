@@ -12,18 +12,17 @@ import (
 type measurements map[int64]map[measurementKey]metric.Value
 
 type measurementKey struct {
-	metric  string
-	entryID int
+	metric, entryID int // the first is an index in Diff.metrics, as it was before any was left out
 }
 
 // readMeasurements leaves out of the diff each measured metric of which a build has no figure. It decodes nothing.
 func (d *Diff) readMeasurements(b *builds) (stored [2]measurements, err error) {
 	stored = [2]measurements{{}, {}}
 	var kept metric.Set
-	for _, m := range d.metrics {
+	for i, m := range d.metrics {
 		inBothBuilds := true
 		for side := 0; m.IsMeasured() && inBothBuilds && side < len(b); side++ {
-			if inBothBuilds, err = stored[side].read(&b[side], m); err != nil {
+			if inBothBuilds, err = stored[side].read(&b[side], d.metricsOf(side)[i], i); err != nil {
 				return stored, err
 			}
 		}
@@ -35,12 +34,12 @@ func (d *Diff) readMeasurements(b *builds) (stored [2]measurements, err error) {
 	return stored, nil
 }
 
-func (all measurements) read(b *build, m metric.Metric) (found bool, err error) {
+func (all measurements) read(b *build, m metric.Metric, index int) (found bool, err error) {
 	err = m.EachMeasurement(b.Corpus, func(moduleID int64, entryID int, value metric.Value) {
 		if all[moduleID] == nil {
 			all[moduleID] = map[measurementKey]metric.Value{}
 		}
-		all[moduleID][measurementKey{m.Name, entryID}], found = value, true
+		all[moduleID][measurementKey{index, entryID}], found = value, true
 	})
 	return found, err
 }
@@ -53,7 +52,8 @@ func (d *Diff) compareRemeasured(ctx context.Context, b *builds, same []pair, st
 	}
 	var remeasured []pair
 	for _, p := range same {
-		if maps.Equal(stored[oldSide][p.files[oldSide].module], stored[newSide][p.files[newSide].module]) {
+		before, after := stored[oldSide][p.files[oldSide].module], stored[newSide][p.files[newSide].module]
+		if maps.Equal(before, after) && (before != nil || !d.isAcrossCompilers()) {
 			others = append(others, p)
 		} else {
 			remeasured = append(remeasured, p)
@@ -61,7 +61,7 @@ func (d *Diff) compareRemeasured(ctx context.Context, b *builds, same []pair, st
 	}
 	var figures [2]map[int64]metric.Module
 	for side := range b {
-		if figures[side], err = d.metrics.Read(ctx, b[side].Corpus, modulesOf(remeasured, side)); err != nil {
+		if figures[side], err = d.metricsOf(side).Read(ctx, b[side].Corpus, modulesOf(remeasured, side)); err != nil {
 			return nil, err
 		}
 	}

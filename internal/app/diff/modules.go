@@ -95,7 +95,7 @@ func (d *Diff) pairEntriesOf(b *builds, changed []*comparison) error {
 		for _, c := range changed {
 			figures[side][c.files[side].module] = c.figures[side]
 		}
-		if err := d.metrics.AddMeasured(b[side].Corpus, figures[side]); err != nil {
+		if err := d.metricsOf(side).AddMeasured(b[side].Corpus, figures[side]); err != nil {
 			return err
 		}
 	}

@@ -11,10 +11,11 @@ import (
 // MetricSummary is how one metric moved over the entry points that both builds have, as Mesa's shader-db reports it.
 type MetricSummary struct {
 	Metric      string       `json:"metric"`
-	EntryPoints int          `json:"entry_points"` // that have figures to compare
-	Unknown     int          `json:"unknown"`      // that have not, and are in no total
-	Total       *Totals      `json:"total"`        // nil if the files that did not change were left out, of the counts above too
-	Affected    Totals       `json:"affected"`     // over those that were helped or hurt
+	GPU         string       `json:"gpu,omitempty"` // if several are compared
+	EntryPoints int          `json:"entry_points"`  // that have figures to compare
+	Unknown     int          `json:"unknown"`       // that have not, and are in no total
+	Total       *Totals      `json:"total"`         // nil if the files that did not change were left out, of the counts above too
+	Affected    Totals       `json:"affected"`      // over those that were helped or hurt
 	Helped      int          `json:"helped"`
 	Hurt        int          `json:"hurt"`
 	MostHelped  *EntryGrowth `json:"most_helped"`
@@ -74,7 +75,7 @@ func (d *Diff) summarize(ctx context.Context, current *build, same []pair, needs
 	}
 	none := Totals{maybe.Number(0), maybe.Number(0)}
 	for _, m := range d.metrics {
-		s := MetricSummary{Metric: m.Name, Affected: none}
+		s := MetricSummary{Metric: m.Name, GPU: d.gpuOf(m), Affected: none}
 		if hasTotals {
 			s.Total = new(none)
 		}

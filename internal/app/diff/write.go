@@ -171,7 +171,7 @@ func (c CostChange) String() string {
 func describeMeasures(measures []Measure) string {
 	var parts []string
 	for _, m := range measures {
-		parts = append(parts, fmt.Sprintf("%s %v to %v", m.Name, m.Old, m.New))
+		parts = append(parts, fmt.Sprintf("%s %v to %v", render.Join(" on ", m.Name, m.GPU), m.Old, m.New))
 	}
 	return strings.Join(parts, ", ")
 }

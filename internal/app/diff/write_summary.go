@@ -20,10 +20,12 @@ func (d *Diff) summaryRows(all bool) (rows [][]string) {
 		if s.Helped+s.Hurt == 0 && !all {
 			continue
 		}
-		rows = append(rows, []string{s.Metric, s.describeTotal(), fromTo(s.Affected.Old, s.Affected.New), count(s.Helped), count(s.Hurt)})
+		rows = append(rows, []string{s.title(), s.describeTotal(), fromTo(s.Affected.Old, s.Affected.New), count(s.Helped), count(s.Hurt)})
 	}
 	return rows
 }
+
+func (s MetricSummary) title() string { return render.Join(" on ", s.Metric, s.GPU) }
 
 func (s MetricSummary) describeTotal() string {
 	if s.Total == nil {
@@ -37,11 +39,14 @@ func (s MetricSummary) describeTotal() string {
 }
 
 func (d *Diff) summaryHeading() string {
-	first := d.Summary[0]
-	if first.Total == nil {
-		return "Costs, with calls expanded; for totals, pass --totals"
+	first, compilers := d.Summary[0], ""
+	if len(d.GPUs) == 1 && d.metrics[len(d.metrics)-1].IsMeasured() {
+		compilers = "; GPU figures from " + d.GPUs[0].String()
 	}
-	return "Costs of " + render.Count(first.EntryPoints+first.Unknown, "entry point") + ", with calls expanded"
+	if first.Total == nil {
+		return "Costs, with calls expanded" + compilers + "; for totals, pass --totals"
+	}
+	return "Costs of " + render.Count(first.EntryPoints+first.Unknown, "entry point") + ", with calls expanded" + compilers
 }
 
 func (d *Diff) writeSummaryText(out render.Printer, all bool) {
@@ -75,7 +80,7 @@ func (d *Diff) writeSummaryMarkdown(page *comment.Page, all bool) {
 func (d *Diff) extremes(pick func(MetricSummary) *EntryGrowth) (lines []string) {
 	for _, s := range d.Summary {
 		if g := pick(s); g != nil {
-			lines = append(lines, fmt.Sprintf("%s: %s: %s %s", g.Path, g.Entry, s.Metric, fromTo(maybe.Of(g.Old), maybe.Of(g.New))))
+			lines = append(lines, fmt.Sprintf("%s: %s: %s %s", g.Path, g.Entry, s.title(), fromTo(maybe.Of(g.Old), maybe.Of(g.New))))
 		}
 	}
 	return lines

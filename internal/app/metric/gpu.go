@@ -1,13 +1,9 @@
 package metric
 
 import (
-	"database/sql"
-	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/spvdb/spvdb/internal/app/corpus"
-	"github.com/spvdb/spvdb/internal/gpu/driver"
 )
 
 // Compiled are the metrics that spvdb measure gives. Each is the worst of an entry point's pipelines, and
@@ -44,7 +40,10 @@ func compiled(column, worst, doc string) Metric {
 }
 
 // Compiler is a chip and a driver.
-type Compiler struct{ GPU, Driver string }
+type Compiler struct {
+	GPU    string `json:"gpu"`
+	Driver string `json:"driver"`
+}
 
 func (c Compiler) String() string { return c.GPU + ", " + c.Driver }
 
@@ -56,52 +55,17 @@ func (m Metric) Only(c Compiler) Metric {
 
 // Compilers lists those that a corpus was measured with: all, and each chip's latest.
 func Compilers(db corpus.Corpus) (all, latest []Compiler, err error) {
-	err = db.Each(`SELECT gpu, driver, latest FROM gpus ORDER BY 1, 2`, func(rows *sql.Rows) error {
-		var c Compiler
-		var isLatest bool
-		err := rows.Scan(&c.GPU, &c.Driver, &isLatest)
-		if all = append(all, c); isLatest {
-			latest = append(latest, c)
+	targets, err := db.Figures().Targets()
+	for _, t := range targets {
+		if all = append(all, Compiler{t.GPU, t.Driver}); t.Latest {
+			latest = append(latest, Compiler{t.GPU, t.Driver})
 		}
-		return err
-	})
+	}
 	return all, latest, err
 }
 
-// FindCompiler returns the one that CHIP or CHIP:DRIVER names. DRIVER is the end of a driver's name, or else any part of it.
+// FindCompiler returns the one that CHIP:DRIVER names, or a chip's latest.
 func FindCompiler(db corpus.Corpus, name string) (Compiler, error) {
-	all, candidates, err := Compilers(db)
-	if err != nil {
-		return Compiler{}, err
-	}
-	chip, version, hasVersion := strings.Cut(name, ":")
-	if hasVersion {
-		candidates = all
-	}
-	matching := func(matches func(string, string) bool) []Compiler {
-		return slices.DeleteFunc(slices.Clone(candidates), func(c Compiler) bool {
-			return c.GPU != driver.Chip(chip) || !matches(c.Driver, version)
-		})
-	}
-	found := matching(strings.HasSuffix)
-	if len(found) == 0 {
-		found = matching(strings.Contains)
-	}
-	switch {
-	case len(found) == 1:
-		return found[0], nil
-	case len(found) > 1:
-		return Compiler{}, fmt.Errorf("%q could be any of %s", name, spell(found))
-	case len(all) > 0:
-		return Compiler{}, fmt.Errorf("nothing was measured on %q; there is %s", name, spell(all))
-	}
-	return Compiler{}, fmt.Errorf("nothing was measured on %q; run spvdb measure --gpu %s", name, chip)
-}
-
-func spell(compilers []Compiler) string {
-	var names []string
-	for _, c := range compilers {
-		names = append(names, fmt.Sprintf("%q", c.GPU+":"+c.Driver))
-	}
-	return strings.Join(names, ", ")
+	t, err := db.Figures().Find(name)
+	return Compiler{t.GPU, t.Driver}, err
 }

@@ -18,6 +18,7 @@ import (
 type Value struct {
 	maybe.Int
 	// Basis is what a measured figure was taken on, such as a GPU and its driver. Figures compare only on one basis.
+	// It is empty for a metric that is kept to one compiler.
 	Basis string
 	// Failure is why measuring gave no figure. It is empty if that was never tried.
 	Failure string
@@ -148,6 +149,8 @@ func (m Metric) EachMeasurement(db corpus.Corpus, visit func(moduleID int64, ent
 		err := rows.Scan(&moduleID, &entryID, &figure, &basis)
 		switch {
 		case err != nil:
+		case figure.Valid && m.On != Compiler{}:
+			visit(moduleID, entryID, Value{Int: maybe.Of(figure.V)})
 		case figure.Valid:
 			visit(moduleID, entryID, Value{Int: maybe.Of(figure.V), Basis: basis})
 		default:

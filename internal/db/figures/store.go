@@ -5,7 +5,6 @@ import (
 	"database/sql"
 	"database/sql/driver"
 	"encoding/json"
-	"fmt"
 	"strings"
 
 	"github.com/spvdb/spvdb/internal/base/maybe"
@@ -20,54 +19,6 @@ type Store struct{ conn *sqlite.Conn }
 
 // On returns the store of a database.
 func On(conn *sqlite.Conn) Store { return Store{conn} }
-
-// Target is a chip and a driver.
-type Target struct {
-	ID                 int64
-	GPU, Driver, Build string
-	Latest             bool
-}
-
-// Targets lists them, oldest first.
-func (s Store) Targets() ([]Target, error) {
-	return sqlite.List[Target](s.conn, `SELECT gpu_id AS id, gpu, driver, build, latest FROM _gpus ORDER BY 1`)
-}
-
-// Claim returns the stored target that is this one, and adds it if there is none.
-func (s Store) Claim(wanted Target) (Target, error) {
-	const shown = 8
-	stored, err := s.Targets()
-	if err != nil {
-		return wanted, err
-	}
-	suffix := " (" + wanted.Build[:min(shown, len(wanted.Build))] + ")"
-	version := strings.TrimSuffix(wanted.Driver, suffix)
-	wanted.Driver = version
-	for _, t := range stored {
-		switch {
-		case t.GPU != wanted.GPU:
-		case t.Build == wanted.Build && strings.TrimSuffix(t.Driver, suffix) == version:
-			return t, nil
-		case t.Driver == version:
-			wanted.Driver = version + suffix
-		}
-	}
-	const insert = `INSERT INTO _gpus VALUES (NULL, ?, ?, ?, false) RETURNING gpu_id`
-	wanted.Latest = false
-	wanted.ID, err = sqlite.Get[int64](s.conn, insert, wanted.GPU, wanted.Driver, wanted.Build)
-	return wanted, err
-}
-
-// SetLatest makes these the latest drivers of their chips, and reports whether that is a change.
-func (s Store) SetLatest(targets []Target) (bool, error) {
-	var ids []string
-	for _, t := range targets {
-		ids = append(ids, fmt.Sprint(t.ID))
-	}
-	const update = `UPDATE _gpus SET latest = %[1]s WHERE latest != %[1]s AND gpu IN (SELECT gpu FROM _gpus WHERE %[1]s) RETURNING gpu_id`
-	changed, err := sqlite.List[int64](s.conn, fmt.Sprintf(update, "(gpu_id IN ("+strings.Join(ids, ", ")+"))"))
-	return len(changed) > 0, err
-}
 
 // Key identifies a result of one target, as the columns of _gpu_results do.
 type Key struct{ Pipeline, ModuleID, Ordinal int64 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/spvdb/spvdb/internal/base/fspath"
+	"github.com/spvdb/spvdb/internal/db/figures"
 	"github.com/spvdb/spvdb/internal/db/ledger"
 	"github.com/spvdb/spvdb/internal/db/load"
 )
@@ -53,6 +54,27 @@ func Forget(ctx context.Context, database string, build ledger.Selection, paths 
 		dropped += n
 	}
 	return dropped, w.Finish()
+}
+
+// ForgetFigures drops what was measured on CHIP, with any driver, or on the one that CHIP:DRIVER names.
+func ForgetFigures(ctx context.Context, database, name string, options Options) (gone []figures.Target, err error) {
+	w, err := Options{Wait: options.Wait, Events: options.Events}.open(ctx, database, false)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, w.Close()) }()
+	if gone, err = w.Figures().Named(name); err != nil {
+		return nil, err
+	}
+	for _, target := range gone {
+		if err := w.Figures().DropTarget(target); err != nil {
+			return nil, err
+		}
+	}
+	if err := w.Finish(); err != nil {
+		return nil, err
+	}
+	return gone, nil
 }
 
 // locate finds what of a root lies at a path. A link is meant as itself before its target is.

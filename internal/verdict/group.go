@@ -83,7 +83,7 @@ func keyOf(p *Problem, byTarget bool) groupKey {
 // SharedSubject returns the subject if it is of a kind that many files share, such as a capability.
 // Other rules may have one for every finding.
 func (p *Problem) SharedSubject() string {
-	if p.Own || findRule(builtInRules, p.Rule).Family != finding.DeviceRules {
+	if p.Own || p.Rule != RuleBudget && findRule(builtInRules, p.Rule).Family&^(finding.DeviceRules|finding.ValidationRules) != 0 {
 		return ""
 	}
 	return p.Subject

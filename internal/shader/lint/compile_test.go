@@ -27,7 +27,11 @@ func (s shader) compiled(t *testing.T, variant string, flags ...string) string {
 	t.Helper()
 	return s.kept(t, s.name+variant+".spv", func(output string) {
 		dir := spvtest.Files{s.name: []byte(s.text)}.Write(t, t.TempDir())
-		spvtest.Run(t, dir, "glslang", append(flags, "--target-env", "vulkan1.1", "-e", "main", s.name, "-o", output)...)
+		environment := "vulkan1.1"
+		if strings.HasSuffix(s.name, ".mesh") {
+			environment = "vulkan1.2"
+		}
+		spvtest.Run(t, dir, "glslang", append(flags, "--target-env", environment, "-e", "main", s.name, "-o", output)...)
 	})
 }
 

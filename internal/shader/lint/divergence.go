@@ -119,7 +119,10 @@ func partingOf(g *flow.Graph, branch, in *spv.Instruction) parting {
 
 // explainSplit fills in the cause of a finding whose instruction only some invocations get to.
 func explainSplit(f *diagnostic, g *flow.Graph, d *flow.Divergence) parting {
-	cause := d.WhySplit(f.at)
+	return explainCause(f, g, d.WhySplit(f.at))
+}
+
+func explainCause(f *diagnostic, g *flow.Graph, cause flow.Cause) parting {
 	origin := describeOrigin(cause.Origin)
 	f.cause = cmp.Or(cause.Branch, cause.Origin.Instruction)
 	if cause.Branch == nil {

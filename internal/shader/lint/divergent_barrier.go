@@ -3,8 +3,6 @@ package lint
 import (
 	"github.com/spvdb/spvdb/internal/base/maybe"
 	"github.com/spvdb/spvdb/internal/shader/finding"
-	"github.com/spvdb/spvdb/internal/shader/flow"
-	"github.com/spvdb/spvdb/internal/shader/reflect"
 	spv "github.com/spvdb/spvdb/spvparse"
 )
 
@@ -17,7 +15,9 @@ var divergentBarrier = &Rule{
 		Help: "Every invocation of a workgroup must reach the same workgroup barrier, on the same turn of any loop. " +
 			"One that has returned is not excused. Some GPUs let the others go on, and some hang.\n\n" +
 			"Conditions on the workgroup's id, on push constants and on loads from a uniform address are fine. " +
-			"A condition that is only uniform in each subgroup is not.",
+			"A condition that is only uniform in each subgroup is not.\n\n" +
+			"An error names two local ids that part, and the inputs that part them. It is a warning if that rests on the " +
+			"default of a specialization constant, on what is read from shared memory, or on a result that lint does not compute.",
 	},
 	Example: Example{
 		Stage: "comp",
@@ -47,10 +47,7 @@ void main() {
 	},
 	check: func(p *pass) error {
 		for _, e := range p.EntryPoints {
-			if !flow.HasWorkgroup(e) || !canBranch(e) || !holdsInstruction(e, p.isWorkgroupBarrier) {
-				continue
-			}
-			if err := p.checkBarriers(e); err != nil {
+			if err := p.splitFindings(e, p.isWorkgroupBarrier, p.reportBarrier); err != nil {
 				return err
 			}
 		}
@@ -65,25 +62,15 @@ func (p *pass) isWorkgroupBarrier(in *spv.Instruction) bool {
 	return p.Constant(spv.As[spv.InstControlBarrier](in).Execution).Count() == maybe.Number(spv.ScopeWorkgroup)
 }
 
-func (p *pass) checkBarriers(e *reflect.EntryPoint) error {
-	g, d, err := p.diverge(e, flow.Workgroup)
-	if err != nil {
-		return err
+func (p *pass) reportBarrier(f diagnostic, how parting) {
+	f.message = "part of the workgroup may not reach this barrier"
+	switch how {
+	case byBranch:
+		f.advice = "move the barrier out of the branch, or branch on a value that the whole workgroup shares"
+	case byLoop:
+		f.advice = "have every invocation run every turn of the loop, and guard the work inside it"
+	case byReturn, byDiscard:
+		f.advice = "guard the work with the condition instead of leaving, so that every invocation gets here"
 	}
-	for in := range liveCode(d.Tree) {
-		if !p.isWorkgroupBarrier(in) || !d.Splits(in) {
-			continue
-		}
-		f := diagnostic{entry: e, at: in, message: "part of the workgroup may not reach this barrier"}
-		switch explainSplit(&f, g, d) {
-		case byBranch:
-			f.advice = "move the barrier out of the branch, or branch on a value that the whole workgroup shares"
-		case byLoop:
-			f.advice = "have every invocation run every turn of the loop, and guard the work inside it"
-		case byReturn, byDiscard:
-			f.advice = "guard the work with the condition instead of leaving, so that every invocation gets here"
-		}
-		p.report(f)
-	}
-	return nil
+	p.report(f)
 }

@@ -54,6 +54,25 @@ func (p *pass) checkIndexRanges(e *reflect.EntryPoint) error {
 	return nil
 }
 
+// checkLocalIndexes finds an index that the local id takes out of its array.
+func (p *pass) checkLocalIndexes(e *reflect.EntryPoint) error {
+	isSized := e.LocalSize[0].Known && !e.LocalSizeIsDefault
+	if !isSized || isAlone(e) || !holdsInstruction(e, p.hasComputedIndex) {
+		return nil
+	}
+	t, err := p.try(e)
+	if err != nil {
+		return err
+	}
+	for _, overrun := range t.Overruns {
+		found := p.outsideFinding(overrun.At, overrun.Indexed, float64(overrun.Index), overrun.Indexed.Length.V)
+		found.entry, found.unsure = e, !overrun.Proven
+		found.witness = t.invocation(overrun.Invocation) + " has that index" + p.given(overrun.Witness)
+		p.report(found)
+	}
+	return nil
+}
+
 func (p *pass) isSetBound(end flow.End) bool {
 	return end.Reached && !math.IsInf(end.Value, 0) && end.By != nil && p.setsBound(end.By)
 }

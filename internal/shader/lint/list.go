@@ -4,9 +4,12 @@ package lint
 var Rules = []*Rule{
 	divergentDerivative,
 	divergentBarrier,
+	sharedRace,
 	missingNonUniform,
 	uninitializedRead,
+	uninitializedShared,
 	unwrittenOutput,
+	outputCount,
 	outOfBounds,
 	subgroupSize,
 	undefinedMath,

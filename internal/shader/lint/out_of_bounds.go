@@ -19,9 +19,9 @@ var outOfBounds = &Rule{
 		Help: `An index below zero, or at or past the size, gives an undefined value or overwrites something else. Robust
 buffer access limits the harm only for buffers, and only to the bound range.
 
-Compilers reject a literal, so the rule follows constants through variables, arguments and loop counters. It is quiet
-about an index that comes from outside the shader, about a counter that is also compared with such a value, and about
-an array whose length is a specialization constant that has not been given. It is a warning if the index has the bad
+Compilers reject a literal, so the rule follows constants through variables, arguments and loop counters. It also
+tries each local id. It is quiet about an index that comes from outside the shader, about one that is also compared with
+such a value, and about an array whose length is a specialization constant that has not been given. It is a warning if the index has the bad
 value only on some paths, or if it takes some input to reach the end of a clamp, minimum or modulus that is too wide.`,
 	},
 	Example: Example{
@@ -68,6 +68,9 @@ func checkBounds(p *pass) error {
 	}
 	for _, e := range p.EntryPoints {
 		if err := p.checkIndexRanges(e); err != nil {
+			return err
+		}
+		if err := p.checkLocalIndexes(e); err != nil {
 			return err
 		}
 	}

@@ -32,6 +32,7 @@ type pass struct {
 	places   *source.Map
 	rule     *Rule
 	hazards  []reported
+	trials   map[*reflect.EntryPoint]*tried
 }
 
 // diagnostic is what a rule says of a hazard. The rest follows from its instructions.

@@ -43,7 +43,7 @@ func readBuild(db corpus.Corpus) (b build, err error) {
 	// Twenty bytes of each hash tell modules apart, in less room.
 	var next file
 	listing := corpus.Listing{
-		With: "modules",
+		With: "main.modules", // the files are of one build already, so the view would only ask again for each
 		Columns: `coalesce(body_instruction_count, 0), coalesce(code_instruction_count, 0), coalesce(unhex(substr(sha256, 1, 40)), ''),
 			coalesce(unhex(substr(code_hash, 1, 40)), ''), coalesce(error, reflection_error, '')`,
 		Into: []any{&next.instructions, &next.size, &next.sha256, &next.codeHash, &next.failure},

@@ -106,7 +106,7 @@ func (b *build) readDemands(moduleIDs []int64, wantsWhole bool) (byModule map[in
 	var id int64
 	var stored sql.RawBytes
 	var decoder needs.Decoder
-	const query = `SELECT module_id, needs FROM _needs WHERE module_id IN (SELECT value FROM json_each(?))`
+	const query = `SELECT module_id, needs FROM main._needs WHERE module_id IN (SELECT value FROM json_each(?))`
 	return byModule, whole, b.Each(query, func(rows *sql.Rows) error {
 		if err := rows.Scan(&id, &stored); err != nil {
 			return err

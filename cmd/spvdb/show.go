@@ -3,6 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/spvdb/spvdb/internal/app/locate"
 	"github.com/spvdb/spvdb/internal/app/show"
 	"github.com/spvdb/spvdb/internal/shader/reflect"
 )
@@ -20,7 +21,15 @@ func newShow(a *app) *cobra.Command {
 	}
 	settings := specFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		found, err := flags.findOne(cmd.Context(), a, args[0])
+		var found locate.Module
+		var compiled show.Figures
+		err := flags.find(cmd.Context(), a, func(f locate.Finder) (err error) {
+			found, err = f.Find(cmd.Context(), args[0])
+			if err == nil && f.DB.Reader != nil && settings.Empty() { // the figures are not of that specialization
+				compiled, err = show.FiguresOf(f.DB, found.Data)
+			}
+			return err
+		})
 		if err != nil {
 			return err
 		}
@@ -32,9 +41,9 @@ func newShow(a *app) *cobra.Command {
 			return err
 		}
 		if format == "json" {
-			return show.JSON(a.stdout, found.Path, m)
+			return show.JSON(a.stdout, found.Path, m, compiled)
 		}
-		return show.Text(a.stdout, found.Path, m)
+		return show.Text(a.stdout, found.Path, m, compiled)
 	}
 	flags.addStoredFlags(cmd)
 	formatFlag(cmd, &format, "text", "json")

@@ -15,6 +15,14 @@ import (
 // record is a row of a relation, by column.
 type record map[string]driver.Value
 
+func recordOf(columns []string, values []driver.Value) record {
+	row := record{}
+	for i, column := range columns {
+		row[column] = values[i]
+	}
+	return row
+}
+
 func eachRow(r *relation.Relation, m *analysis.Unit, visit func(columns []string, values []driver.Value)) error {
 	var columns []string
 	for _, c := range r.Columns {
@@ -48,7 +56,7 @@ func shown() (relations []*relation.Relation) {
 // relations under their names, so that the fields are those that the schema documents. "device_needs"
 // has the features and limits that the code asks for. A relation of the code that cannot be had is null,
 // and "analysis_errors" says why.
-func JSON(w io.Writer, path string, m *analysis.Unit) error {
+func JSON(w io.Writer, path string, m *analysis.Unit, compiled Figures) error {
 	document := map[string]json.RawMessage{}
 	var err error
 	if document["path"], err = render.Marshal(path, ""); err != nil {
@@ -63,6 +71,11 @@ func JSON(w io.Writer, path string, m *analysis.Unit) error {
 	}
 	for _, r := range shown() {
 		if document[r.Name], err = jsonRows(r, m); err != nil {
+			return err
+		}
+	}
+	for _, r := range measured {
+		if document[r.Name], err = compiled.jsonRows(r); err != nil {
 			return err
 		}
 	}

@@ -17,7 +17,7 @@ func TestNeedsOfTheCodeAreShown(t *testing.T) {
 	unit, err := analysis.Open(Compute("OpExecutionMode %main LocalSize 1 1 65; %_ = OpBitCount %u32 %u64(1)"))
 	require.NoError(t, err)
 	var text, data bytes.Buffer
-	require.NoError(t, show.Text(&text, "a.spv", unit))
+	require.NoError(t, show.Text(&text, "a.spv", unit, nil))
 	assert.Regexp(t, `Needed by the code\n +maxComputeWorkGroupSize\[2\] +workgroup size in z: 65\n +maintenance9 .*OpBitCount`, text.String())
 
 	type need struct {
@@ -27,7 +27,7 @@ func TestNeedsOfTheCodeAreShown(t *testing.T) {
 	var document struct {
 		Needs []need `json:"device_needs"`
 	}
-	require.NoError(t, show.JSON(&data, "a.spv", unit))
+	require.NoError(t, show.JSON(&data, "a.spv", unit, nil))
 	require.NoError(t, json.Unmarshal(data.Bytes(), &document))
 	assert.Equal(t, []need{{"limit", "maxComputeWorkGroupSize[2]", 65}, {"feature", "maintenance9", 0}}, document.Needs)
 }

@@ -78,15 +78,11 @@ func (p *page) by(name, column string) map[int64][]record {
 }
 
 // Text writes the module for reading.
-func Text(w io.Writer, path string, m *analysis.Unit) error {
+func Text(w io.Writer, path string, m *analysis.Unit, compiled Figures) error {
 	p := &page{tabwriter.NewWriter(w, 0, 0, 2, ' ', 0), map[string][]record{}}
 	for _, r := range shown() {
 		err := eachRow(r, m, func(columns []string, values []driver.Value) {
-			row := record{}
-			for i, column := range columns {
-				row[column] = values[i]
-			}
-			p.rows[r.Name] = append(p.rows[r.Name], row)
+			p.rows[r.Name] = append(p.rows[r.Name], recordOf(columns, values))
 		})
 		if err != nil {
 			return err
@@ -115,6 +111,7 @@ func Text(w io.Writer, path string, m *analysis.Unit) error {
 	p.section("Specialization constants", p.rows["spec_constants"], func(r record) {
 		p.line("  id "+r.text("spec_id"), r.text("type"), cmp.Or(r.text("name"), r.with("%%%s", "constant_id")), "= "+cmp.Or(r.text("value"), r.text("bits")))
 	})
+	p.figures(compiled)
 	p.code(m)
 	return p.out.Flush()
 }

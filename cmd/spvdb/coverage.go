@@ -35,9 +35,13 @@ It exits 1 under --at-least, or if a file could not be read.`,
 	o.corpus.addFlags(cmd)
 	o.Spec = specFlag(cmd)
 	formatFlag(cmd, &o.output.Format, coverage.Formats...)
-	fileFlag(cmd, &o.weights, "weights", "a CSV `file` with each target's name and share of players")
+	weightsFlag(cmd, &o.weights)
 	cmd.Flags().Var(&parsed{"percent", "", o.setAtLeast}, "at-least", "fail if a smaller share runs everything, as in 90%")
 	return cmd
+}
+
+func weightsFlag(cmd *cobra.Command, path *string) {
+	fileFlag(cmd, path, "weights", "a CSV `file` with each target's name and share of players")
 }
 
 func (o *coverageOptions) setAtLeast(text string) error {

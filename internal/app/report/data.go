@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spvdb/spvdb/internal/app/auditreport"
 	"github.com/spvdb/spvdb/internal/app/corpus"
+	"github.com/spvdb/spvdb/internal/app/web"
 	"github.com/spvdb/spvdb/internal/base/parallel"
 	"github.com/spvdb/spvdb/internal/base/render"
 	"github.com/spvdb/spvdb/internal/base/safetext"
@@ -56,10 +56,21 @@ type lackData struct {
 }
 
 type problemData struct {
-	Name     string           `json:"name"`
-	Rule     string           `json:"rule"`
-	Severity finding.Severity `json:"severity"`
-	Counts   bool             `json:"counts"`
+	Name     string               `json:"name"`
+	Rule     string               `json:"rule"`
+	Severity finding.Severity     `json:"severity"`
+	Audited  bool                 `json:"audited"`
+	Accepted bool                 `json:"accepted"`
+	Rank     int                  `json:"rank"`
+	Reach    int                  `json:"reach"`
+	All      shareData            `json:"all"`
+	On       map[string]shareData `json:"on"` // by target; nil if it holds for all
+}
+
+type shareData struct {
+	Files  int  `json:"files"`
+	Reason word `json:"reason"`
+	Lack   word `json:"lack"`
 }
 
 // tables is what the rows refer to.
@@ -97,39 +108,47 @@ func (t *tables) lacksOf(findings []verdict.Finding) int {
 	return index
 }
 
-func (t *tables) findingsByFile(p *page) map[provenance.File][]findingData {
+func (t *tables) shareOf(s web.Share) shareData {
+	return shareData{s.Files, t.word(web.ReasonOf(s.Example)), t.word(s.Example.Lack)}
+}
+
+func (t *tables) problemOf(row web.ProblemRow) problemData {
+	data := problemData{
+		Name: row.Name, Rule: safetext.Line(row.Rule), Severity: row.Severity, Audited: row.Audited, Accepted: row.Accepted,
+		Rank: row.Rank(), Reach: row.Reach, All: t.shareOf(row.Share),
+	}
+	if len(row.Targets) > 0 {
+		data.On = map[string]shareData{}
+		shares := row.Shares()
+		for _, target := range row.Targets {
+			data.On[safetext.Line(target)] = t.shareOf(*shares[target])
+		}
+	}
+	return data
+}
+
+func (t *tables) findingsByFile(found *web.Findings) map[provenance.File][]findingData {
 	byFile := map[provenance.File][]findingData{}
-	fixOf := p.Audit.Fixer()
-	for i, problem := range p.Problems {
-		t.Problems = append(t.Problems, problemData{safetext.Line(problem.Name), safetext.Line(problem.Rule), problem.Severity, problem.Counts})
-		for rest := problem.Findings; len(rest) > 0; {
-			f, count := rest[0], 1
-			for count < len(rest) && rest[count].Site == f.Site {
-				count++
-			}
-			data := t.findingOf(f)
-			data.Problem, data.Lacks, data.Fix = i, t.lacksOf(rest[:count]), t.word(render.Join(": ", f.Action(), fixOf(f)))
-			byFile[*f.File] = append(byFile[*f.File], data)
-			rest = rest[count:]
+	fixOf := found.Audit.Fixer()
+	for i, row := range found.Table("", false).Rows {
+		t.Problems = append(t.Problems, t.problemOf(row))
+		for note := range row.Notes(row.Findings) {
+			data := t.findingOf(note.Finding)
+			data.Problem, data.Lacks, data.Fix = i, t.lacksOf(note.All), t.word(render.Join(": ", note.Action(), fixOf(note.Finding)))
+			byFile[*note.File] = append(byFile[*note.File], data)
 		}
 	}
 	return byFile
 }
 
 func (t *tables) findingOf(f verdict.Finding) findingData {
-	data := findingData{
-		Reason: t.word(render.Join("; ", render.Join(": ", f.Subject, f.Reason()), f.Witness)),
-		Where:  t.word(auditreport.Within(f)),
-		Code:   t.word(codeOf(f.SourceText)),
-	}
+	data := findingData{Reason: t.word(web.ReasonOf(f)), Where: t.word(web.WhereIs(f)), Code: t.word(web.CodeOf(f.SourceText))}
 	if f.Origin != nil {
-		data.Origin = t.word(render.Join(": ", auditreport.SourceOf(f.Origin.Place), f.Origin.Text))
-		data.OriginCode = t.word(codeOf(f.Origin.SourceText))
+		data.Origin = t.word(render.Join(": ", web.PlaceOf(f.Origin.Place), f.Origin.Text))
+		data.OriginCode = t.word(web.CodeOf(f.Origin.SourceText))
 	}
 	return data
 }
-
-func codeOf(line string) string { return strings.Join(strings.Fields(line), " ") }
 
 // dataWriter streams the rows as JSON. encoding/json escapes "<", so no name can end the element.
 type dataWriter struct {
@@ -140,13 +159,13 @@ type dataWriter struct {
 	fixes     map[string]int
 }
 
-func newDataWriter(out *bufio.Writer, p *page) *dataWriter {
+func newDataWriter(out *bufio.Writer, found *web.Findings) *dataWriter {
 	w := &dataWriter{out: out, fixes: map[string]int{}}
 	w.wordIndex, w.lacksIndex = map[string]word{}, map[string]int{}
 	w.Lacks = [][]lackData{}
 	w.word("")
-	w.findings = w.findingsByFile(p)
-	for i, fix := range p.Coverage.Fixes {
+	w.findings = w.findingsByFile(found)
+	for i, fix := range found.Coverage.Fixes {
 		for _, file := range fix.Files {
 			w.fixes[file] = i + 1
 		}
@@ -187,7 +206,7 @@ func (w *dataWriter) writeShader(s *shader) error {
 func (w *dataWriter) writeRow(f provenance.File, row shaderData) error {
 	root := strings.TrimSuffix(f.String(), f.Path)
 	row.Root = w.word(root)
-	row.Path = strings.TrimPrefix(nameOf(&f), safetext.Line(root))
+	row.Path = strings.TrimPrefix(web.NameOf(&f), safetext.Line(root))
 	row.Fix = w.fixes[f.String()]
 	row.Findings = w.findings[f]
 	delete(w.findings, f)

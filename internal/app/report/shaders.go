@@ -17,8 +17,7 @@ type shader struct {
 
 const shaderColumns = `coalesce(generator, ''), coalesce(spirv_version, ''),
 	iif(module_id IS NULL, '', ` + stats.SizeBand + `), coalesce(module_size, 0), coalesce(instruction_count, 0),
-	coalesce((SELECT group_concat(DISTINCT ` + stats.StageName + `) FROM entry_points e WHERE e.module_id = f.module_id), ''),
-	coalesce((SELECT group_concat(capability) FROM capabilities c WHERE c.module_id = f.module_id AND capability <> 'Shader'), '')`
+	` + stats.StageList + `, ` + stats.CapabilityList
 
 func eachShader(db corpus.Corpus, emit parallel.Emit[*shader]) error {
 	var s shader

@@ -48,6 +48,21 @@ const (
 	StageName = `coalesce(stage, 'graph')`
 )
 
+// These SQL expressions list the bars that a row f of files counts in, with commas between them.
+const (
+	StageList      = `coalesce((SELECT group_concat(DISTINCT ` + StageName + `) FROM entry_points e WHERE e.module_id = f.module_id), '')`
+	CapabilityList = `coalesce((SELECT group_concat(capability) FROM capabilities c WHERE c.module_id = f.module_id AND capability <> 'Shader'), '')`
+)
+
+// ModulesInBar has SQL for the modules of a bar, by the key of its chart. Its one argument is the bar's name.
+var ModulesInBar = map[string]string{
+	"stage":      `SELECT module_id FROM entry_points WHERE ` + StageName + ` = ? COLLATE NOCASE`,
+	"compiler":   `SELECT module_id FROM modules WHERE generator = ?`,
+	"capability": `SELECT module_id FROM capabilities WHERE capability = ?`,
+	"version":    `SELECT module_id FROM modules WHERE spirv_version = ?`,
+	"size":       `SELECT module_id FROM modules WHERE ` + SizeBand + ` = ?`,
+}
+
 var charts = []struct{ key, title, query string }{
 	{"stage", "Stages", `SELECT name, count(*) AS files
 		FROM (SELECT DISTINCT module_id, ` + StageName + ` AS name FROM entry_points) JOIN files USING (module_id)

@@ -232,3 +232,5 @@ func (c contract) changesTo(next contract, path string) (changes []Change) {
 	}
 	return changes
 }
+
+func (c Change) String() string { return c.Path + ": " + c.What + ": " + c.describe() }

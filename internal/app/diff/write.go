@@ -122,12 +122,9 @@ func (d *Diff) sections(all bool) (sections []section) {
 	failures("Costs and hazards not known", d.Unanalysed)
 	requirements("Requirements gained", d.Gained)
 	requirements("Requirements lost", d.Lost)
-	add("Binding, layout and interface changes", len(d.Layout), func(i int) string {
-		c := d.Layout[i]
-		return fmt.Sprintf("%s: %s: %s", c.Path, c.What, c.describe())
-	})
+	add("Binding, layout and interface changes", len(d.Layout), func(i int) string { return d.Layout[i].String() })
 	add("New hazards", len(d.Hazards), func(i int) string { return d.Hazards[i].String() })
-	add("Precision changes", len(d.Precision), func(i int) string { return d.Precision[i].Path + ": " + d.Precision[i].describe() })
+	add("Precision changes", len(d.Precision), func(i int) string { return d.Precision[i].String() })
 	extremes("Most hurt", func(s MetricSummary) *EntryGrowth { return s.MostHurt })
 	extremes("Most helped", func(s MetricSummary) *EntryGrowth { return s.MostHelped })
 	add("Cost changes", len(d.Costs), func(i int) string { return d.Costs[i].String() })

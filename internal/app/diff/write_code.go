@@ -74,6 +74,8 @@ func (d *Diff) writeCodeMarkdown(page *comment.Page) {
 	}
 }
 
+func (c PrecisionChange) String() string { return c.Path + ": " + c.describe() }
+
 func (c PrecisionChange) describe() string {
 	const fewVariables = 8
 	var parts []string

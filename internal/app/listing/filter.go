@@ -2,12 +2,15 @@ package listing
 
 import (
 	"database/sql/driver"
+	"encoding/json"
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/spvdb/spvdb/internal/app/stats"
 	"github.com/spvdb/spvdb/internal/input/provenance"
 	"github.com/spvdb/spvdb/internal/input/walk"
 	"github.com/spvdb/spvdb/internal/shader/reflect"
@@ -21,6 +24,10 @@ type Filter struct {
 	Capabilities []string // declared or implied
 	Bindings     []string // SET:BINDING, BINDING, or the name of a variable, its type or a descriptor type
 	Defines      []string // NAME or NAME=VALUE
+	// Bars names a bar of some of the overview's charts, by their keys.
+	Bars map[string]string
+	// Only, unless it is nil, has all the files that may be listed.
+	Only map[provenance.File]bool
 }
 
 // condition is SQL over files f.
@@ -75,7 +82,32 @@ func (f Filter) condition() (c condition, err error) {
 		c.and("(coalesce(f.label, ''), f.root, f.path) IN (SELECT coalesce(label, ''), root, path FROM defines WHERE name = ? AND (NOT ? OR value = ?))",
 			name, hasValue, value)
 	}
-	return c, nil
+	for _, key := range slices.Sorted(maps.Keys(f.Bars)) {
+		c.and("f.module_id IN ("+stats.ModulesInBar[key]+")", f.Bars[key])
+	}
+	if f.Only != nil {
+		err = c.andPathOf(f.Only)
+	}
+	return c, err
+}
+
+// andPathOf leaves labels and roots to [Filter.fits].
+func (c *condition) andPathOf(files map[provenance.File]bool) error {
+	paths := make([]string, 0, len(files))
+	for file := range files {
+		paths = append(paths, file.Path)
+	}
+	list, err := json.Marshal(paths)
+	c.and("f.path IN (SELECT value FROM json_each(?))", string(list))
+	return err
+}
+
+// isAllInSQL reports whether the condition leaves nothing for [Filter.fits] to decide.
+func (f Filter) isAllInSQL() bool { return f.Only == nil && !f.hasGlobs() }
+
+// fits takes a file that has met the condition.
+func (f Filter) fits(file provenance.File) bool {
+	return (f.Only == nil || f.Only[file]) && (!f.hasGlobs() || f.fitsPattern(file))
 }
 
 func (c *condition) andBinding(text string) {

@@ -62,7 +62,7 @@ func (r Request) Read(ctx context.Context, db corpus.Corpus) (page Page, err err
 	if err := cmp.Or(err, r.checkGlobs()); err != nil {
 		return page, err
 	}
-	if sortedBy == nil && !r.hasGlobs() && r.Limit > 0 {
+	if sortedBy == nil && r.isAllInSQL() && r.Limit > 0 {
 		err = r.readInSQL(db, where, &page)
 	} else {
 		err = r.readAll(ctx, db, where, sortedBy, &page)
@@ -84,9 +84,8 @@ func (r Request) readInSQL(db corpus.Corpus, where condition, page *Page) error 
 func (r Request) readAll(ctx context.Context, db corpus.Corpus, where condition, sortedBy metric.Set, page *Page) error {
 	var rows []Row
 	var ids []int64
-	hasGlobs := r.hasGlobs()
 	err := r.each(db, where, -1, 0, func(row Row) {
-		if !hasGlobs || r.fitsPattern(row.File) {
+		if r.fits(row.File) {
 			rows, ids = append(rows, row), append(ids, row.ModuleID)
 		}
 	})

@@ -71,6 +71,7 @@ func (c *connector) Connect(context.Context) (conn driver.Conn, err error) {
 func newDriver() *modernc.Driver {
 	d := &modernc.Driver{}
 	d.MustRegisterDeterministicScalarFunction("regexp", 2, matchRegexp)
+	registerPercentiles(d)
 	return d
 }
 
@@ -109,7 +110,9 @@ func Open(ctx context.Context, path string, options Options) (*Conn, error) {
 	if err != nil {
 		return nil, errors.Join(Explain(path, err), pool.Close())
 	}
-	return &Conn{SQL: pinned, Path: path, pool: pool, raw: source.last, nested: map[string]driver.Stmt{}}, nil
+	c := &Conn{SQL: pinned, Path: path, pool: pool, raw: source.last, nested: map[string]driver.Stmt{}}
+	c.offerInLists(options.Modules)
+	return c, nil
 }
 
 // Close closes the connection.

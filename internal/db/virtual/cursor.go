@@ -3,11 +3,11 @@ package virtual
 import (
 	"encoding/json"
 	"math"
-	"slices"
 
 	"modernc.org/sqlite/vtab"
 
 	"github.com/spvdb/spvdb/internal/db/relation"
+	"github.com/spvdb/spvdb/internal/db/sqlite"
 	"github.com/spvdb/spvdb/internal/shader/analysis"
 )
 
@@ -36,21 +36,18 @@ func (c *cursor) Filter(_ int, encodedPlan string, args []vtab.Value) error {
 		}
 	}
 	c.rows, c.at = selection{}, 0
-	if slices.ContainsFunc(args, func(arg vtab.Value) bool { return arg == nil }) {
-		return nil // nothing equals NULL
-	}
 	first, last := int64(0), int64(math.MaxInt64)
 	if c.plan.OneModule {
+		if args[0] == nil {
+			return nil
+		}
 		if id, ok := args[0].(int64); ok {
 			first, last = id, id
 		}
 		args = args[1:]
 	}
-	c.request = request{c.relation, c.plan.Columns, c.request.conditions[:0]}
-	for i, t := range c.plan.Tests {
-		if condition, ok := conditionOf(c.relation, t, args[i]); ok {
-			c.request.conditions = append(c.request.conditions, condition)
-		}
+	if !c.setConditions(args) {
+		return nil
 	}
 	isScan := first != last
 	if isScan || c.scanned { // what a scan decodes ahead suits that scan alone
@@ -58,6 +55,39 @@ func (c *cursor) Filter(_ int, encodedPlan string, args []vtab.Value) error {
 	}
 	c.lastModule, c.scanned = last, isScan
 	return c.seek(first)
+}
+
+// setConditions returns false if no row can meet them.
+func (c *cursor) setConditions(args []vtab.Value) bool {
+	c.request = request{c.relation, c.plan.Columns, c.request.conditions[:0]}
+	lists := args
+	for _, t := range c.plan.Tests {
+		if takesArgument(t.Op) {
+			lists = lists[1:]
+		}
+	}
+	for _, t := range c.plan.Tests {
+		var argument vtab.Value
+		if takesArgument(t.Op) {
+			argument, args = args[0], args[1:]
+		}
+		var next condition
+		var narrows bool
+		switch {
+		case t.IsList:
+			var values []vtab.Value
+			values, lists = sqlite.NextList(lists)
+			next, narrows = listCondition(c.relation, t, values)
+		case argument == nil && !comparesNull(t.Op):
+			return false
+		default:
+			next, narrows = conditionOf(c.relation, t, argument)
+		}
+		if narrows {
+			c.request.conditions = append(c.request.conditions, next)
+		}
+	}
+	return true
 }
 
 // seek moves to the first row of the first module from id on that has one.

@@ -138,3 +138,16 @@ func TestOuterJoinsKeepEveryInstruction(t *testing.T) {
 		}
 	}
 }
+
+func TestAnINIsOneScan(t *testing.T) {
+	d := setUp(t)
+	decodes := func(condition string) int64 {
+		before := d.lean.Decodes()
+		assert.Positive(t, d.compare("SELECT module_id, position, ordinal FROM operands WHERE "+condition, false))
+		return d.lean.Decodes() - before
+	}
+	one := decodes("value = 7")
+	assert.Equal(t, one, decodes("value IN (7, 8, 9.0, 'Logical', NULL) AND ordinal IN (SELECT 0 UNION SELECT 2)"))
+	plan := d.ask(d.lean, "EXPLAIN QUERY PLAN SELECT position FROM operands WHERE value IN (7, 8)")
+	assert.Contains(t, fmt.Sprint(plan), `"IsList":true`)
+}

@@ -1,6 +1,7 @@
 package virtual
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -9,30 +10,92 @@ import (
 	"github.com/spvdb/spvdb/internal/db/relation"
 )
 
-// condition is a test with its argument. A table is told neither the collation nor the affinity of
-// a comparison, so a condition passes every cell that could match under any of them.
+// condition is a test with its argument. It passes every cell that could match, under any collation or affinity.
 type condition struct {
 	column   int
-	isPrefix bool
-	value    relation.Cell // as keyOf returns it, or the prefix in lower case
+	form     form
+	value    relation.Cell
+	affinity affinity
+	wanted   outcomes
+	null     bool // NULL passes
+	list     *list
+}
+
+type form uint8
+
+const (
+	byKey        form = iota // the value is as keyOf returns it, so an index can serve
+	byPrefix                 // the value is in lower case
+	byComparison             // the cell must stand to the value as wanted
+	byList
+)
+
+var comparisons = map[vtab.ConstraintOp]outcomes{
+	vtab.OpEQ: equal, vtab.OpIS: equal, vtab.OpNE: less | greater, vtab.OpISNOT: less | greater,
+	vtab.OpLT: less, vtab.OpLE: less | equal, vtab.OpGT: greater, vtab.OpGE: greater | equal,
+	vtab.OpISNULL: equal, vtab.OpISNOTNULL: less | greater,
+}
+
+func isPattern(op vtab.ConstraintOp) bool { return op == vtab.OpLIKE || op == vtab.OpGLOB }
+
+func takesArgument(op vtab.ConstraintOp) bool { return op != vtab.OpISNULL && op != vtab.OpISNOTNULL }
+
+// comparesNull reports whether the operator can be true of NULL.
+func comparesNull(op vtab.ConstraintOp) bool {
+	return op == vtab.OpIS || op == vtab.OpISNOT || !takesArgument(op)
 }
 
 // conditionOf returns false if the test can rule out no cell with certainty.
 func conditionOf(r *relation.Relation, t test, argument vtab.Value) (condition, bool) {
-	typ := r.Columns[t.Column].Type
-	holdsIntegers := typ == relation.Integer || typ == relation.Boolean
-	switch value := argument.(type) {
-	case int64:
-		return condition{column: t.Column, value: relation.IntCell(value)}, holdsIntegers && t.Op == vtab.OpEQ
-	case string:
-		if t.Op == vtab.OpEQ {
-			return condition{column: t.Column, value: keyOf(relation.StringCell(value))}, isWord(value)
-		}
-		prefix := literalPrefix(value)
-		holdsText := !holdsIntegers && typ != relation.Mixed // LIKE reads a number as its digits
-		return condition{t.Column, true, relation.StringCell(lowerASCII(prefix))}, holdsText && prefix != ""
+	c := condition{column: t.Column, value: relation.CellOf(argument), affinity: affinityOf(r.Columns[t.Column].Type)}
+	isText := c.value.Kind() == relation.TextKind
+	switch c.wanted = comparisons[t.Op]; {
+	case isPattern(t.Op):
+		c.form, c.value = byPrefix, relation.StringCell(lowerASCII(literalPrefix(c.value.Text())))
+		return c, isText && c.affinity == textAffinity && c.value.Text() != "" // LIKE reads a number as its digits
+	case c.wanted == equal && (isText && isWord(c.value.Text()) || c.value.Kind() == relation.IntegerKind && c.affinity == numericAffinity):
+		c.form, c.value = byKey, keyOf(c.value)
+	default:
+		c.form, c.null = byComparison, comparesNull(t.Op) && (argument == nil) == (c.wanted == equal)
 	}
-	return condition{}, false
+	return c, true
+}
+
+// list is the values of an IN.
+type list struct {
+	integers map[int64]bool
+	words    map[string]bool // as keyOf spells them
+	others   []relation.Cell
+}
+
+// listCondition returns false if the list is too slow to search.
+func listCondition(r *relation.Relation, t test, values []vtab.Value) (condition, bool) {
+	l := &list{integers: map[int64]bool{}, words: map[string]bool{}}
+	for _, value := range values {
+		switch cell := relation.CellOf(value); {
+		case cell.Kind() == relation.IntegerKind:
+			l.integers[cell.Int()] = true
+		case cell.Kind() == relation.TextKind && isWord(cell.Text()):
+			l.words[keyOf(cell).Text()] = true
+		default:
+			l.others = append(l.others, cell)
+		}
+	}
+	const mostOthers = 64
+	return condition{column: t.Column, form: byList, affinity: affinityOf(r.Columns[t.Column].Type), list: l}, len(l.others) <= mostOthers
+}
+
+func (l *list) mayHold(cell relation.Cell, column affinity) bool {
+	found := false
+	switch cell.Kind() {
+	case relation.IntegerKind:
+		found = l.integers[cell.Int()]
+	case relation.RealKind:
+		found = l.integers[int64(cell.Real())]
+	case relation.TextKind:
+		found = len(l.words) > 0 && l.words[keyOf(cell).Text()] || len(l.integers) > 0 && mayBeNumber(cell.Text())
+	}
+	return found || slices.ContainsFunc(l.others, func(value relation.Cell) bool { return compare(cell, value, column)&equal != 0 })
 }
 
 // isWord reports whether text can equal nothing but text. Digits may turn into a number, an
@@ -77,10 +140,23 @@ func lowerASCII(s string) string {
 }
 
 // passes takes a cell as users see it.
-func (c condition) passes(cell relation.Cell) bool {
-	if c.value.Kind() != relation.TextKind {
+func (c *condition) passes(cell relation.Cell) bool {
+	switch {
+	case c.form == byKey && c.value.Kind() != relation.TextKind:
 		return cell == c.value
+	case c.form == byKey || c.form == byPrefix:
+		return c.passesText(cell)
+	case isNull(cell):
+		return c.null
+	case c.form == byList:
+		return c.list.mayHold(cell, c.affinity)
+	case c.value.Kind() == relation.NullKind:
+		return c.wanted != equal
 	}
+	return compare(cell, c.value, c.affinity)&c.wanted != 0
+}
+
+func (c *condition) passesText(cell relation.Cell) bool {
 	text, wanted := cell.Text(), c.value.Text()
 	if len(text) < len(wanted) {
 		return false
@@ -90,5 +166,5 @@ func (c condition) passes(cell relation.Cell) bool {
 			return false
 		}
 	}
-	return c.isPrefix || strings.TrimRight(text[len(wanted):], " ") == ""
+	return c.form == byPrefix || strings.TrimRight(text[len(wanted):], " ") == ""
 }

@@ -44,7 +44,7 @@ func pick[T any](g *generator, choices ...T) T { return choices[g.IntN(len(choic
 func (g *generator) oneIn(n int) bool { return g.IntN(n) == 0 }
 
 func (g *generator) source() source {
-	name := pick(g, "instructions", "instructions", "instructions", "opcode_counts", "constants", pick(g, g.tables...).name, pick(g, g.tables...).name)
+	name := pick(g, "instructions", "instructions", "instructions", "opcode_counts", "constants", "operands", pick(g, g.tables...).name, pick(g, g.tables...).name)
 	g.aliases++
 	i := slices.IndexFunc(g.tables, func(t table) bool { return t.name == name })
 	return source{g.tables[i], fmt.Sprint("t", g.aliases)}
@@ -100,9 +100,11 @@ func (g *generator) test(sources []source) string {
 		prefix := string(text[:g.IntN(len(text)+1)])
 		return fmt.Sprint(c, pick(g, " LIKE "+quote(strings.ToLower(prefix)+"%"), " GLOB "+quote(prefix+"*"), " NOT LIKE "+quote(prefix+"_%")))
 	case 2:
-		return fmt.Sprint(c, pick(g, " IS NULL", " IS NOT NULL", " IS "+g.literal(value)))
+		return fmt.Sprint(c, pick(g, " IS NULL", " IS NOT NULL", " IS "+g.literal(value), " IS NOT "+g.literal(value)))
 	case 3:
-		return fmt.Sprint(c, pick(g, " < ", " >= ", " <> "), g.literal(value), g.collation())
+		return fmt.Sprint(c, pick(g, " < ", " <= ", " > ", " >= ", " <> "), g.literal(value), g.collation())
+	case 5:
+		return fmt.Sprint(c, " BETWEEN ", g.literal(value), " AND ", g.literal(g.cell(g.column(sources...))))
 	case 4:
 		return fmt.Sprint(g.literal(value), " = ", c)
 	}

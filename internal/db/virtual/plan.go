@@ -8,6 +8,7 @@ import (
 
 	"github.com/spvdb/spvdb/internal/db/catalog"
 	"github.com/spvdb/spvdb/internal/db/relation"
+	"github.com/spvdb/spvdb/internal/db/sqlite"
 )
 
 // IdxNum says where the rows come from, and so what IdxStr is.
@@ -17,7 +18,7 @@ const (
 )
 
 // plan is how to decode rows. Its arguments are the module's id, if it has one, and then a value
-// for each test.
+// for each test that takes one.
 type plan struct {
 	Columns   relation.ColumnSet // that the statement reads
 	OneModule bool
@@ -28,20 +29,22 @@ type plan struct {
 type test struct {
 	Column int
 	Op     vtab.ConstraintOp
+	IsList bool // an IN, whose values all come at once
 }
 
 // decodeCost is what a decoded row costs beside a stored one. It is high, so that stored tables
 // drive a join and look rows up here: the other way round, a lookup may scan a whole module.
 const decodeCost = 20
 
-// testCost makes each test seem to add cost, though it saves some. SQLite presents IN as an
-// equality, and would decode the modules again for each of its values. It also asks for a plan
+// testCost makes an equality seem to add cost, though it saves some. It may be an IN that cannot be had
+// whole, and SQLite would decode the modules again for each of its values. It also asks for a plan
 // without the IN, which must therefore be the cheaper.
 const testCost = 1.2
 
 // BestIndex implements [vtab.Table]. SQLite checks every row again, so a plan may let through
 // more than was asked for.
 func (t *virtualTable) BestIndex(info *vtab.IndexInfo) error {
+	lists := sqlite.FindInLists(info)
 	p := plan{Columns: relation.ColumnSet(info.ColUsed >> 1)}
 	var arguments []int // indexes of constraints
 	rows := int64(max(t.relation.Typical, 1))
@@ -63,14 +66,23 @@ func (t *virtualTable) BestIndex(info *vtab.IndexInfo) error {
 	default:
 		for _, constraint := range t.testable(info) {
 			arguments = append(arguments, constraint)
-			info.EstimatedCost *= testCost
+			switch c := &info.Constraints[constraint]; {
+			case lists[constraint] && !p.OneModule: // for one module, reading a long list would take longer than its rows
+				sqlite.TakeWhole(c)
+			case c.Op == vtab.OpEQ || isPattern(c.Op):
+				info.EstimatedCost *= testCost
+			}
 		}
 	}
-	for argument, constraint := range arguments {
+	next := 0
+	for _, constraint := range arguments {
 		c := &info.Constraints[constraint]
-		c.ArgIndex = argument
+		if takesArgument(c.Op) {
+			c.ArgIndex = next
+			next++
+		}
 		if c.Column > 0 {
-			p.Tests = append(p.Tests, test{c.Column - 1, c.Op})
+			p.Tests = append(p.Tests, test{c.Column - 1, c.Op, c.Omit})
 		}
 	}
 	encoded, err := json.Marshal(p)
@@ -94,7 +106,7 @@ func (t *virtualTable) keyConstraint(info *vtab.IndexInfo) int {
 func (t *virtualTable) testable(info *vtab.IndexInfo) []int {
 	var cheap, lazy []int
 	for i, c := range info.Constraints {
-		if !c.Usable || c.Column <= 0 || c.Op != vtab.OpEQ && c.Op != vtab.OpLIKE && c.Op != vtab.OpGLOB {
+		if !c.Usable || c.Column <= 0 || comparisons[c.Op] == 0 && !isPattern(c.Op) {
 			continue
 		}
 		if t.relation.Columns[c.Column-1].Lazy {

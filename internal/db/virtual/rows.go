@@ -100,7 +100,7 @@ func (d *decodedRows) matching(conditions []condition) ([]int32, error) {
 			return nil, err
 		}
 		switch {
-		case d.searches > searchesBeforeIndex && !c.isPrefix:
+		case d.searches > searchesBeforeIndex && c.form == byKey:
 			matches = d.narrowByIndex(c, matches, i == 0)
 		case i == 0:
 			matches = d.search(c)

@@ -22,12 +22,12 @@ func newIngest(a *app) *cobra.Command {
 		Long: `Adds what is new under each path, replaces what changed and drops what was deleted.
 Modules are recognised by content: in plain files, source arrays, archives, Fossilize caches and
 executables. --include, --exclude and --scan-all are remembered for each path; an empty pattern
-clears the list. With --rebuild or --lean, no path is needed.`,
+clears the list. With --rebuild, --lean or --store, no path is needed.`,
 		Example: `  spvdb ingest build/shaders
   spvdb ingest --label v2 --meta commit=9f3c2e1 --exclude 'third_party' game.apk
   spvdb ingest --lean`,
 		Args: func(cmd *cobra.Command, paths []string) error {
-			if options.Rebuild || options.Lean != nil {
+			if options.Rebuild || options.Lean != nil || options.Store != nil {
 				return nil
 			}
 			return cobra.MinimumNArgs(1)(cmd, paths)
@@ -47,6 +47,8 @@ clears the list. With --rebuild or --lean, no path is needed.`,
 	readingFlags(cmd, &options)
 	waitFlag(cmd, &options)
 	switchFlag(cmd, &options.Lean, "lean", "store no per-instruction or per-id rows, and decode them on demand; converts an existing database")
+	cmd.Flags().StringSliceVar(&options.Store, "store", nil,
+		"keep these decoded `relations` stored for other SQLite clients, such as costs,hazards,loops; remembered, and '' clears it")
 	buildFlags(cmd, &options)
 	cmd.Flags().BoolVar(&options.Rehash, "rehash", false, "read every file, trusting no timestamps")
 	cmd.Flags().BoolVar(&options.Rebuild, "rebuild", false, "derive every row again from the stored modules")

@@ -22,6 +22,7 @@ type queryOptions struct {
 	pairs        []string
 	write        bool
 	findings     findingsOptions
+	with         withFlags
 }
 
 func newQuery(a *app) *cobra.Command {
@@ -55,6 +56,7 @@ and spvdb queries lists the library. A table is cut to fit a terminal; piped out
 	cmd.Flags().StringArrayVarP(&o.pairs, "param", "p", nil, "give :key a value, as `key=value`; repeatable")
 	cmd.Flags().BoolVar(&o.write, "write", false, "let the SQL change the database")
 	o.findings.addFlags(cmd)
+	o.with.addFlags(cmd)
 	return cmd
 }
 
@@ -97,6 +99,9 @@ func (o *queryOptions) run(ctx context.Context, a *app, arg string) error {
 		if err := supply(db); err != nil {
 			return err
 		}
+		if err := o.with.supply(a, db); err != nil {
+			return err
+		}
 		if sqltext.Mentions(q.SQL, "stage_groups") {
 			o.findings.declareStages(a, db)
 		}
@@ -114,7 +119,9 @@ func (o *queryOptions) run(ctx context.Context, a *app, arg string) error {
 	if o.write {
 		return o.findings.corpus.write(ctx, a, answer)
 	}
-	o.findings.corpus.OnlyFor = q.SQL
+	if o.with.files == nil { // else its rows are looked for in hashes
+		o.findings.corpus.OnlyFor = q.SQL
+	}
 	// The driver cannot be interrupted between two rows, and a reader has nothing to clean up.
 	done := make(chan error, 1)
 	go func() { done <- o.findings.corpus.read(ctx, a, answer) }()

@@ -1,10 +1,17 @@
 package main
 
 import (
+	"context"
+	"os"
+	"slices"
+	"strings"
+
 	"github.com/spf13/cobra"
 
+	"github.com/spvdb/spvdb/internal/app/corpus"
 	"github.com/spvdb/spvdb/internal/app/manual"
 	"github.com/spvdb/spvdb/internal/base/render"
+	"github.com/spvdb/spvdb/internal/db/relation"
 	"github.com/spvdb/spvdb/schema"
 )
 
@@ -12,7 +19,7 @@ func newSchema(a *app) *cobra.Command {
 	var format string
 	cmd := &cobra.Command{
 		Use:     "schema [RELATION]",
-		Short:   "List the relations, or describe one's columns",
+		Short:   "List the relations and your own tables, or describe one's columns",
 		Example: "  spvdb schema\n  spvdb schema bindings",
 		Args:    cobra.MaximumNArgs(1),
 		ValidArgsFunction: func(*cobra.Command, []string, string) (names []string, _ cobra.ShellCompDirective) {
@@ -21,22 +28,45 @@ func newSchema(a *app) *cobra.Command {
 			}
 			return names, cobra.ShellCompDirectiveNoFileComp
 		},
-		RunE: func(_ *cobra.Command, names []string) error {
-			switch {
-			case len(names) == 0 && format == "json":
-				return render.JSON(a.stdout, schema.Relations())
-			case len(names) == 0:
-				return manual.Relations(a.stdout, a.width())
-			case format != "json":
-				return manual.Relation(a.stdout, names[0])
+		RunE: func(cmd *cobra.Command, names []string) error {
+			if len(names) == 0 {
+				all := append(schema.Relations(), userTables(cmd.Context(), a)...)
+				if format == "json" {
+					return render.JSON(a.stdout, all)
+				}
+				return manual.Relations(a.stdout, all, a.width())
 			}
 			r, err := manual.FindRelation(names[0])
 			if err != nil {
-				return err
+				own := userTables(cmd.Context(), a)
+				i := slices.IndexFunc(own, func(d relation.Description) bool { return strings.EqualFold(d.Name, names[0]) })
+				if i < 0 {
+					return err
+				}
+				r = own[i]
 			}
-			return render.JSON(a.stdout, r)
+			if format == "json" {
+				return render.JSON(a.stdout, r)
+			}
+			return manual.Relation(a.stdout, r)
 		},
 	}
 	formatFlag(cmd, &format, "text", "json")
 	return cmd
+}
+
+// userTables only warns of a database that it cannot read, as the rest of the answer needs none.
+func userTables(ctx context.Context, a *app) (tables []relation.Description) {
+	if _, err := os.Stat(a.database); err != nil {
+		return nil
+	}
+	var flags corpusFlags
+	err := flags.read(ctx, a, func(db corpus.Corpus) (err error) {
+		tables, err = db.UserTables()
+		return err
+	})
+	if err != nil {
+		a.warn("your own tables are left out: " + err.Error())
+	}
+	return tables
 }

@@ -11,6 +11,7 @@ func newShell(a *app) *cobra.Command {
 	s := shell.Shell{In: a.stdin, Out: a.activity(), Width: a.width, Warn: a.warn, Fail: a.fail}
 	var write bool
 	var findings findingsOptions
+	var with withFlags
 	cmd := &cobra.Command{
 		Use:     "shell",
 		Short:   "Open a SQL prompt with history and completion",
@@ -32,6 +33,9 @@ func newShell(a *app) *cobra.Command {
 			if err := supply(db); err != nil {
 				return err
 			}
+			if err := with.supply(a, db); err != nil {
+				return err
+			}
 			findings.declareStages(a, db)
 			s.DB = db.Reader
 			s.Interactive = isTerminal(a.stdin) && isTerminal(a.stdout)
@@ -44,5 +48,6 @@ func newShell(a *app) *cobra.Command {
 	formatFlag(cmd, &s.Format, render.Formats...)
 	cmd.Flags().BoolVar(&write, "write", false, "let the SQL change the database")
 	findings.addFlags(cmd)
+	with.addFlags(cmd)
 	return cmd
 }

@@ -11,18 +11,18 @@ import (
 
 	"github.com/spvdb/spvdb/internal/app/check"
 	"github.com/spvdb/spvdb/internal/base/render"
+	"github.com/spvdb/spvdb/internal/base/safetext"
 	"github.com/spvdb/spvdb/internal/base/suggest"
 	"github.com/spvdb/spvdb/internal/db/relation"
 	"github.com/spvdb/spvdb/internal/db/tables"
 	"github.com/spvdb/spvdb/internal/vulkan"
 	"github.com/spvdb/spvdb/queries"
-	"github.com/spvdb/spvdb/schema"
 )
 
-// Relations lists the relations, cut to width unless that is 0.
-func Relations(w io.Writer, width int) error {
+// Relations lists relations, cut to width unless that is 0.
+func Relations(w io.Writer, relations []relation.Description, width int) error {
 	var rows [][]driver.Value
-	for _, r := range schema.Relations() {
+	for _, r := range relations {
 		sentence, _, _ := strings.Cut(r.Description, ". ")
 		rows = append(rows, []driver.Value{r.Name, strings.TrimSuffix(sentence, ".")})
 	}
@@ -45,17 +45,13 @@ func FindRelation(name string) (relation.Description, error) {
 }
 
 // Relation describes one relation.
-func Relation(w io.Writer, name string) error {
-	r, err := FindRelation(name)
-	if err != nil {
-		return err
-	}
+func Relation(w io.Writer, r relation.Description) error {
 	out := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(out, "%s (%s)\n%s\n\n", r.Name, r.Storage, r.Description)
+	fmt.Fprintf(out, "%s (%s)\n%s\n\n", safetext.Line(r.Name), r.Storage, safetext.Line(r.Description))
 	for _, c := range r.Columns {
-		fmt.Fprintf(out, "  %s\t%s\t%s\n", c.Name, c.Type, c.Description)
+		fmt.Fprintf(out, "  %s\t%s\t%s\n", safetext.Line(c.Name), safetext.Line(c.Type), c.Description)
 	}
-	fmt.Fprintf(out, "\nExample:\n  %s\n", r.Example)
+	fmt.Fprintf(out, "\nExample:\n  %s\n", safetext.Block(r.Example))
 	return out.Flush()
 }
 

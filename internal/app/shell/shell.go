@@ -20,8 +20,10 @@ import (
 	"github.com/spvdb/spvdb/internal/base/render"
 	"github.com/spvdb/spvdb/internal/base/sqltext"
 	"github.com/spvdb/spvdb/internal/base/textfile"
+	"github.com/spvdb/spvdb/internal/db/relation"
 	"github.com/spvdb/spvdb/internal/db/store"
 	"github.com/spvdb/spvdb/queries"
+	"github.com/spvdb/spvdb/schema"
 )
 
 const help = `SQL ends with a semicolon. Tab completes, Ctrl-C stops a query, and Ctrl-D leaves.
@@ -163,9 +165,12 @@ func (s *Shell) command(ctx context.Context, name string, words []string) (quit 
 	case name == ".queries":
 		err = manual.Queries(s.Out, s.Width())
 	case name == ".schema" && len(words) == 1:
-		err = manual.Relation(s.Out, words[0])
+		var r relation.Description
+		if r, err = manual.FindRelation(words[0]); err == nil {
+			err = manual.Relation(s.Out, r)
+		}
 	case name == ".schema" || name == ".tables":
-		err = manual.Relations(s.Out, s.Width())
+		err = manual.Relations(s.Out, schema.Relations(), s.Width())
 	case name == ".format" && len(words) == 1 && slices.Contains(render.Formats, words[0]):
 		s.Format = words[0]
 	default:

@@ -117,8 +117,19 @@ func Declarations(columns []relation.Column) string {
 	return strings.Join(declared, ", ")
 }
 
+// QuotedDeclarations is [Declarations] for columns that may have any name.
+func QuotedDeclarations(columns []relation.Column) string {
+	columns = slices.Clone(columns)
+	for i := range columns {
+		columns[i].Name = sqlite.Quote(columns[i].Name)
+	}
+	return Declarations(columns)
+}
+
 func declaration(c relation.Column) string {
 	switch c.Type {
+	case relation.Real:
+		return c.Name + " REAL"
 	case relation.Integer, relation.Boolean:
 		return c.Name + " INTEGER"
 	case relation.Name, relation.Opcode:

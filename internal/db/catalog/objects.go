@@ -3,6 +3,7 @@ package catalog
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spvdb/spvdb/internal/db/sqlite"
 )
@@ -14,6 +15,11 @@ type Object struct {
 	// Derived says that spvdb made it, and can make it again. One that the user has altered or
 	// replaced since is theirs.
 	Derived bool
+}
+
+// IsSpvdbs reports whether the object is derived, a base table or SQLite's own.
+func (o Object) IsSpvdbs() bool {
+	return o.Derived || o.Name == metaTable || strings.HasPrefix(o.Name, "_") || strings.HasPrefix(o.Name, "sqlite_")
 }
 
 // Objects lists what the file holds.

@@ -20,11 +20,18 @@ func (w *Writer) rebuild(ctx context.Context, c *catalog.Catalog, before catalog
 	if err := catalog.Migrate(w.conn, before); err != nil {
 		return err
 	}
+	copies, err := c.Copies(w.conn)
+	if err != nil {
+		return err
+	}
 	attached, err := catalog.DropDerived(w.conn)
 	if err != nil {
 		return err
 	}
 	if w.layout, err = c.CreateDerived(w.conn, lean, w.options.Notify); err != nil {
+		return err
+	}
+	if err := c.SetCopies(w.conn, copies); err != nil {
 		return err
 	}
 	if err := w.deriveAll(ctx); err != nil {
@@ -48,7 +55,7 @@ func (w *Writer) rebuild(ctx context.Context, c *catalog.Catalog, before catalog
 	return nil
 }
 
-// refresh brings the relations that span modules in step.
+// refresh brings the relations that span modules, and the copies of decoded ones, in step.
 func (w *Writer) refresh(ctx context.Context) error {
 	for _, r := range w.layout.Relations {
 		if r.Refresh == nil {
@@ -58,7 +65,7 @@ func (w *Writer) refresh(ctx context.Context) error {
 			return err
 		}
 	}
-	return nil
+	return w.refreshCopies(ctx)
 }
 
 func (w *Writer) deriveAll(ctx context.Context) error {

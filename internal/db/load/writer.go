@@ -20,7 +20,8 @@ import (
 type Options struct {
 	Use
 	Create  bool
-	Lean    *bool // nil keeps the database's mode
+	Lean    *bool                 // nil keeps the database's mode
+	Copies  *[]*relation.Relation // the decoded relations to store for other clients; nil keeps those that are
 	Rebuild bool
 	Jobs    int
 	Wait    time.Duration
@@ -124,6 +125,11 @@ func (w *Writer) start(ctx context.Context, c *catalog.Catalog) error {
 	}
 	if w.layout, err = c.ReadLayout(w.conn, lean); err != nil {
 		return err
+	}
+	if w.options.Copies != nil {
+		if err := c.SetCopies(w.conn, *w.options.Copies); err != nil {
+			return err
+		}
 	}
 	if err := w.prepareInserters(); err != nil {
 		return err

@@ -8,6 +8,7 @@ type Type string
 // The types.
 const (
 	Integer Type = "integer"
+	Real    Type = "real" // only in a user's table
 	Boolean Type = "boolean"
 	String  Type = "text"
 	Name    Type = "name"   // text that compares without regard to case

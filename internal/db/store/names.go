@@ -149,7 +149,7 @@ func (n *namespace) relations(layout *catalog.Layout, taken catalog.Names) (obje
 
 // alias shows the rows t of a source that meet a condition, if there is one.
 func alias(name, source, condition string) temporary {
-	create := fmt.Sprintf("CREATE TEMP VIEW %s AS SELECT * FROM %s", name, source)
+	create := fmt.Sprintf("CREATE TEMP VIEW %s AS SELECT * FROM %s", sqlite.Quote(name), source)
 	if condition != "" {
 		create += " t WHERE " + condition
 	}
@@ -227,12 +227,9 @@ func suppliedTable(name string) string { return "_supplied_" + name }
 // Of the definition it uses the name, the columns and the indexes.
 func (r *Reader) Supply(definition *relation.Relation, rows iter.Seq[[]driver.Value]) error {
 	table := suppliedTable(definition.Name)
-	columns := slices.Clone(definition.Columns)
-	for i := range columns {
-		columns[i].Name = sqlite.Quote(columns[i].Name) // it may be a keyword
-	}
+	columns := definition.Columns
 	err := r.conn.Unguarded(func() error {
-		if err := r.conn.Exec("CREATE TEMP TABLE " + table + " (" + catalog.Declarations(columns) + ")"); err != nil {
+		if err := r.conn.Exec("CREATE TEMP TABLE " + table + " (" + catalog.QuotedDeclarations(columns) + ")"); err != nil {
 			return err
 		}
 		if err := sqlite.Fill(r.conn, table, len(columns), rows); err != nil {

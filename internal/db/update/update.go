@@ -6,10 +6,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
 	"github.com/spvdb/spvdb/internal/db/load"
+	"github.com/spvdb/spvdb/internal/db/relation"
 	"github.com/spvdb/spvdb/internal/db/sqlite"
 	"github.com/spvdb/spvdb/internal/db/tables"
 	"github.com/spvdb/spvdb/internal/input/container"
@@ -25,6 +27,7 @@ type Options struct {
 	Include, Exclude []string
 	ScanAll          *bool         // search files of no known form; nil keeps the root's setting
 	Lean             *bool         // nil keeps the database's mode
+	Store            []string      // decoded relations to keep stored for other clients; nil keeps the database's choice
 	Rehash           bool          // trust no timestamps
 	Rebuild          bool          // derive every row again from the stored bytes
 	Jobs             int           // 0 for one a core
@@ -81,8 +84,16 @@ type Summary struct {
 }
 
 func (o Options) open(ctx context.Context, database string, create bool) (*load.Writer, error) {
+	var copies *[]*relation.Relation
+	if o.Store != nil {
+		named, err := tables.Catalog.Copyable(o.Store)
+		if err != nil {
+			return nil, fmt.Errorf("--store: %w", err)
+		}
+		copies = &named
+	}
 	return load.Open(ctx, database, tables.Catalog, load.Options{
-		Create: create, Lean: o.Lean, Rebuild: o.Rebuild, Jobs: o.Jobs, Use: o.Use,
+		Create: create, Lean: o.Lean, Copies: copies, Rebuild: o.Rebuild, Jobs: o.Jobs, Use: o.Use,
 		Wait: cmp.Or(o.Wait, sqlite.DefaultWait), Notify: o.Events.Notice,
 	})
 }

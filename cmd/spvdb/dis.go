@@ -1,79 +1,85 @@
 package main
 
 import (
-	"strings"
+	"fmt"
+	"strconv"
 
 	"github.com/spf13/cobra"
 
-	"github.com/spvdb/spvdb/internal/base/safetext"
+	"github.com/spvdb/spvdb/internal/app/assembly"
+	"github.com/spvdb/spvdb/internal/base/maybe"
+	"github.com/spvdb/spvdb/internal/base/render"
 	"github.com/spvdb/spvdb/internal/shader/analysis"
-	"github.com/spvdb/spvdb/internal/shader/source"
-	"github.com/spvdb/spvdb/spvparse"
 )
 
+type disOptions struct {
+	corpus  corpusFlags
+	gpu     gpuFlags
+	listing assembly.Options
+	palette func() render.Palette
+}
+
 func newDis(a *app) *cobra.Command {
-	var (
-		options    spvparse.DisassembleOptions
-		withSource bool
-		flags      corpusFlags
-		gpu        gpuFlags
-	)
+	o := disOptions{listing: assembly.Options{Context: 10}}
 	cmd := &cobra.Command{
 		Use:   "dis X",
 		Short: "Print one module as SPIR-V assembly",
-		Long:  "Prints standard SPIR-V assembly, which spirv-as accepts. " + moduleHelp,
-		Example: `  spvdb dis lighting.frag.spv
-  spvdb dis --source lighting.frag.spv
+		Long:  "Prints standard SPIR-V assembly, which spirv-as accepts, or a part of it. " + moduleHelp,
+		Example: `  spvdb dis --source lighting.frag.spv
+  spvdb dis lighting.frag.spv --at 212
   spvdb dis --gpu steam-deck lighting.frag.spv
-  spvdb dis --raw-id 'game.apk!/assets/sky.spv'`,
+  spvdb dis --raw-id 'game.apk!/assets/sky.spv' --function main`,
 		Args: cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			found, err := flags.findOne(cmd.Context(), a, args[0])
-			if err != nil {
-				return err
-			}
-			u, err := analysis.Open(found.Data)
-			if err != nil {
-				return unreadable(found, err)
-			}
-			if cmd.Flags().Changed("gpu") || cmd.Flags().Changed("driver") {
-				return gpu.printCode(cmd.Context(), a, found.Path, u)
-			}
-			if !withSource {
-				return u.Disassemble(a.stdout, options)
-			}
-			places, err := u.Source()
-			if err != nil {
-				return unreadable(found, err)
-			}
-			if !places.HasLines() {
-				a.warn(found.Path + " has no line information; compile it with -g, or -Zi for DXC")
-			}
-			return u.DisassembleWithComments(a.stdout, options, sourceComments(places))
-		},
+		RunE: func(cmd *cobra.Command, args []string) error { return o.run(cmd, a, args[0]) },
 	}
-	flags.addStoredFlags(cmd)
-	cmd.Flags().BoolVar(&options.RawIDs, "raw-id", false, "write ids as numbers, not as names")
-	cmd.Flags().BoolVar(&withSource, "source", false, "put each source line, as a comment, before its instructions")
-	gpu.addFlags(cmd, "print the machine code for")
-	cmd.MarkFlagsMutuallyExclusive("gpu", "source")
-	cmd.MarkFlagsMutuallyExclusive("gpu", "raw-id")
+	o.corpus.addStoredFlags(cmd)
+	o.gpu.addFlags(cmd, "print the machine code for")
+	o.palette = colourFlag(cmd, a)
+	flags := cmd.Flags()
+	flags.BoolVar(&o.listing.RawIDs, "raw-id", false, "write ids as numbers, not as names")
+	flags.BoolVar(&o.listing.Source, "source", false, "put each source line, as a comment, before its instructions")
+	flags.BoolVar(&o.listing.Positions, "positions", false, "put each instruction's position after it, as a comment")
+	flags.StringVar(&o.listing.Function, "function", "", "print only the function with this `name` or id")
+	flags.Var(&parsed{"position", "", func(text string) error {
+		position, err := strconv.Atoi(text)
+		o.listing.At = maybe.Number(position)
+		return err
+	}}, "at", "print what is around this instruction, with positions and source lines")
+	countFlag(cmd, &o.listing.Context, "context", o.listing.Context, "instructions on each side of --at")
+	for _, ofAssembly := range []string{"raw-id", "source", "positions", "function", "at"} {
+		cmd.MarkFlagsMutuallyExclusive("gpu", ofAssembly)
+		cmd.MarkFlagsMutuallyExclusive("driver", ofAssembly)
+	}
 	return cmd
 }
 
-// sourceComments gives a comment wherever the line changes.
-func sourceComments(places *source.Map) func(*spvparse.Instruction) string {
-	var shown source.Place
-	return func(in *spvparse.Instruction) string {
-		place := places.At(in.Position()).WholeLine()
-		if !place.Known() || place == shown {
-			return ""
-		}
-		shown = place
-		comment := safetext.Line(place.String())
-		if text := places.Text(place); text.Known {
-			comment += ": " + safetext.Block(strings.TrimSpace(text.V))
-		}
-		return comment
+func (o *disOptions) run(cmd *cobra.Command, a *app, x string) error {
+	found, err := o.corpus.findOne(cmd.Context(), a, x)
+	if err != nil {
+		return err
 	}
+	u, err := analysis.Open(found.Data)
+	if err != nil {
+		return unreadable(found, err)
+	}
+	if cmd.Flags().Changed("gpu") || cmd.Flags().Changed("driver") {
+		return o.gpu.printCode(cmd.Context(), a, found.Path, u)
+	}
+	if o.listing.Source {
+		places, err := u.Source()
+		if err != nil {
+			return unreadable(found, err)
+		}
+		if !places.HasLines() {
+			a.warn(found.Path + " has no line information; compile it with -g, or -Zi for DXC")
+		}
+	}
+	if o.listing.At.Known {
+		o.listing.Source, o.listing.Positions = true, true
+	}
+	o.listing.Palette = o.palette()
+	if err := assembly.Write(a.stdout, u, o.listing); err != nil {
+		return fmt.Errorf("%s: %w", found.Path, err)
+	}
+	return nil
 }

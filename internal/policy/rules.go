@@ -23,7 +23,8 @@ var reserved = []string{
 	"denied-capability", "denied-extension", Unreadable, "unused-waiver", "unused-override",
 }
 
-// OwnRule is a team's own rule: each row of its query is a finding. Whoever has the database runs it.
+// OwnRule is a team's own rule: each row of its query, or match of its pattern, is a finding.
+// Whoever has the database runs it.
 type OwnRule struct {
 	Name       string
 	SQL        string
@@ -31,6 +32,11 @@ type OwnRule struct {
 	Parameters map[string]driver.Value
 	Severity   finding.Severity
 	Message    string
+
+	Pattern string // in place of a query; the rest is as the flags of grep
+	Stages  []string
+	InLoop  bool `toml:"in_loop"`
+	Direct  bool
 }
 
 func (own *OwnRule) check(p *Policy) error {
@@ -40,8 +46,12 @@ func (own *OwnRule) check(p *Policy) error {
 		return fmt.Errorf("it needs a name that no other rule has, not %q", own.Name)
 	case own.Severity != finding.Error && own.Severity != finding.Warning:
 		return fmt.Errorf("its severity is %q, not error or warning", own.Severity)
-	case (own.SQL == "") == (own.Query == ""):
-		return errors.New("it needs either sql, or query with the name of a library query")
+	case len(slices.DeleteFunc([]string{own.SQL, own.Query, own.Pattern}, func(s string) bool { return s == "" })) != 1:
+		return errors.New("it needs either sql, or query with the name of a library query, or a pattern")
+	case own.Pattern == "" && (own.Stages != nil || own.InLoop || own.Direct):
+		return errors.New("stages, in_loop and direct are for a pattern")
+	case own.Pattern != "" && own.Parameters != nil:
+		return errors.New("parameters are for sql or a query")
 	}
 	return nil
 }
@@ -64,7 +74,7 @@ func (p *Policy) Describe() (rules []finding.Rule) {
 			Family:   finding.PolicyRules,
 			Severity: own.Severity,
 			Summary:  cmp.Or(own.Message, "The policy's rule "+own.Name),
-			Help:     "This is a rule of " + filepath.Base(p.path) + ": " + cmp.Or(own.SQL, own.Query),
+			Help:     "This is a rule of " + filepath.Base(p.path) + ": " + cmp.Or(own.SQL, own.Query, own.Pattern),
 		})
 	}
 	return rules

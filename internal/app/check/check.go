@@ -39,9 +39,22 @@ type Check struct {
 
 	request   Request
 	inspector Inspector
-	own       []sqlRule
+	own       []ownRule
 	budgeted  metric.Set
 	validator validator // empty unless it is to be run
+}
+
+// ownRule is a rule of the policy, ready to run.
+type ownRule interface {
+	name() string
+	run(context.Context, corpus.Corpus, *verdict.Run) error
+}
+
+func compileRule(own policy.OwnRule) (ownRule, error) {
+	if own.Pattern != "" {
+		return compilePatternRule(own)
+	}
+	return compileSQLRule(own)
 }
 
 // Prepare reads the targets, rules and baseline of a request.
@@ -126,7 +139,7 @@ func (c *Check) RunAgain(ctx context.Context, db corpus.Corpus) (*verdict.Result
 	}
 	for _, rule := range c.own {
 		if err := rule.run(ctx, db, run); err != nil {
-			return nil, fmt.Errorf("%s: rule %s: %w", c.Policy().Path(), rule.Name, err)
+			return nil, fmt.Errorf("%s: rule %s: %w", c.Policy().Path(), rule.name(), err)
 		}
 	}
 	if !waivesSources && slices.ContainsFunc(run.Result.Findings, func(f verdict.Finding) bool { return f.SourceLine != 0 }) {

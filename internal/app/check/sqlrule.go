@@ -21,7 +21,7 @@ import (
 	"github.com/spvdb/spvdb/queries"
 )
 
-// sqlRule is a policy's own rule, ready to run.
+// sqlRule is a policy's own rule, of which each row is a finding.
 type sqlRule struct {
 	policy.OwnRule
 	query     queries.Query
@@ -29,7 +29,9 @@ type sqlRule struct {
 	warnings  []string
 }
 
-func compileRule(own policy.OwnRule) (rule sqlRule, err error) {
+func (s sqlRule) name() string { return s.Name }
+
+func compileSQLRule(own policy.OwnRule) (rule sqlRule, err error) {
 	rule = sqlRule{OwnRule: own, arguments: map[string]string{}}
 	for name, value := range own.Parameters {
 		rule.arguments[name] = argumentText(value)

@@ -27,11 +27,7 @@ type Column struct {
 // Relations describes every relation.
 func Relations() []Relation {
 	var list []Relation
-	for _, r := range tables.Catalog.Relations {
-		if r.Hidden() {
-			continue
-		}
-		d := r.Describe()
+	for _, d := range tables.Catalog.Descriptions() {
 		described := Relation{Name: d.Name, Description: d.Description, Storage: d.Storage, Example: d.Example}
 		for _, c := range d.Columns {
 			described.Columns = append(described.Columns, Column(c))

@@ -12,7 +12,7 @@ import (
 	"github.com/spvdb/spvdb/internal/app/manual"
 	"github.com/spvdb/spvdb/internal/base/render"
 	"github.com/spvdb/spvdb/internal/db/relation"
-	"github.com/spvdb/spvdb/schema"
+	"github.com/spvdb/spvdb/internal/db/tables"
 )
 
 func newSchema(a *app) *cobra.Command {
@@ -23,14 +23,14 @@ func newSchema(a *app) *cobra.Command {
 		Example: "  spvdb schema\n  spvdb schema bindings",
 		Args:    cobra.MaximumNArgs(1),
 		ValidArgsFunction: func(*cobra.Command, []string, string) (names []string, _ cobra.ShellCompDirective) {
-			for _, r := range schema.Relations() {
+			for _, r := range tables.Catalog.Descriptions() {
 				names = append(names, r.Name)
 			}
 			return names, cobra.ShellCompDirectiveNoFileComp
 		},
 		RunE: func(cmd *cobra.Command, names []string) error {
 			if len(names) == 0 {
-				all := append(schema.Relations(), userTables(cmd.Context(), a)...)
+				all := append(tables.Catalog.Descriptions(), userTables(cmd.Context(), a)...)
 				if format == "json" {
 					return render.JSON(a.stdout, all)
 				}

@@ -22,8 +22,8 @@ import (
 	"github.com/spvdb/spvdb/internal/base/textfile"
 	"github.com/spvdb/spvdb/internal/db/relation"
 	"github.com/spvdb/spvdb/internal/db/store"
+	"github.com/spvdb/spvdb/internal/db/tables"
 	"github.com/spvdb/spvdb/queries"
-	"github.com/spvdb/spvdb/schema"
 )
 
 const help = `SQL ends with a semicolon. Tab completes, Ctrl-C stops a query, and Ctrl-D leaves.
@@ -170,7 +170,7 @@ func (s *Shell) command(ctx context.Context, name string, words []string) (quit 
 			err = manual.Relation(s.Out, r)
 		}
 	case name == ".schema" || name == ".tables":
-		err = manual.Relations(s.Out, schema.Relations(), s.Width())
+		err = manual.Relations(s.Out, tables.Catalog.Descriptions(), s.Width())
 	case name == ".format" && len(words) == 1 && slices.Contains(render.Formats, words[0]):
 		s.Format = words[0]
 	default:

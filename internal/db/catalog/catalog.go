@@ -23,3 +23,13 @@ func (c *Catalog) Find(name string) *relation.Relation {
 	}
 	return c.Relations[i]
 }
+
+// Descriptions returns what users are told of each relation that is theirs to see.
+func (c *Catalog) Descriptions() (list []relation.Description) {
+	for _, r := range c.Relations {
+		if !r.Hidden() {
+			list = append(list, r.Describe())
+		}
+	}
+	return list
+}

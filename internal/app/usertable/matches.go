@@ -68,7 +68,7 @@ func (t *Table) Matches(db corpus.Corpus) (string, error) {
 	})
 	if err == nil && hasHashes {
 		err = count.offerHashes(db, `SELECT 'modules.sha256', sha256 FROM modules UNION ALL SELECT 'modules.code_hash', code_hash FROM modules
-			UNION ALL SELECT 'pipelines.hash', hash FROM pipelines WHERE hash NOTNULL`)
+			UNION ALL SELECT 'pipelines.name', name FROM pipelines`)
 	}
 	if err == nil && hasHashes && count.joins == nil { // the other kinds take a pass over every module
 		err = count.offerHashes(db, `SELECT 'hashes.hash of kind ' || kind, hash FROM hashes`)

@@ -10,17 +10,14 @@ WITH lines AS MATERIALIZED (
 ),
 -- Unrelated files may share a name, so the text is part of a line's identity.
 texts AS MATERIALIZED (
-  SELECT s.module_id, s.source_file, s.source_line, trim(s.text) AS text
-  FROM modules m CROSS JOIN source_lines s USING (module_id)
-  WHERE m.has_debug_info GROUP BY s.module_id, s.source_file, s.source_line
+  SELECT l.*, (SELECT trim(text) FROM source_lines s WHERE s.module_id = l.module_id AND s.position = l.position) AS text FROM lines l
 ),
 summed AS (
-  SELECT f.label, min(f.root || char(1) || f.path) AS first_file, l.source_file, l.source_line, t.text, count(*) AS files,
+  SELECT f.label, min(f.root || char(1) || f.path) AS first_file, l.source_file, l.source_line, l.text, count(*) AS files,
     CASE WHEN count(instructions) = count(*) AND total(instructions) < 9e18 THEN total(instructions) END AS instructions,
     total(samples) AS samples, max(loop_depth) AS loop_depth
-  FROM lines l JOIN files f USING (module_id)
-  LEFT JOIN texts t ON t.module_id = l.module_id AND t.source_line = l.source_line AND t.source_file IS l.source_file
-  GROUP BY f.label, l.source_file, l.source_line, t.text, CASE WHEN coalesce(l.source_file, t.text) IS NULL THEN l.module_id END
+  FROM texts l JOIN files f USING (module_id)
+  GROUP BY f.label, l.source_file, l.source_line, l.text, CASE WHEN coalesce(l.source_file, l.text) IS NULL THEN l.module_id END
 )
 SELECT label, substr(first_file, 1, instr(first_file, char(1)) - 1) AS root, substr(first_file, instr(first_file, char(1)) + 1) AS path,
   source_file, source_line, CAST(instructions AS INTEGER) AS instructions,

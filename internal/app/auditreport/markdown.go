@@ -62,6 +62,9 @@ func markdownGroups(page *comment.Page, r *verdict.Result) {
 		if more := len(findings) - len(examples); more > 0 {
 			examples = append(examples, fmt.Sprintf("and %d more", more))
 		}
+		if cause := definesBehind(r, g, findings); cause != "" {
+			examples = append(examples, comment.Code(cause))
+		}
 		table.Row(string(g.Severity), comment.Code(Title(g)), strconv.Itoa(g.Files), comment.Lines(examples...))
 	}
 }

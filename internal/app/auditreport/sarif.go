@@ -48,7 +48,7 @@ type sarifProperties struct {
 	Remedy   string `json:"remedy,omitempty"`
 	Fix      string `json:"fix,omitempty"`
 
-	Files    int                  `json:"files"`
+	Files    int                  `json:"files,omitempty"`
 	Variants int                  `json:"variants,omitempty"`
 	Defines  []provenance.Setting `json:"defines,omitempty"`
 }
@@ -130,7 +130,7 @@ type sarifResults struct {
 }
 
 func (s sarifResults) of(line verdict.LineFinding) sarifResult {
-	f, reach := line.Finding, s.result.Reach(line.All)
+	f := line.Finding
 	result := sarifResult{RuleID: f.Rule, Level: f.Severity, Properties: sarifProperties{
 		Profile:  f.Profile,
 		Subject:  f.Subject,
@@ -141,10 +141,11 @@ func (s sarifResults) of(line verdict.LineFinding) sarifResult {
 		Cause:    f.Cause(),
 		Remedy:   f.Action(),
 		Fix:      s.fixOf(f),
-		Files:    len(reach.Files),
-		Variants: reach.Variants,
-		Defines:  reach.With,
 	}}
+	if f.SourceLine != 0 {
+		reach := s.result.Reach(line.All)
+		result.Properties.Files, result.Properties.Variants, result.Properties.Defines = len(reach.Files), reach.Variants, reach.With
+	}
 	result.Locations, result.Related = s.locate(line)
 	result.Fingerprints.Alert = s.fingerprint(f)
 	result.Message = sarifMessage(s.message(line, result.Properties.Fix))

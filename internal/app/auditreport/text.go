@@ -107,12 +107,26 @@ func (p printer) group(r *verdict.Result, g *verdict.Group, most int, eachFile b
 		return
 	}
 	lines := r.BySourceLine(findings)
+	if cause := definesBehind(r, g, lines); cause != "" {
+		p.Line("  ", cause)
+	}
 	shown := lines[:min(len(lines), most)]
 	for _, line := range shown {
 		p.Line("    ", describeLine(r, r.Sources().Here, line, lack == ""))
 	}
 	p.More("    ", len(lines)-len(shown), "")
 	p.Line()
+}
+
+// definesBehind says which defines bring a problem on, unless its one source line does.
+func definesBehind(r *verdict.Result, g *verdict.Group, lines []verdict.LineFinding) string {
+	if len(lines) == 1 && lines[0].SourceLine != 0 {
+		return ""
+	}
+	if reach := r.Reach(g.Findings); reach.With != nil {
+		return reach.String()
+	}
+	return ""
 }
 
 // describeLine gives paths from dir.

@@ -142,7 +142,7 @@ func (c *Check) RunAgain(ctx context.Context, db corpus.Corpus) (*verdict.Result
 			return nil, fmt.Errorf("%s: rule %s: %w", c.Policy().Path(), rule.name(), err)
 		}
 	}
-	if !waivesSources && slices.ContainsFunc(run.Result.Findings, func(f verdict.Finding) bool { return f.SourceLine != 0 }) {
+	if !waivesSources && len(run.Result.Findings) > 0 {
 		if err := readVariants(db, run); err != nil {
 			return nil, err
 		}

@@ -80,6 +80,9 @@ func (f *Family) Sentences() (sentences []string) {
 	if tied != nil {
 		sentences = append(sentences, "not known, as no two variants differ in one of these alone: "+strings.Join(tied, ", "))
 	}
+	if len(f.Defines) == 0 && f.Variants > 1 {
+		sentences = append(sentences, "their defines are not known: use spvdb build, or spvdb ingest --defines-from")
+	}
 	if len(f.Unreadable) > 0 {
 		const few = 3
 		sentences = append(sentences, "left out, as they cannot be read: "+render.Few(f.Unreadable, few))

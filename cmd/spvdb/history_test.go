@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -84,7 +85,26 @@ func told(t *testing.T, dir string, describe func(toldChange) string, args ...st
 	return steps
 }
 
-func TestHistoryGivesExactlyThePlantedSteps(t *testing.T) {
+// worsened is the file that each night made worse.
+var worsened = map[int]string{4: "blur.spv", 9: "taps.spv", 12: "sky.spv", 15: "late.spv", 21: "blur.spv"}
+
+func expectGate(t *testing.T, dir string) {
+	for _, night := range []int{2, 4, 7, 9, 12, 15, 18, 21, 28, nights} {
+		status, out := spvdb(dir, "diff", fmt.Sprint("@n", night-1), fmt.Sprint("@n", night), "--format", "github",
+			"--fail-on", "each:executed_instructions=5%,new-requirement,new-hazard")
+		var failed []string
+		for line := range strings.Lines(out) {
+			if strings.HasPrefix(line, "::error") {
+				failed = append(failed, line)
+				assert.Contains(t, line, cmp.Or(worsened[night], "no file"), night)
+			}
+		}
+		assert.Equal(t, worsened[night] != "", len(failed) > 0, "night %d: %s", night, out)
+		assert.Equal(t, min(len(failed), 1), status, out)
+	}
+}
+
+func TestHistoryGivesExactlyThePlantedStepsAndTheGateFailsOnEach(t *testing.T) {
 	for name, folder := range map[string]func(int) string{
 		"one folder":          func(int) string { return "out" },
 		"a folder each night": func(night int) string { return fmt.Sprint("out/", night) },
@@ -115,6 +135,8 @@ func TestHistoryGivesExactlyThePlantedSteps(t *testing.T) {
 			assert.Equal(t, doubles[1:3], told(t, dir, files, "--extension", "SPV_KHR_multiview"))
 			assert.Equal(t, []string{"n21 [{blur.spv}] []", "n28 [] [{blur.spv}]"}, told(t, dir, files, "--rule", "out-of-bounds"))
 			assert.Empty(t, told(t, dir, files, "--capability", "Int64"))
+
+			expectGate(t, dir)
 		})
 	}
 }

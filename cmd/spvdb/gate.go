@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/spvdb/spvdb/internal/app/auditreport"
+	"github.com/spvdb/spvdb/internal/db/ledger"
 	"github.com/spvdb/spvdb/internal/db/load"
 	"github.com/spvdb/spvdb/internal/verdict"
 )
@@ -57,6 +58,9 @@ func (g *gate) run(cmd *cobra.Command, a *app, paths []string) error {
 	}
 	if c.Baseline != nil {
 		c.Baseline.SetScope(paths)
+		if name := g.corpus.Build.V; name == ledger.Latest || name == ledger.Previous {
+			c.Baseline.StandForEveryBuild()
+		}
 	}
 	g.corpus.reading.Use.Purpose = load.NeedsOnly
 	return g.corpus.run(cmd.Context(), a, c, paths, func(result *verdict.Result) error {

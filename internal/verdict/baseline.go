@@ -78,6 +78,8 @@ type Baseline struct {
 	lines  []Accepted
 	renews bool
 	scope  []string
+
+	ofEveryBuild bool
 }
 
 // NewBaseline returns an empty baseline for a file at path.
@@ -90,6 +92,10 @@ func (b *Baseline) SetScope(paths []string) {
 		b.scope = append(b.scope, fspath.Real(path))
 	}
 }
+
+// StandForEveryBuild is for a run of one build that others will follow. It writes lines with no label,
+// which hold in any build, and finds such lines fixed.
+func (b *Baseline) StandForEveryBuild() { b.ofEveryBuild = true }
 
 // Renew makes the next run accept all that it finds, in place of the lines that it could have found
 // again. The lines of other rules, targets and files stay, so that several runs can share one file.

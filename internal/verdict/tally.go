@@ -89,11 +89,18 @@ func (a Accepted) isNoBetterThan(found Accepted) bool {
 
 func (t *baselineTally) saw(f *provenance.File) {
 	file := labelledPath{f.Label, OnDisk(t.relative(f))}
+	t.sawIn(f.Root, file)
+	if t.ofEveryBuild {
+		t.sawIn(f.Root, labelledPath{path: file.path})
+	}
+}
+
+func (t *baselineTally) sawIn(root string, file labelledPath) {
 	if _, named := t.checked[file]; named {
 		t.checked[file] = true
 	}
 	t.folders[file.folder()] = true
-	t.roots[provenance.File{Label: f.Label, Root: f.Root}] = true
+	t.roots[provenance.File{Label: file.label, Root: root}] = true
 }
 
 // apply takes the accepted findings out of the result, and names the lines that are fixed.
@@ -124,6 +131,9 @@ func (t *baselineTally) renew() {
 	var found []Accepted
 	r.Findings = slices.DeleteFunc(r.Findings, func(f Finding) bool {
 		line, acceptable := t.lineFor(f)
+		if t.ofEveryBuild {
+			line.Label = ""
+		}
 		if acceptable {
 			found = append(found, line)
 			t.match(line)
@@ -146,13 +156,24 @@ func (t *baselineTally) lineFor(f Finding) (line Accepted, acceptable bool) {
 	line.Source = t.sourceOf(f)
 	if f.Rule == RuleUnreadable {
 		t.checked[line.file()] = false
+		if t.ofEveryBuild {
+			t.checked[labelledPath{path: line.file().path}] = false
+		}
 	}
 	return line, canBeAccepted(f)
 }
 
 func (t *baselineTally) accepts(f Finding) bool {
 	line, acceptable := t.lineFor(f)
-	return acceptable && t.match(line)
+	if !acceptable {
+		return false
+	}
+	accepted := t.match(line)
+	if line.Label != "" { // a line that names no build holds for all
+		line.Label = ""
+		accepted = t.match(line) || accepted
+	}
+	return accepted
 }
 
 // match marks the lines that are about a finding, and reports whether one of them accepts it.

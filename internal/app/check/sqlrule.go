@@ -175,7 +175,7 @@ func (s *ruleRows) filesOf(row ruleRow) (files []provenance.File, err error) {
 		})
 	}
 	if len(files) == 0 {
-		files = []provenance.File{{Path: row.path}}
+		files = []provenance.File{{Label: render.Text(row.where["label"]), Path: row.path}}
 	}
 	return files, err
 }

@@ -7,11 +7,16 @@ import (
 	"github.com/spvdb/spvdb/internal/input/container/archive"
 	"github.com/spvdb/spvdb/internal/input/container/capture"
 	"github.com/spvdb/spvdb/internal/input/container/engine"
+	"github.com/spvdb/spvdb/internal/input/container/engine/source2"
+	"github.com/spvdb/spvdb/internal/input/container/engine/unity"
+	"github.com/spvdb/spvdb/internal/input/container/engine/unreal"
 	"github.com/spvdb/spvdb/internal/input/container/unpack"
 )
 
 // allFormats is in the order in which they are tried: those with a magic number come first.
 var allFormats = []unpack.Format{
+	unity.Pieces{}, // these two know a part by its name, as it may start like anything
+	source2.Package{},
 	unpack.RawModule{},
 	archive.Tar{}, // it starts with a name, which may start like any magic number
 	unpack.SMOLVModule{},
@@ -20,6 +25,9 @@ var allFormats = []unpack.Format{
 	engine.GodotPack{},
 	engine.QtResourceFile{},
 	capture.GFXR{},
+	capture.RenderDoc{},
+	unity.Bundle{},
+	unreal.IoStore{},
 	engine.FilamentMaterial{},
 	engine.BgfxShader{},
 	archive.Zip{},
@@ -32,6 +40,10 @@ var allFormats = []unpack.Format{
 	archive.DamagedTar{},
 	unopened{},
 	unpack.Executable{},
+	source2.Shader{},
+	unity.SerializedFile{},
+	unreal.Library{},
+	unreal.Pak{},
 	engine.QtShader{},
 	engine.QtResource{},
 	archive.PackedStream{},
@@ -73,6 +85,9 @@ const (
 	RayTracingPipeline = unpack.RayTracingPipeline
 )
 
+// Unity is the Container of Unity's shaders.
+const Unity = unpack.UnityName
+
 // DefaultLimits is well above real use.
 var DefaultLimits = unpack.DefaultLimits
 
@@ -80,6 +95,12 @@ var DefaultLimits = unpack.DefaultLimits
 func Read(filename string, options Options, deliver func(Found) error) error {
 	return unpack.ReadFile(filename, options, deliver)
 }
+
+// Companions lists the files whose change is a change of this one, such as its other pieces. Some may not exist.
+func Companions(filename string) []string { return unpack.Companions(filename) }
+
+// CheckDictionary says why a file cannot be among [Options.Dictionaries].
+func CheckDictionary(filename string) error { return source2.CheckDictionary(filename) }
 
 // Diagnose adds the likely cause to the error that parsing data gave, where the bytes tell.
 func Diagnose(data []byte, parseErr error) error { return unpack.Diagnose(data, parseErr) }

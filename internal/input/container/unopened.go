@@ -22,8 +22,6 @@ var unopenedKinds = []struct{ magic, what string }{
 	{"hsqs", "a SquashFS image"},
 	{"!<arch>\ndebian-binary", "a Debian package"},
 	{"\xed\xab\xee\xdb", "an RPM package"},
-	{"UnityFS\x00", "a Unity asset bundle"},
-	{"RDOC\x00\x00\x00\x00", "a RenderDoc capture"},
 }
 
 func notOpened(what string) error {

@@ -245,12 +245,19 @@ func (d *decoder) memberDecorations(end int) {
 }
 
 func (d *decoder) extraWords(decoration spvparse.Decoration) uint32 {
+	if words, isImplied := impliedExtraWords(decoration); isImplied {
+		return words
+	}
+	return d.varint()
+}
+
+func impliedExtraWords(decoration spvparse.Decoration) (words uint32, isImplied bool) {
 	switch {
 	case decoration == spvparse.DecorationRelaxedPrecision,
 		decoration >= spvparse.DecorationBlock && decoration <= spvparse.DecorationColMajor:
-		return 0
+		return 0, true
 	case decoration >= spvparse.DecorationStream && decoration <= spvparse.DecorationXfbStride:
-		return 1
+		return 1, true
 	}
-	return d.varint()
+	return 0, false
 }

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"unicode/utf16"
 
-	"github.com/pierrec/lz4/v4"
-
+	"github.com/spvdb/spvdb/internal/input/smolv"
 	"github.com/spvdb/spvdb/internal/testkit/spvtest"
+	"github.com/spvdb/spvdb/spvparse"
 )
 
 // Tiny is a library module with no code. generator tells one from another.
@@ -21,6 +21,9 @@ func TinySMOLV(generator int) []byte {
 	return little("LOMS", 0x01010000, generator, 1, 0, len(Tiny(0)),
 		capability, "\x01", capability, "\x05", memoryModel, "\x00\x01")
 }
+
+// SMOLV encodes a module.
+func SMOLV(module []byte) []byte { return smolv.Encode(must(spvparse.Parse(module))) }
 
 // GodotCache holds the variants. An empty one is disabled.
 func GodotCache(version int, variants ...[]byte) []byte {
@@ -177,8 +180,7 @@ func (c Capture) Call(id, unit int, modules ...[]byte) []byte {
 	case 0:
 		return c.Block(4, little(id, uint64(1), parameters))
 	case 1:
-		stored = zeros(lz4.CompressBlockBound(len(parameters)))
-		stored = stored[:must(lz4.CompressBlock(parameters, stored, nil))]
+		stored = LZ4Block(parameters)
 	case 2:
 		stored = Zlib(parameters)
 	default:
@@ -218,6 +220,9 @@ func Samples() spvtest.Files {
 	a, b := spvtest.Shader("Vertex"), spvtest.Shader("Fragment")
 	cache := GodotCache(4, nil, GodotContainer("SPVC", 64))
 	const lz4Capture = Capture(1)
+	assets := Unity6.File(Unity6.Shader("Unlit/Color", UnityStages([]string{"FOG"}, a, b)), Unity6.ComputeShader("Blur", spvtest.Compute()))
+	vcs := VCS(64, VCSBlock(nil, a), VCSBlock(nil, b))
+	library := UnrealLibrary{HashBytes: 20, Unit: 4, Compress: LZ4Block}.Of(a, b)
 	return spvtest.Files{
 		"a.smolv":    TinySMOLV(0),
 		"a.cache":    cache,
@@ -235,5 +240,13 @@ func Samples() spvtest.Files {
 		"a.spv.lzma": LZMA(a),
 		"a.spv.lz4":  LZ4(a),
 		"a.spv.bz2":  Bzip2OfTiny(),
+
+		"a.assets":           assets,
+		"data.unity3d":       PlayerBundle.Of(spvtest.Files{"level0": assets}),
+		"a.rdc":              RenderDoc(2).Of(RenderDocModule(0, 7, nil, a), RenderDocModule(0, 8, nil, b), RenderDocName(1105, 8, "sky")),
+		"a_vulkan_50_vs.vcs": vcs,
+		"a_dir.vpk":          VPK(2, "a", spvtest.Files{"a_vulkan_50_vs.vcs": vcs})["a_dir.vpk"],
+		"a.ushaderbytecode":  library,
+		"a.pak":              UnrealPak{Version: 11, Method: "Zlib", Compress: Zlib}.Of(spvtest.Files{"a.ushaderbytecode": library}),
 	}
 }

@@ -66,6 +66,8 @@ func (z SevenZip) readMembers(f *unpack.Finder, e *unpack.Entry, file *io.Sectio
 		links.addMember(unpack.MemberName(member.Name))
 	}
 	defer links.report(f)
+	var members unpack.Members
+	defer members.Finish(f)
 	for _, member := range archive.File {
 		if f.Halted() != nil {
 			break
@@ -74,7 +76,7 @@ func (z SevenZip) readMembers(f *unpack.Finder, e *unpack.Entry, file *io.Sectio
 			continue
 		}
 		name := unpack.MemberName(member.Name)
-		if err := z.readMember(f, f.Child(e, z, name), member, links, lastOfStream[member.Stream] != member); err != nil {
+		if err := z.readMember(f, f.Child(e, z, name), member, links, &members, lastOfStream[member.Stream] != member); err != nil {
 			return fmt.Errorf("from %s on: %w", name, err)
 		}
 	}
@@ -82,7 +84,7 @@ func (z SevenZip) readMembers(f *unpack.Finder, e *unpack.Entry, file *io.Sectio
 }
 
 // readMember returns an error that the members after it in a solid stream would meet too.
-func (SevenZip) readMember(f *unpack.Finder, e *unpack.Entry, member *sevenzip.File, links *archiveLinks, othersFollow bool) error {
+func (SevenZip) readMember(f *unpack.Finder, e *unpack.Entry, member *sevenzip.File, links *archiveLinks, members *unpack.Members, othersFollow bool) error {
 	stored, err := member.Open()
 	if err != nil {
 		return err
@@ -96,7 +98,7 @@ func (SevenZip) readMember(f *unpack.Finder, e *unpack.Entry, member *sevenzip.F
 		links.addStoredLink(f, e, unpack.MemberName(member.Name), content)
 	} else {
 		e.SetStream(content, size)
-		f.Examine(e)
+		members.Examine(f, e, unpack.MemberName(member.Name))
 	}
 	if !othersFollow {
 		return nil

@@ -59,6 +59,8 @@ func (t Tar) Read(f *unpack.Finder, e *unpack.Entry) error {
 	}
 	archive, links := tar.NewReader(source), newArchiveLinks()
 	defer links.report(f)
+	var members unpack.Members
+	defer members.Finish(f)
 	for dataEnd := int64(0); f.Halted() == nil; {
 		header, err := archive.Next()
 		if errors.Is(err, io.EOF) {
@@ -73,7 +75,7 @@ func (t Tar) Read(f *unpack.Finder, e *unpack.Entry) error {
 		if header.Typeflag == tar.TypeReg && header.PAXRecords["GNU.sparse.major"] == "" {
 			dataEnd += header.Size
 		}
-		t.readMember(f, e, header, archive, links)
+		t.readMember(f, e, header, archive, links, &members)
 	}
 	return f.Halted()
 }
@@ -104,7 +106,7 @@ const (
 
 var errContinued = unpack.Unreadablef("this is the rest of a file that starts in another volume; unpack the volumes first")
 
-func (t Tar) readMember(f *unpack.Finder, parent *unpack.Entry, header *tar.Header, content io.Reader, links *archiveLinks) {
+func (t Tar) readMember(f *unpack.Finder, parent *unpack.Entry, header *tar.Header, content io.Reader, links *archiveLinks, members *unpack.Members) {
 	name := unpack.MemberName(header.Name)
 	switch header.Typeflag {
 	case tar.TypeXGlobalHeader:
@@ -128,7 +130,7 @@ func (t Tar) readMember(f *unpack.Finder, parent *unpack.Entry, header *tar.Head
 		if header.Typeflag != tar.TypeReg || len(header.PAXRecords) > 0 {
 			e.Rest = f.Expanding(content) // a sparse member can be far larger than the archive
 		}
-		f.Examine(e)
+		members.Examine(f, e, name)
 		if spvparse.ByteOrder(e.Head) != nil {
 			links.modules[name] = e.Member
 		}

@@ -162,6 +162,8 @@ func (z Zip) readMembers(f *unpack.Finder, e *unpack.Entry, file *io.SectionRead
 	}))
 	links, fossilized := newArchiveLinks(), capture.NewFozArchive(f, e)
 	defer links.report(f)
+	var members unpack.Members
+	defer members.Finish(f)
 	for _, member = range archive.File {
 		if f.Halted() != nil {
 			break
@@ -171,7 +173,7 @@ func (z Zip) readMembers(f *unpack.Finder, e *unpack.Entry, file *io.SectionRead
 		if key, ok := capture.ParseFozKey([]byte(name)); ok && member.Flags&zipEncrypted == 0 {
 			fossilized.ReadZipMember(key, member)
 		} else if !member.Mode().IsDir() {
-			z.readMember(f, f.Child(e, z, name), member, links)
+			z.readMember(f, f.Child(e, z, name), file, member, links, &members)
 		}
 	}
 	return f.Halted()
@@ -197,7 +199,7 @@ func openZipLZMA(stored io.Reader, size uint64) (io.ReadCloser, error) {
 	return unpack.OpenRawLZMA(in, header[versionAndLength:], size)
 }
 
-func (Zip) readMember(f *unpack.Finder, e *unpack.Entry, member *zip.File, links *archiveLinks) {
+func (Zip) readMember(f *unpack.Finder, e *unpack.Entry, file *io.SectionReader, member *zip.File, links *archiveLinks, members *unpack.Members) {
 	if member.Flags&zipEncrypted != 0 {
 		f.Fail(e, unpack.ErrEncrypted)
 		return
@@ -213,5 +215,10 @@ func (Zip) readMember(f *unpack.Finder, e *unpack.Entry, member *zip.File, links
 		return
 	}
 	e.SetStream(f.Expanding(content), int64(member.UncompressedSize64))
-	f.Examine(e)
+	if member.Method == zip.Store && e.Size > unpack.HeadBytes {
+		if start, err := member.DataOffset(); err == nil && e.Size <= file.Size()-start {
+			e.Stored = io.NewSectionReader(file, start, e.Size)
+		}
+	}
+	members.Examine(f, e, unpack.MemberName(member.Name))
 }

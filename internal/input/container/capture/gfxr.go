@@ -9,8 +9,6 @@ import (
 	"io"
 	"math"
 
-	"github.com/pierrec/lz4/v4"
-
 	"github.com/spvdb/spvdb/internal/input/container/unpack"
 )
 
@@ -190,13 +188,7 @@ func (r *captureReader) decompress(stored []byte, size int64) ([]byte, error) {
 	case gfxrZstd:
 		return r.Expand(unpack.OpenZstd, stored, size)
 	case gfxrLZ4:
-		const bestRatio = 255
-		data := make([]byte, min(size, bestRatio*int64(len(stored))))
-		n, err := lz4.UncompressBlock(stored, data)
-		if err != nil || int64(n) != size {
-			return nil, errors.New("it does not expand to its stated size")
-		}
-		return data, r.Charge(size)
+		return unpack.LZ4Block(r.Finder, stored, size)
 	}
 	return nil, errors.New("it is compressed, and the header names no compression")
 }

@@ -156,3 +156,14 @@ func OpenRawLZMA(r io.Reader, properties []byte, size uint64) (io.ReadCloser, er
 	header := binary.LittleEndian.AppendUint64(bytes.Clone(properties), size)
 	return OpenLZMA(io.MultiReader(bytes.NewReader(header), r))
 }
+
+// LZMAOfSize opens a stream that starts with its properties, and states no size.
+func LZMAOfSize(size uint64) Codec {
+	return func(r io.Reader) (io.ReadCloser, error) {
+		properties := make([]byte, LZMAPropertyBytes)
+		if _, err := io.ReadFull(r, properties); err != nil {
+			return nil, Unexpected(err)
+		}
+		return OpenRawLZMA(r, properties, size)
+	}
+}

@@ -1,6 +1,7 @@
 package unpack
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -23,6 +24,11 @@ func NewCursor(file *io.SectionReader, order binary.ByteOrder) *Cursor {
 	return &Cursor{File: file, Order: order, End: file.Size()}
 }
 
+// CursorOver reads bytes that are in memory. It hands out any number of them without a copy.
+func CursorOver(data []byte, order binary.ByteOrder) *Cursor {
+	return &Cursor{File: InMemory(data), Order: order, End: int64(len(data)), window: data}
+}
+
 func (c *Cursor) Left() int64 { return c.End - c.At }
 
 func (c *Cursor) Failf(layout string, args ...any) {
@@ -31,8 +37,8 @@ func (c *Cursor) Failf(layout string, args ...any) {
 	}
 }
 
-// has fails unless size bytes remain.
-func (c *Cursor) has(size uint64) bool {
+// Has fails unless size bytes remain.
+func (c *Cursor) Has(size uint64) bool {
 	if c.Err == nil && size > uint64(c.Left()) {
 		c.Failf("the %d bytes at byte %d run past the end", size, c.At)
 	}
@@ -63,7 +69,7 @@ func (c *Cursor) Peek(size int) []byte {
 
 // Bytes returns exactly size bytes, which must be few.
 func (c *Cursor) Bytes(size int) []byte {
-	if c.has(uint64(size)) {
+	if c.Has(uint64(size)) {
 		if data := c.Peek(size); c.Err == nil {
 			c.At += int64(size)
 			return data
@@ -80,10 +86,24 @@ func (c *Cursor) U64() uint64 { return c.Order.Uint64(c.Bytes(8)) }
 // Length reads 32 bits, widened so that sums and small multiples cannot wrap.
 func (c *Cursor) Length() uint64 { return uint64(c.U32()) }
 
-// Name reads a path or part of one.
+// longestName bounds a path or part of one.
+const longestName = 4096
+
+// CString reads a name that ends in a zero byte.
+func (c *Cursor) CString() string {
+	for _, most := range []int{64, longestName} { // most are short, and in the window
+		if text, _, ends := bytes.Cut(c.Peek(most), []byte{0}); ends {
+			c.At += int64(len(text) + 1)
+			return string(text)
+		}
+	}
+	c.Failf("the name at byte %d has no end", c.At)
+	return ""
+}
+
+// Name reads a name of a known size.
 func (c *Cursor) Name(size uint64) []byte {
-	const longest = 4096
-	if size > longest {
+	if size > longestName {
 		c.Failf("the name at byte %d is %d bytes long", c.At, size)
 		return nil
 	}
@@ -91,7 +111,7 @@ func (c *Cursor) Name(size uint64) []byte {
 }
 
 func (c *Cursor) Skip(size uint64) {
-	if c.has(size) {
+	if c.Has(size) {
 		c.At += int64(size)
 	}
 }

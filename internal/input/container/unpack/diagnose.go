@@ -31,12 +31,14 @@ func ShouldHoldModules(name string) bool {
 	return NamedAsModule(name) || NamedAsZip(name) || HasExtension(name,
 		".tar", ".tgz", ".gz", ".zst", ".xz", ".txz", ".bz2", ".tbz2", ".lz4", ".7z", ".rar",
 		".tzst", ".tbz", ".lzma", ".tlz", ".zlib",
-		".foz", ".smolv", ".qsb", ".rcc", ".gfxr", ".filamat")
+		".foz", ".smolv", ".qsb", ".rcc", ".gfxr", ".filamat",
+		".unity3d", ".assets", ".rdc", ".vpk", ".ushaderbytecode", ".utoc")
 }
 
 // mayHoldModules is for names that other kinds of file have too.
 func mayHoldModules(name string) bool {
-	return HasExtension(name, ".cso", ".so", ".dll", ".dylib", ".exe", ".pck", ".pak", ".bin", ".a", ".lib", ".wasm")
+	return HasExtension(name, ".cso", ".so", ".dll", ".dylib", ".exe", ".pck", ".pak", ".bin", ".a", ".lib", ".wasm",
+		".bundle", ".vcs", ".obb", ".ucas")
 }
 
 // AppleDouble starts the ._a.spv that macOS writes beside a.spv.

@@ -24,7 +24,7 @@ type Entry struct {
 	Member    string
 	Container string
 	Hash      string             // in a Fossilize archive
-	variant   provenance.Variant // what it was compiled from; its children inherit that
+	Variant   provenance.Variant // what it was compiled from; its children inherit that
 	depth     int
 	// Incidental is for data that nobody put there as a file, which does not count as skipped.
 	Incidental bool
@@ -35,13 +35,17 @@ type Entry struct {
 	Rest   io.Reader   // what follows head
 	Random io.ReaderAt // nil for a stream
 	Size   int64       // -1 when it is not known
+	// Stored is the bytes of a stream where its archive keeps them uncompressed, or nil.
+	Stored *io.SectionReader
+	Folder Folder // nil where nothing beside it can be reached
 
 	Embedded *embedding // nil unless a search found it
 }
 
 // OpenEntry returns a file that the caller closes. The entry is there even with an error.
 func OpenEntry(filename string) (*Entry, *os.File, error) {
-	e := &Entry{Name: filepath.Base(filename)}
+	dir, name := filepath.Split(filename)
+	e := &Entry{Name: name, Folder: diskFolder(dir)}
 	// O_NONBLOCK never waits on a pipe, and takes fewer system calls.
 	file, err := os.OpenFile(filename, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
@@ -57,11 +61,11 @@ func OpenEntry(filename string) (*Entry, *os.File, error) {
 }
 
 func (e *Entry) SetContent(content *io.SectionReader) {
-	e.Head, e.Rest, e.Random, e.Size = nil, content, content, content.Size()
+	e.Head, e.Rest, e.Random, e.Size, e.Stored = nil, content, content, content.Size(), nil
 }
 
 func (e *Entry) SetStream(content io.Reader, size int64) {
-	e.Head, e.Rest, e.Random, e.Size = nil, content, nil, size
+	e.Head, e.Rest, e.Random, e.Size, e.Stored = nil, content, nil, size, nil
 }
 
 func InMemory(data []byte) *io.SectionReader {

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"hash"
 	"io"
-	"os"
 
 	"github.com/dustin/go-humanize"
 )
@@ -138,32 +137,3 @@ func (v *verified) Read(p []byte) (int, error) {
 }
 
 func AllZeros(data []byte) bool { return len(bytes.TrimLeft(data, "\x00")) == 0 }
-
-// spoolInMemory is how much of a nested file is kept in memory before it goes to a temporary one.
-const spoolInMemory = 8 << 20
-
-// WithRandomAccess gives use the whole entry as a file. Of a stream that is cut off, it gives what there is.
-func WithRandomAccess(e *Entry, use func(*io.SectionReader) error) error {
-	if e.Random != nil {
-		return use(io.NewSectionReader(e.Random, 0, e.Size))
-	}
-	finish := func(content *io.SectionReader, streamErr error) error {
-		if streamErr != nil && !errors.Is(streamErr, io.ErrUnexpectedEOF) {
-			return streamErr
-		}
-		return cmp.Or(use(content), streamErr)
-	}
-	stream := e.Reader()
-	start, err := io.ReadAll(io.LimitReader(stream, spoolInMemory))
-	if err != nil || len(start) < spoolInMemory {
-		return finish(InMemory(start), err)
-	}
-	spool, err := os.CreateTemp("", "spvdb-")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(spool.Name())
-	defer spool.Close()
-	size, err := io.Copy(spool, io.MultiReader(bytes.NewReader(start), stream))
-	return finish(io.NewSectionReader(spool, 0, size), err)
-}

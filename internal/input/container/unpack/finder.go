@@ -58,16 +58,22 @@ func (f *Finder) Emit(e *Entry, found Found) {
 		return
 	}
 	found.Member, found.Container, found.Hash = e.Member, e.Container, cmp.Or(found.Hash, e.Hash)
-	found.Variant = e.variant
+	found.Variant = e.Variant
 	if f.stopped == nil {
 		f.stopped = f.deliver(found)
 	}
 }
 
-func (f *Finder) Fail(e *Entry, err error) {
+// withoutPath is for a row, which names the file. This machine's path would differ on another.
+func withoutPath(err error) error {
 	if pathErr, ok := errors.AsType[*os.PathError](err); ok {
-		err = pathErr.Err // the row names the file, and this machine's path would differ on another
+		return pathErr.Err
 	}
+	return err
+}
+
+func (f *Finder) Fail(e *Entry, err error) {
+	err = withoutPath(err)
 	if errors.Is(err, errExpanded) {
 		err = f.expandedError()
 	}
@@ -82,7 +88,7 @@ func (f *Finder) Child(parent *Entry, holder Format, name string) *Entry {
 		member = fmt.Sprintf("%s#%d", member, uses)
 	}
 	return &Entry{
-		Name: path.Base(name), Member: member, Container: holder.Name(), variant: parent.variant,
+		Name: path.Base(name), Member: member, Container: holder.Name(), Variant: parent.Variant,
 		depth: parent.depth + 1, Incidental: parent.Incidental, Size: -1,
 	}
 }
@@ -118,14 +124,31 @@ func FormatOf(e *Entry) Format {
 }
 
 // Examine accounts for an entry: it reports its modules, an error, or that it is skipped.
-func (f *Finder) Examine(e *Entry) {
+func (f *Finder) Examine(e *Entry) { f.ExamineAs(nil, e) }
+
+// ExamineAs is [Finder.Examine] for an entry whose container states its format.
+func (f *Finder) ExamineAs(holder Format, e *Entry) {
+	before := f.Results
+	switch err := f.read(holder, e); {
+	case err != nil:
+		f.Fail(e, err)
+	case f.Results == before:
+		f.Emit(e, Found{Skipped: SkipByName(e.Name)})
+	}
+}
+
+// ReadAsIs is for an entry that stands in for the one being read, and leaves the accounting to that.
+func (f *Finder) ReadAsIs(e *Entry) error { return f.read(nil, e) }
+
+func (f *Finder) read(holder Format, e *Entry) (err error) {
 	if e.Head == nil {
 		if err := e.ReadHead(); err != nil {
-			f.Fail(e, err)
-			return
+			return Unreadablef("%w", err)
 		}
 	}
-	holder := FormatOf(e)
+	if holder == nil {
+		holder = FormatOf(e)
+	}
 	known := holder != nil
 	if !known && f.ScanAll {
 		holder = Executable{}
@@ -134,20 +157,17 @@ func (f *Finder) Examine(e *Entry) {
 		}
 	}
 	before := f.Results
-	var err error
 	if holder != nil {
 		err = f.open(holder, e)
 	}
 	if err == nil && f.Results == before {
 		err = nearMiss(e, known)
 	}
-	switch {
-	case err != nil:
-		f.Fail(e, err)
-	case f.Results == before:
-		f.Emit(e, Found{Skipped: SkipByName(e.Name)})
-	}
+	return err
 }
+
+// WantsByName is for a package of media, whose members are not opened without cause.
+func (f *Finder) WantsByName(name string) bool { return f.ScanAll || ShouldHoldModules(name) }
 
 func (f *Finder) open(holder Format, e *Entry) error {
 	if _, isModule := holder.(RawModule); !isModule && e.depth >= f.Nesting {

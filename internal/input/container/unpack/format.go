@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/spvdb/spvdb/internal/input/provenance"
+	"github.com/spvdb/spvdb/spvparse"
 )
 
 // Format is one way of holding modules. One that can lie inside a binary is [embeddable] too.
@@ -18,10 +19,20 @@ type Format interface {
 }
 
 // formats nest in any order, so each has to reach the others without importing them.
-var formats []Format
+var (
+	formats    []Format
+	multiparts []Multipart
+)
 
 // Register sets the formats, in the order in which they are tried. Call it once, before any reading.
-func Register(all []Format) { formats = all }
+func Register(all []Format) {
+	formats = all
+	for _, candidate := range all {
+		if holder, ok := candidate.(Multipart); ok {
+			multiparts = append(multiparts, holder)
+		}
+	}
+}
 
 // Limits bounds what one file can make spvdb read.
 type Limits struct {
@@ -33,10 +44,12 @@ type Limits struct {
 // DefaultLimits is well above real use.
 var DefaultLimits = Limits{ModuleSize: 256 << 20, Nesting: 8, Expanded: 8 << 30}
 
-// Options adjusts [Read].
+// Options adjusts [ReadFile].
 type Options struct {
 	ScanAll bool // search files of no known form too
-	Records bool `json:"-"` // deliver what Fossilize archives say of pipelines too
+	Records bool `json:"-"` // deliver what files say of pipelines too
+	// Dictionaries names the files of the zstd dictionaries that Source 2 needs.
+	Dictionaries []string `json:",omitempty"`
 	Limits
 }
 
@@ -44,7 +57,7 @@ type Options struct {
 type Found struct {
 	Member    string             // to append to the file's path: empty, or such as "!/a/b.spv"
 	Container string             // the format that directly holds it
-	Hash      string             // Fossilize's name for a module or record, in 16 hex digits; else empty
+	Hash      string             // Fossilize's name for a module or record, in 16 hex digits, or the name of a variant's pipeline
 	Variant   provenance.Variant // what it was compiled from, if its container says
 	Data      []byte
 	Record    *Record // only with [Options.Records]; Member and Container are then its archive's
@@ -65,8 +78,11 @@ func (f Found) Archive() string {
 // capture can hold millions.
 func (f Found) Linkable() bool { return f.Container == TarName }
 
-// TarName is the Container of what a tar holds.
-const TarName = "tar"
+// The Container of what a tar holds, and of Unity's shaders.
+const (
+	TarName   = "tar"
+	UnityName = "unity"
+)
 
 // RecordTag says what an entry of a Fossilize archive describes.
 type RecordTag int
@@ -83,9 +99,16 @@ const (
 	RayTracingPipeline RecordTag = 9
 )
 
-// Record is an entry of a Fossilize archive that is not a module.
+// Record is an entry of a Fossilize archive that is not a module, or the stages of an engine's variant.
 type Record struct {
 	Tag     RecordTag
-	Payload []byte // JSON; nil with Err
+	Payload []byte // JSON; nil with Err or Stages
+	Stages  []Stage
 	Err     error
+}
+
+// Stage is a module of a variant. Its Member is the record's, a slash and Module.
+type Stage struct {
+	Model         spvparse.ExecutionModel
+	Module, Entry string
 }

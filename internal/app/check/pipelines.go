@@ -101,6 +101,7 @@ func (p *pipelineWalk) visitPage(ctx context.Context, page []pipelines.Recorded)
 			p.sawAbridged = true
 			p.db.Notify("an earlier spvdb stored only part of each pipeline's state, and the rest is not checked; run spvdb ingest again")
 		}
+		recorded.CompleteVariant()
 		p.visit(recorded, failures)
 	}
 	return ctx.Err()

@@ -144,3 +144,56 @@ func FuzzFilament(f *testing.F) {
 	stream := packtest.TinySMOLV(0)
 	fuzz(f, "a.filamat", nil, packtest.Filament(true, stream, stream), packtest.Filament(false, stream))
 }
+
+func FuzzUnityBundle(f *testing.F) {
+	files := spvtest.Files{"level0": unity6.File(litShader(unity6)), "a.spv": packtest.Tiny(0)}
+	fuzz(f, "a.bundle", nil, packtest.PlayerBundle.Of(files),
+		packtest.UnityBundle{Format: 6, Release: "2018.4.2f1", BlockSize: 400}.Of(files),
+		packtest.UnityBundle{Format: 7, Release: "2020.3.40f1", Flags: 0x2c0, Method: 1}.Of(files))
+}
+
+func FuzzUnityFile(f *testing.F) {
+	var seeds [][]byte
+	for _, u := range packtest.UnityReleases {
+		seeds = append(seeds, u.File(litShader(u), u.StrippedShader("A"), u.ComputeShader("B", packtest.Tiny(0))))
+	}
+	inPieces := func(file []byte) []byte { return packtest.Tar(packtest.UnityPieces("a", file, 1+len(file)/3)) }
+	fuzz(f, "a.assets", inPieces, seeds...)
+}
+
+func FuzzUnityEntries(f *testing.F) {
+	flat := packtest.UnityReleases[1]
+	inShader := func(segment []byte) []byte { return flat.File(flat.ShaderOf("A", [][]byte{segment})) }
+	fuzz(f, "a.assets", inShader, flat.Segments(packtest.UnityStages([]string{"FOG"}, vertex, fragment), packtest.UnityStages(nil))...)
+}
+
+func FuzzRenderDoc(f *testing.F) {
+	chunks := renderDocChunks()
+	inCapture := func(frame []byte) []byte { return packtest.RenderDoc(0).Of(frame) }
+	fuzz(f, "a.rdc", inCapture, slices.Concat(chunks...), packtest.RenderDoc(2).Of(chunks...), packtest.RenderDoc(4).Of(chunks...))
+}
+
+func FuzzVCS(f *testing.F) {
+	fuzz(f, vcsName, nil, classicVCS(), packtest.VCS(70, packtest.VCSBlock(nil, vertex), packtest.VCSBlock(packtest.ZstdDictionary(1), vertex)))
+}
+
+func FuzzVPK(f *testing.F) {
+	files := packageOfShaders(2)
+	withArchive := func(directory []byte) []byte {
+		return packtest.Tar(spvtest.Files{"pak_dir.vpk": directory, "pak_000.vpk": files["pak_000.vpk"]})
+	}
+	fuzz(f, "a.vpk", withArchive, files["pak_dir.vpk"], packageOfShaders(1)["pak_dir.vpk"])
+}
+
+func FuzzUnrealLibrary(f *testing.F) {
+	fuzz(f, libraryName, nil, unreal4.Of(vertex, fragment), packtest.UnrealLibrary{HashBytes: 8, Unit: 1}.Of(vertex),
+		packtest.UnrealLibrary{HashBytes: 20, Unit: 1, Compress: packtest.Zlib}.Of(vertex))
+}
+
+func FuzzUnrealPak(f *testing.F) {
+	var seeds [][]byte
+	for _, p := range paks {
+		seeds = append(seeds, p.Of(spvtest.Files{libraryName: unreal4.Of(vertex), "a.spv": packtest.Tiny(0)}))
+	}
+	fuzz(f, "a.pak", nil, seeds...)
+}

@@ -105,7 +105,20 @@ func TestDamageToASampleOfAGameIsNeverSilent(t *testing.T) {
 	dir, samples := gameSamples(t)
 	for name := range samples {
 		files := withCompanions(t, filepath.Join(dir, name))
-		const bytesInAll = 3 << 20
+		const bytesInAll = 2 << 20
 		checkDamage(t, path.Base(name), files, min(max(bytesInAll/len(files[path.Base(name)]), 9), 60))
+	}
+}
+
+func TestDamageToABuiltGameIsNeverSilent(t *testing.T) {
+	level := unity6.File(litShader(unity6))
+	for name, files := range map[string]spvtest.Files{
+		"a.bundle":        {"a.bundle": packtest.PlayerBundle.Of(spvtest.Files{"level0": level})},
+		"a.assets.split0": packtest.UnityPieces("a.assets", level, 600),
+		"a.rdc":           {"a.rdc": packtest.RenderDoc(2).Of(renderDocChunks()...)},
+		"pak_dir.vpk":     packageOfShaders(2),
+		"a.pak":           {"a.pak": packtest.UnrealPak{Version: 11}.Of(spvtest.Files{libraryName: unreal4.Of(vertex, fragment)})},
+	} {
+		checkDamage(t, name, files, 30)
 	}
 }

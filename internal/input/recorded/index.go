@@ -16,6 +16,7 @@ import (
 // archive, and then in the others. It is not safe for concurrent use.
 type Index struct {
 	modules directory[storedModule]
+	stages  map[string]int64 // the modules of variants, by path
 	records map[container.RecordTag]directory[[]byte]
 	sets    map[place]*link.SetLayout
 	layouts map[place]resolvedLayout
@@ -64,7 +65,7 @@ type resolvedLayout struct {
 // NewIndex returns an empty index.
 func NewIndex() *Index {
 	x := &Index{
-		modules: directory[storedModule]{}, records: map[container.RecordTag]directory[[]byte]{},
+		modules: directory[storedModule]{}, stages: map[string]int64{}, records: map[container.RecordTag]directory[[]byte]{},
 		sets: map[place]*link.SetLayout{}, layouts: map[place]resolvedLayout{},
 	}
 	for tag := range nouns {
@@ -77,6 +78,9 @@ func NewIndex() *Index {
 func (x *Index) AddModule(archive, hash string, id int64) {
 	x.modules.add(archive, hash, storedModule{id, hash})
 }
+
+// AddStage makes a module of an engine's variant known under its path.
+func (x *Index) AddStage(path string, id int64) { x.stages[path] = id }
 
 // Add makes a layout or a library known. Other pipelines need not be added.
 func (x *Index) Add(archive string, r Record) { x.records[r.Tag].add(archive, r.Hash, r.Body) }
@@ -104,7 +108,7 @@ func (x *Index) Pipeline(archive string, r Record) (*link.Pipeline, error) {
 		}
 		if whole == nil {
 			whole = p
-			whole.IsLibrary = r.Library
+			whole.IsLibrary, whole.IsVariant = r.Library, record.IsVariant
 			if err := x.setLayout(whole, archive, record.Layout); err != nil {
 				return nil, err
 			}
@@ -112,7 +116,11 @@ func (x *Index) Pipeline(archive string, r Record) (*link.Pipeline, error) {
 			whole.Libraries = append(whole.Libraries, p)
 		}
 		for _, s := range record.Stages {
-			p.Stages = append(p.Stages, x.stage(whole, parts[i].archive, s))
+			if record.IsVariant {
+				p.Stages = append(p.Stages, x.variantStage(whole, archive, s))
+			} else {
+				p.Stages = append(p.Stages, x.stage(whole, parts[i].archive, s))
+			}
 		}
 		for _, hash := range record.Libraries {
 			if seen[hash] {
@@ -150,6 +158,17 @@ func (x *Index) stage(whole *link.Pipeline, archive string, s stage) *link.Stage
 		Bit: s.Bit, Module: name, Path: path, ModuleID: module.value.id, Entry: s.Entry, Flags: s.Flags,
 		Specialization: s.Specialization, SubgroupSize: maybe.If(int64(s.SubgroupSize), s.SubgroupSize != 0),
 	}
+}
+
+func (x *Index) variantStage(whole *link.Pipeline, folder string, s stage) *link.Stage {
+	path := folder + "/" + string(s.Module)
+	found := &link.Stage{Bit: s.Bit, Module: whole.Name + "/" + string(s.Module), ModuleID: x.stages[path], Entry: s.Entry}
+	if found.ModuleID == 0 {
+		whole.Missing = append(whole.Missing, "module "+found.Module)
+	} else {
+		found.Path = path
+	}
+	return found
 }
 
 func (x *Index) setLayout(p *link.Pipeline, archive string, hash reference) error {

@@ -1,4 +1,4 @@
-// Package recorded reads what Fossilize archives say of pipelines, and joins the records up.
+// Package recorded reads what Fossilize archives and engines say of pipelines, and joins the records up.
 package recorded
 
 import (
@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/spvdb/spvdb/internal/base/safetext"
 	"github.com/spvdb/spvdb/internal/input/container"
 	"github.com/spvdb/spvdb/internal/shader/link"
 )
@@ -42,6 +43,8 @@ type pipeline struct {
 	Stages      []stage     `json:",omitempty"`
 	Layout      reference   `json:",omitempty"`
 	Libraries   []reference `json:",omitempty"`
+	// IsVariant marks the stages of an engine's variant. Their modules lie in its folder, and nothing else is known.
+	IsVariant bool `json:",omitempty"`
 	link.State
 }
 
@@ -77,6 +80,9 @@ var nouns = map[container.RecordTag]string{
 // Container is what the files relation calls a Fossilize archive.
 const Container = "fossilize"
 
+// Refers reports whether records can refer to a module that this container holds.
+func Refers(holder string) bool { return holder == Container || holder == container.Unity }
+
 // Name returns what a record is called within its archive, where a bare hash is a module.
 func Name(tag container.RecordTag, hash string) string {
 	return strings.ReplaceAll(nouns[tag], " ", "-") + "-" + hash
@@ -87,6 +93,9 @@ func Wanted(tag container.RecordTag) bool { return nouns[tag] != "" }
 
 // Parse reads one entry of an archive. Its error names the kind of record.
 func Parse(hash string, entry *container.Record) (Record, error) {
+	if entry.Stages != nil {
+		return parseVariant(hash, entry)
+	}
 	r := Record{Tag: entry.Tag, Hash: strings.ToLower(hash)}
 	err := entry.Err
 	if err == nil {
@@ -96,6 +105,15 @@ func Parse(hash string, entry *container.Record) (Record, error) {
 		return Record{}, fmt.Errorf("the record of this %s is damaged: %w", nouns[r.Tag], err)
 	}
 	return r, nil
+}
+
+func parseVariant(name string, entry *container.Record) (Record, error) {
+	p := pipeline{Form: currentForm, IsVariant: true}
+	for _, s := range entry.Stages {
+		p.Stages = append(p.Stages, stage{Bit: link.StageOf(s.Model), Module: reference(s.Module), Entry: s.Entry})
+	}
+	body, err := json.Marshal(p)
+	return Record{Tag: entry.Tag, Hash: safetext.Valid(name), Body: body}, err
 }
 
 // document is a payload. Each of its maps goes from the hash to the record.

@@ -89,3 +89,14 @@ func FuzzDecode(f *testing.F) {
 		}
 	})
 }
+
+func TestWhatIsEncodedDecodesToTheSame(t *testing.T) {
+	for _, path := range spvtest.Modules(t, spvtest.Repo("testdata/shaders"), 1) {
+		data := spvtest.Read(t, path)
+		module, err := spvparse.Parse(data)
+		require.NoError(t, err)
+		decoded, err := Decode(Encode(module), true)
+		require.NoError(t, err, path)
+		assert.Equal(t, data, decoded, path)
+	}
+}

@@ -7,6 +7,7 @@ import (
 	"hash"
 	"hash/fnv"
 	"io/fs"
+	"os"
 	"time"
 
 	"github.com/spvdb/spvdb/internal/input/container"
@@ -21,19 +22,27 @@ const clockTick = 2 * time.Second
 // ReaderVersion rises when a container reader finds more than it did, so that skipped files are read again.
 const ReaderVersion = 3
 
-// stamp stands for a file's size and times, and for how it is read.
-func stamp(info fs.FileInfo, s Settings) int64 {
-	changed := changeTime(info)
-	if time.Since(changed) < clockTick {
-		return 0
+// stamp stands for the size and times of a file and of those that are read with it, and for how it is read.
+func stamp(filename string, info fs.FileInfo, s Settings) int64 {
+	infos := []fs.FileInfo{info}
+	for _, companion := range container.Companions(filename) {
+		if info, err := os.Stat(companion); err == nil {
+			infos = append(infos, info)
+		}
 	}
 	how := int64(ReaderVersion)
 	if s.ScanAll {
 		how = -how
 	}
 	var fields []byte
-	for _, field := range []int64{info.Size(), info.ModTime().UnixNano(), changed.UnixNano(), how} {
-		fields = binary.LittleEndian.AppendUint64(fields, uint64(field))
+	for _, info := range infos {
+		changed := changeTime(info)
+		if time.Since(changed) < clockTick {
+			return 0
+		}
+		for _, field := range []int64{info.Size(), info.ModTime().UnixNano(), changed.UnixNano(), how} {
+			fields = binary.LittleEndian.AppendUint64(fields, uint64(field))
+		}
 	}
 	for _, glob := range s.Exclude.Globs { // they reach inside archives
 		fields = append(append(fields, glob...), 0)
@@ -61,7 +70,7 @@ func (d *Digest) Add(found container.Found, content analysis.Hash) {
 	}
 }
 
-// AddRecord takes in a record of a Fossilize archive, if it is of a kind that is stored.
+// AddRecord takes in a record, if it is of a kind that is stored.
 func (d *Digest) AddRecord(found container.Found) {
 	record := found.Record
 	if !recorded.Wanted(record.Tag) {

@@ -58,7 +58,7 @@ func (w *Walker) Run(ctx context.Context) error {
 		return err
 	}
 	if !info.IsDir() {
-		return w.file(w.Path, info)
+		return w.file(w.Path, name, info)
 	}
 	entries, err := os.ReadDir(name)
 	if err != nil {
@@ -109,14 +109,14 @@ func (w *Walker) entry(within, name string, entry fs.DirEntry) error {
 	case !w.Settings.includes(within) && !entry.IsDir():
 		return w.skip(within, notIncluded)
 	case err == nil:
-		return w.file(within, info)
+		return w.file(within, name, info)
 	}
 	return w.Visit(Entry{Path: within, Err: errors.Unwrap(err), IsDir: entry.IsDir()})
 }
 
 var errSpecial = errors.New("this is a pipe, socket or device, and spvdb reads only files; save it to a file first")
 
-func (w *Walker) file(within string, info fs.FileInfo) error {
+func (w *Walker) file(within, name string, info fs.FileInfo) error {
 	special := !fspath.IsFile(info.Mode())
 	switch {
 	case special && (within == w.Path || slices.Contains(w.Named, OnDisk(w.Dir, within))):
@@ -126,7 +126,7 @@ func (w *Walker) file(within string, info fs.FileInfo) error {
 	case slices.ContainsFunc(w.ignored, func(side fs.FileInfo) bool { return os.SameFile(side, info) }):
 		return nil
 	}
-	return w.Visit(Entry{Path: within, Stamp: stamp(info, w.Settings)})
+	return w.Visit(Entry{Path: within, Stamp: stamp(name, info, w.Settings)})
 }
 
 func (w *Walker) list(within, name string) error {

@@ -27,6 +27,13 @@ func Assemble(name string, stages []*Stage) (*Pipeline, error) {
 	return p, nil
 }
 
+// CompleteVariant gives an engine's variant the least layout that its analysed stages need. It leaves other pipelines alone.
+func (p *Pipeline) CompleteVariant() {
+	if p.IsVariant {
+		p.Layout = mergeLayout(p.running())
+	}
+}
+
 func checkNeighbours(a, b *Stage) error {
 	switch {
 	case a.Bit == b.Bit && a.Bit.kind() != RayTracing:

@@ -45,6 +45,8 @@ type Pipeline struct {
 	Missing []string
 	// IsLibrary marks a recorded pipeline that others may link in.
 	IsLibrary bool
+	// IsVariant marks the stages that an engine compiled together. Their layout is made at run time.
+	IsVariant bool
 	// IsAbridged marks a pipeline that an earlier release stored, without all that the rules look at.
 	IsAbridged bool
 	State

@@ -90,8 +90,8 @@ func (u Unity) entry(v UnityVariant) []byte {
 	return little(u.Layout, 25, zeros(16), keywords, unityBytes(code), 0, 0)
 }
 
-// segments gives each variant a segment of its own, if the release has them, after an entry of parameters.
-func (u Unity) segments(variants []UnityVariant) [][]byte {
+// Segments gives each variant a segment of its own, if the release has them, after an entry of parameters.
+func (u Unity) Segments(variants ...UnityVariant) [][]byte {
 	entries := [][]byte{little(u.Layout, 25, unityBytes("UnityPerDraw"), 1, 2)}
 	for _, v := range variants {
 		entries = append(entries, u.entry(v))
@@ -114,10 +114,18 @@ func (u Unity) segments(variants []UnityVariant) [][]byte {
 
 // Shader has code for OpenGL ES and, if it has variants, for Vulkan.
 func (u Unity) Shader(name string, variants ...UnityVariant) UnityObject {
+	if variants == nil {
+		return u.ShaderOf(name, nil)
+	}
+	return u.ShaderOf(name, u.Segments(variants...))
+}
+
+// ShaderOf takes Vulkan's segments before they are compressed.
+func (u Unity) ShaderOf(name string, vulkan [][]byte) UnityObject {
 	platforms := [][][]byte{{little(0, "#version 300 es")}}
 	ids := little(9)
-	if variants != nil {
-		platforms, ids = append(platforms, u.segments(variants)), little(ids, 18)
+	if vulkan != nil {
+		platforms, ids = append(platforms, vulkan), little(ids, 18)
 	}
 	var blob []byte
 	offsets, stored, sizes := little(len(platforms)), little(len(platforms)), little(len(platforms))

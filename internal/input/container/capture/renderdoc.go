@@ -24,7 +24,11 @@ const (
 
 func (RenderDoc) Name() string { return "renderdoc" }
 
-func (RenderDoc) Matches(e *unpack.Entry) bool { return e.StartsWith("RDOC\x00\x00\x00\x00") }
+func (RenderDoc) Matches(e *unpack.Entry) bool {
+	const versionAt = 8 // with the name, it is as good as the magic number, should that be damaged
+	return e.StartsWith("RDOC\x00\x00\x00\x00") ||
+		len(e.Head) > versionAt && unpack.HasPrefix(e.Head[versionAt:], "\x02\x01\x00\x00") && e.HasExtension(".rdc")
+}
 
 func (RenderDoc) Read(f *unpack.Finder, e *unpack.Entry) error {
 	in := &fields{Counting: unpack.Counting{Reader: bufio.NewReader(e.Reader())}}

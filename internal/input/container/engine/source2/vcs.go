@@ -25,7 +25,7 @@ const (
 	resourceHeader       = 12
 )
 
-var shaderName = pattern.Lazy(`_(vulkan|pc|pcgl|gles)_\d\w_(vs|ps|gs|hs|ds|cs|ms|rtx|features|psrs)(\.\w*)?$`)
+var shaderName = pattern.Lazy(`_(vulkan|pc|pcgl|gles)_\d\w_(vs|ps|gs|hs|ds|cs|ms|rtx|features|psrs)(\.|$)`)
 
 // judgeName tells what NAME_PLATFORM_MODEL_STAGE.vcs says. Nothing inside gives the platform.
 func judgeName(name string) (hasSPIRV, isKnown bool) {
@@ -144,7 +144,7 @@ func findIndex(f *unpack.Finder, c *unpack.Cursor, shouldHaveCode bool) ([]combi
 // checkEmpty is for a file with no index, which ends with a count of 0. So may one that is cut off in its
 // tables, so one whose name promises code must have no tables either.
 func checkEmpty(file []byte, shouldHaveCode bool) error {
-	const tablesAt, shortest = 0x30, 0x48
+	const tablesAt, shortest = 0x30, 0x50
 	hasBlock := bytes.Contains(file, []byte(lzmaMagic)) || bytes.Contains(file, []byte(unpack.ZstdMagic))
 	if len(file) >= shortest && !hasBlock && (unpack.AllZeros(file[tablesAt:]) || !shouldHaveCode && unpack.AllZeros(file[len(file)-4:])) {
 		return nil

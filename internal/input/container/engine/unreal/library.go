@@ -117,7 +117,7 @@ func readTables(file *io.SectionReader, hashBytes int) (tables, error) {
 	array(4)  // the shaders of each map
 	t.code = c.Section(uint64(c.Left()))
 	if c.Err != nil {
-		return t, fmt.Errorf("its tables: %w", c.Err)
+		return t, fmt.Errorf("in its tables, %w, as when it is cut off", c.Err)
 	}
 	if t.hashes.Left()/int64(hashBytes) != t.entries.Left()/shaderEntryBytes {
 		return t, errors.New("it does not have a hash for each shader")

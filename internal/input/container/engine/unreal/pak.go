@@ -68,6 +68,9 @@ func findFooter(file *io.SectionReader) (p footer, ok bool) {
 			continue
 		}
 		p.version, p.index = c.U32(), readRegion(c)
+		if (p.version == withFrozenIndex) != (shape.frozenBytes > 0) && p.version <= newestPak {
+			continue
+		}
 		p.isEncrypted = flag != 0 && p.version >= withIndexEncryption
 		p.isFrozen = shape.frozenBytes > 0 && c.U8() != 0
 		for range shape.methods {

@@ -24,7 +24,7 @@ type options struct {
 	rows, skip       *regexp.Regexp
 	sweep            time.Duration
 	sweepEvery       int
-	copies           int
+	copies, gameSize int
 }
 
 func parseFlags() options {
@@ -38,6 +38,7 @@ func parseFlags() options {
 	flag.DurationVar(&o.sweep, "sweep", 0, "the `time` of a sweep, if an earlier run has measured it")
 	flag.IntVar(&o.sweepEvery, "sweep-every", 1, "estimate the sweep from every `n`th file")
 	flag.IntVar(&o.copies, "copies", 10, "size of the scaled corpus, in copies; 0 leaves it out")
+	flag.IntVar(&o.gameSize, "game-size", 2000, "`MB` of the Unity bundle and of the RenderDoc capture; 0 leaves them out")
 	flag.Parse()
 	return o
 }
@@ -83,6 +84,7 @@ func (b *bench) runAll() {
 	fmt.Println("\n| Work | Figure | Bar | Holds |\n|---|--:|--:|---|")
 	b.printSizes()
 	b.printScaling()
+	b.printGames()
 }
 
 func (b *bench) wants(name string) bool {

@@ -16,6 +16,7 @@ type Options struct {
 	// Include and Exclude are glob patterns. nil keeps those that the root was last ingested with.
 	Include, Exclude []string
 	ScanAll          *bool         // search files of no known form; nil keeps the root's setting
+	Dictionaries     []string      // files of the zstd dictionaries that Source 2 needs; nil keeps the root's
 	Lean             *bool         // nil keeps the database's mode
 	Rehash           bool          // trust no timestamps
 	Rebuild          bool          // derive every row again from the stored bytes
@@ -60,7 +61,7 @@ type Summary struct {
 func (o Options) internal() update.Options {
 	return update.Options{
 		Label: o.Label, Meta: o.Meta, Include: o.Include, Exclude: o.Exclude, ScanAll: o.ScanAll, Lean: o.Lean,
-		Rehash: o.Rehash, Rebuild: o.Rebuild, Jobs: o.Jobs, Wait: o.Wait,
+		Dictionaries: o.Dictionaries, Rehash: o.Rehash, Rebuild: o.Rebuild, Jobs: o.Jobs, Wait: o.Wait,
 		Limits: update.Limits(o.Limits), Events: update.Events(o.Events),
 	}
 }

@@ -57,8 +57,8 @@ func (c *corpusFlags) openStored(ctx context.Context, a *app, database string) (
 }
 
 func (c *corpusFlags) refuseReadingFlags() error {
-	if o := c.reading; o.Include != nil || o.Exclude != nil || o.ScanAll != nil || o.Limits != (update.Limits{}) {
-		return errors.New("--include, --exclude, --scan-all and the limits are for paths; for a database, give them to spvdb ingest")
+	if o := c.reading; o.Include != nil || o.Exclude != nil || o.ScanAll != nil || o.Dictionaries != nil || o.Limits != (update.Limits{}) {
+		return errors.New("--include, --exclude, --scan-all, --vcs-dictionary and the limits are for paths; for a database, give them to spvdb ingest")
 	}
 	return nil
 }

@@ -104,10 +104,14 @@ func sizeFlag(cmd *cobra.Command, value *int64, name string, shown int64, usage 
 	}}, name, usage)
 }
 
-// patternFlag adds a repeatable glob. An empty one makes the list empty and not nil.
 func patternFlag(cmd *cobra.Command, patterns *[]string, name, usage string) {
-	cmd.Flags().Var(&parsed{"glob", "", func(text string) error {
-		*patterns = slices.DeleteFunc(append(*patterns, text), func(pattern string) bool { return pattern == "" })
+	rememberedFlag(cmd, patterns, "glob", name, usage)
+}
+
+// rememberedFlag adds a repeatable value that a database keeps. An empty one makes the list empty and not nil.
+func rememberedFlag(cmd *cobra.Command, values *[]string, kind, name, usage string) {
+	cmd.Flags().Var(&parsed{kind, "", func(text string) error {
+		*values = slices.DeleteFunc(append(*values, text), func(value string) bool { return value == "" })
 		return nil
 	}}, name, usage)
 }
@@ -125,6 +129,7 @@ func readingFlags(cmd *cobra.Command, o *update.Options) {
 	patternFlag(cmd, &o.Include, "include", "read only the files that match; repeatable")
 	patternFlag(cmd, &o.Exclude, "exclude", "leave out the files and folders that match; repeatable")
 	switchFlag(cmd, &o.ScanAll, "scan-all", "search files of no known form for embedded modules")
+	rememberedFlag(cmd, &o.Dictionaries, "file", "vcs-dictionary", "a zstd dictionary that Source 2 shaders need; repeatable")
 	jobsFlag(cmd, o)
 	sizeFlag(cmd, &o.Limits.ModuleSize, "max-module-size", container.DefaultLimits.ModuleSize, "largest module")
 	sizeFlag(cmd, &o.Limits.ExpandedSize, "max-expanded-size", container.DefaultLimits.Expanded, "most bytes decompressed from one file")

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/spvdb/spvdb/internal/db/sqlite"
+	"github.com/spvdb/spvdb/internal/input/container"
 )
 
 // What a glance may cost, which is little beside opening the database.
@@ -29,11 +30,20 @@ func (a *allowance) take(name string) bool {
 		return false
 	}
 	info, err := os.Stat(name)
-	if err != nil || info.Size() > a.bytes {
+	if err != nil {
+		return false
+	}
+	size := info.Size()
+	for _, companion := range container.Companions(name) {
+		if info, err := os.Stat(companion); err == nil {
+			size += info.Size()
+		}
+	}
+	if size > a.bytes {
 		return false
 	}
 	a.files--
-	a.bytes -= info.Size()
+	a.bytes -= size
 	return true
 }
 

@@ -119,13 +119,16 @@ func scanRecord(rows *sql.Rows) (r storedRecord, err error) {
 }
 
 func indexOf(conn *sqlite.Conn, inputs []input) (*recorded.Index, error) {
-	const modules = `SELECT path, module_id FROM _file_rows WHERE ` + ledger.OfInput + ` AND container = 'fossilize' AND module_id IS NOT NULL`
+	const modules = `SELECT path, module_id, container FROM _file_rows WHERE ` + ledger.OfInput + `
+		AND container IN ('fossilize', 'unity') AND module_id IS NOT NULL`
 	index := recorded.NewIndex()
 	addModule := func(rows *sql.Rows) error {
-		var path string
+		var path, holder string
 		var id int64
-		err := rows.Scan(&path, &id)
-		if at := strings.LastIndex(path, "!/"); at >= 0 {
+		err := rows.Scan(&path, &id, &holder)
+		if holder == container.Unity {
+			index.AddStage(path, id)
+		} else if at := strings.LastIndex(path, "!/"); at >= 0 {
 			index.AddModule(path[:at], path[at+len("!/"):], id)
 		}
 		return err

@@ -65,14 +65,14 @@ func unlessZero(id int64) maybe.Int { return maybe.If(id, id != 0) }
 
 var pipelines = rel.DefineTable(rel.Relation{
 	Name: "pipelines", Storage: rel.Spanning, Key: []string{"pipeline_id"},
-	Doc:     "One row per pipeline that a Fossilize archive records.",
+	Doc:     "One row per pipeline that a Fossilize archive records, and per variant of a Unity shader.",
 	Example: "SELECT kind, count(*) AS pipelines, count(missing) AS incomplete FROM pipelines GROUP BY kind",
 },
 	rel.Int(pipelineID.Name, pipelineID.Doc, func(p pipelineRow) int64 { return p.id }),
 	rel.Text("label", "As in `files`.", func(p pipelineRow) string { return p.Label }),
 	rel.Text("root", "As in `files`.", func(p pipelineRow) string { return p.Root }),
-	rel.Text("path", "The archive.", func(p pipelineRow) string { return p.Path }),
-	rel.Word("name", "Fossilize's hash, in 16 hex digits.", func(p pipelineRow) string { return p.Name }),
+	rel.Text("path", "The archive, or the variant.", func(p pipelineRow) string { return p.Path }),
+	rel.Word("name", "Fossilize's hash, in 16 hex digits, or Unity's shader and variant.", func(p pipelineRow) string { return p.Name }),
 	rel.Word("kind", "`graphics`, `compute` or `ray_tracing`.", func(p pipelineRow) string { return string(p.Kind) }),
 	rel.Bool("library", "It is a part for other pipelines to link.", func(p pipelineRow) bool { return p.IsLibrary }),
 	rel.Text("missing", "The modules, layouts and libraries that it refers to and no archive of its root holds.",

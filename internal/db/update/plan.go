@@ -166,6 +166,9 @@ func (r *run) settingsOf(s *scope, remembered ledger.Scopes, superseded map[stri
 	if r.Exclude != nil {
 		settings.Exclude, settings.Top = walk.Patterns{Globs: r.Exclude, Base: s.Path}, s.Path
 	}
+	if r.Dictionaries != nil {
+		settings.Dictionaries = r.Dictionaries
+	}
 	if r.ScanAll != nil {
 		settings.ScanAll = *r.ScanAll
 	}

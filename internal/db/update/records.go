@@ -11,7 +11,7 @@ import (
 func (c *change) itemOf(found container.Found) scan.Item[*item] {
 	it := &item{Found: found, change: c}
 	it.Data = nil
-	if found.Container == recorded.Container {
+	if recorded.Refers(found.Container) {
 		it.unpacked = found.Data
 	}
 	if found.Record == nil || !recorded.Wanted(found.Record.Tag) {

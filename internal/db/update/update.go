@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -26,6 +27,7 @@ type Options struct {
 	// Include and Exclude are glob patterns. nil keeps those that the root was last ingested with.
 	Include, Exclude []string
 	ScanAll          *bool         // search files of no known form; nil keeps the root's setting
+	Dictionaries     []string      // files of the zstd dictionaries that Source 2 needs; nil keeps the root's
 	Lean             *bool         // nil keeps the database's mode
 	Store            []string      // decoded relations to keep stored for other clients; nil keeps the database's choice
 	Rehash           bool          // trust no timestamps
@@ -108,6 +110,9 @@ func Run(ctx context.Context, database string, paths []string, options Options) 
 			return Summary{}, err
 		}
 	}
+	if options.Dictionaries, err = resolveDictionaries(options.Dictionaries); err != nil {
+		return Summary{}, err
+	}
 	if len(paths) == 0 && len(options.Meta) > 0 {
 		return Summary{}, errors.New("--meta is for the build of the paths, and none was given")
 	}
@@ -134,6 +139,20 @@ func Run(ctx context.Context, database string, paths []string, options Options) 
 		return Summary{}, err
 	}
 	return r.summary, r.checkNamed()
+}
+
+// resolveDictionaries makes their names hold from any working directory, as they are remembered.
+func resolveDictionaries(filenames []string) (resolved []string, err error) {
+	resolved = slices.Clone(filenames)
+	for i, filename := range filenames {
+		if err := container.CheckDictionary(filename); err != nil {
+			return nil, err
+		}
+		if resolved[i], err = filepath.Abs(filename); err != nil {
+			return nil, err
+		}
+	}
+	return resolved, nil
 }
 
 func (s *Summary) addTotals(w *load.Writer) error {

@@ -153,7 +153,7 @@ func TestUnrealLibraries(t *testing.T) {
 		holds(t, libraryName, cut(l.Of(vertex, fragment), 1), "error: damaged unreal-library file: .*cut off")
 	}
 	byOodle, direct3D := packtest.UnrealLibrary{HashBytes: 20, Unit: 1, Compress: oodle}.Of(vertex, fragment), []byte("DXBC and so on")
-	holds(t, libraryName, byOodle, "error: 2 shaders .* Oodle.*r.Shaders.CompressionFormat=1.*")
+	holds(t, libraryName, byOodle, "error: .* 2 shaders .* Oodle.*r.Shaders.CompressionFormat=1.*")
 	holds(t, "ShaderArchive-Game-PCD3D_SM6-PCD3D_SM6.ushaderbytecode", byOodle, "skipped")
 	holds(t, "a.ushaderbytecode", unreal4.Of(direct3D), "skipped")
 	holds(t, "a.ushaderbytecode", unreal4.Of(vertex, direct3D), libraryRows[0], "error: .*no SPIR-V is found in 1 shader")

@@ -186,7 +186,7 @@ func (l Library) readShaders(f *unpack.Finder, e *unpack.Entry, t tables) error 
 	case f.Halted() != nil:
 		return f.Halted()
 	case byOodle > 0:
-		return unpack.Unreadablef("%s in this Unreal library cannot be read: they are compressed by Oodle, which spvdb does not open; "+
+		return unpack.Unreadablef("this Unreal library has %s compressed by Oodle, which spvdb does not open; "+
 			"cook with r.Shaders.CompressionFormat=1, which is LZ4", render.Count(byOodle, "shader"))
 	case withoutCode > 0 && (withCode > 0 || apiOf(e.Name) == vulkanAPI):
 		return fmt.Errorf("no SPIR-V is found in %s", render.Count(withoutCode, "shader"))

@@ -70,7 +70,7 @@ func TestJunctionsAndCloudFilesAreRead(t *testing.T) {
 	require.NoError(t, w.entries("", w.Dir, entries))
 	info, err := os.Stat(filepath.Join(dir, "b.spv"))
 	require.NoError(t, err)
-	require.NoError(t, w.file("b.spv", reparsePoint{info}))
+	require.NoError(t, w.file("b.spv", filepath.Join(dir, "b.spv"), reparsePoint{info}))
 	assert.Equal(t, []string{
 		"again is cloud", "cloud/a.spv", "gone: a broken link to absent: no such file or directory", "out/c.spv", "b.spv",
 	}, *seen)

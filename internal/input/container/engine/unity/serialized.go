@@ -73,8 +73,7 @@ func (SerializedFile) Matches(e *unpack.Entry) bool {
 	}
 	for _, at := range []int{narrowBytes, wideBytes} {
 		text := e.Head[min(at, len(e.Head)):min(at+longestRelease, len(e.Head))]
-		if _, named := parseRelease(text); named && string(e.Head[narrowBytes-3:narrowBytes]) == "\x00\x00\x00" && e.Head[at-1] == 0 &&
-			e.Head[formatAt+3] != 0 {
+		if _, named := parseRelease(text); named && e.Head[at-1] == 0 && e.Head[formatAt+3] != 0 {
 			return true
 		}
 	}

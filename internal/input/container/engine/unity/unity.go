@@ -15,12 +15,12 @@ const container = unpack.UnityName
 // release is a version of the engine. It is zero where a build has stripped it.
 type release [3]int
 
-var releaseText = pattern.Lazy(`^(\d{1,4})\.(\d{1,3})\.(\d{1,4})`)
+var releaseText = pattern.Lazy(`^(\d{1,4})\.(\d{1,3})\.(\d{1,4})[abcfpx]\d`)
 
 func parseRelease(text []byte) (r release, ok bool) {
 	match := releaseText().FindSubmatch(text)
 	if match == nil {
-		return r, false
+		return r, unpack.HasPrefix(text, "0.0.0")
 	}
 	for i := range r {
 		r[i], _ = strconv.Atoi(string(match[i+1])) // the pattern has checked it

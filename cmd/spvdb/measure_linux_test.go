@@ -19,7 +19,7 @@ import (
 func BenchmarkMeasure(b *testing.B) {
 	samples, programs := spvtest.Samples(b), b.TempDir()
 	spvtest.Run(b, spvtest.Repo("."), "go", "build", "-o", programs, "./cmd/spvdb", "./cmd/spvdb-gpu")
-	var first, second, inDriver float64
+	var first, second, inDriver, starting float64
 	for b.Loop() {
 		database := filepath.Join(b.TempDir(), "spv.db")
 		timed := func(args ...string) (float64, []byte) {
@@ -36,11 +36,13 @@ func BenchmarkMeasure(b *testing.B) {
 		require.NoError(b, json.Unmarshal(out, &result))
 		for _, s := range result.GPUs {
 			inDriver += s.DriverSeconds
+			starting += s.StartSeconds
 		}
 		seconds, _ = timed(args...)
 		second += seconds
 	}
 	b.ReportMetric(first/float64(b.N), "s/first")
 	b.ReportMetric(first/(inDriver/float64(runtime.GOMAXPROCS(0))), "first/driver")
+	b.ReportMetric(starting/inDriver, "starting/driver")
 	b.ReportMetric(first/second, "first/second")
 }

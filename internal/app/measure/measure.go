@@ -40,8 +40,9 @@ type Summary struct {
 	Failures map[string]int `json:"failures"`
 	Compiled int            `json:"compiled"` // pipelines that this run worked on
 	Kept     int            `json:"kept"`     // pipelines that an earlier one had done
-	// DriverSeconds is the time spent in the driver, by all workers together.
+	// DriverSeconds is the time spent in the driver, by all workers together. Of that, StartSeconds went on making devices.
 	DriverSeconds float64 `json:"driver_seconds"`
+	StartSeconds  float64 `json:"start_seconds"`
 }
 
 func (s *Summary) count(reason string) {
@@ -92,6 +93,8 @@ func Run(ctx context.Context, database string, drivers []*driver.Driver, options
 	for i := 0; i < len(drivers) && err == nil; i++ {
 		summary := Summary{GPU: targets[i].GPU, Driver: targets[i].Driver, Failures: map[string]int{}}
 		err = r.measure(ctx, drivers[i], targets[i], jobs, &summary)
+		summary.StartSeconds = drivers[i].Starting().Seconds()
+		summary.DriverSeconds += summary.StartSeconds
 		summaries = append(summaries, summary)
 	}
 	return summaries, err

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
+	"time"
 
 	"github.com/spvdb/spvdb/internal/gpu/wire"
 )
@@ -33,12 +35,18 @@ func (c *Compiler) Compile(ctx context.Context, p *wire.Pipeline) (wire.Result, 
 	}
 	failure, failed := errors.AsType[*wire.Failure](err)
 	switch {
-	case failed && !isFresh && (failure.Kind == wire.Crashed || failure.Kind == wire.OutOfMemory):
-		return c.Compile(ctx, p) // an earlier pipeline may have done the damage
+	case failed && !isFresh && mayBeInherited(failure):
+		return c.Compile(ctx, p)
 	case err == nil && result.Refusal != "":
 		return result, wire.Refused.Because("the driver returns %s", result.Refusal)
 	}
 	return result, err
+}
+
+// mayBeInherited reports whether an earlier pipeline may have done the damage. A new worker takes as long
+// to start as a hundred shaders do to compile, so none is spent on a module that Mesa says it cannot parse.
+func mayBeInherited(f *wire.Failure) bool {
+	return f.Kind == wire.OutOfMemory || f.Kind == wire.Crashed && !strings.Contains(f.Detail, "SPIR-V parsing FAILED")
 }
 
 // Close ends the worker.
@@ -47,6 +55,9 @@ func (c *Compiler) Close() {
 		c.process.stop()
 	}
 }
+
+// Starting returns the time that the driver has spent in making its device, for all workers together.
+func (d *Driver) Starting() time.Duration { return time.Duration(d.starting.Load()) }
 
 // ready returns a process that has made its device.
 func (d *Driver) ready(ctx context.Context) (p *process, err error) {
@@ -61,6 +72,7 @@ func (d *Driver) ready(ctx context.Context) (p *process, err error) {
 	if err := p.ask(ctx, &wire.Pipeline{}, &result, DefaultLimits); err != nil {
 		return nil, err
 	}
+	d.starting.Add(result.Nanoseconds)
 	switch {
 	case result.Refusal != "":
 		err = errors.New(result.Refusal)

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/spvdb/spvdb/internal/base/suggest"
@@ -36,10 +37,11 @@ type Driver struct {
 	GPU     string
 	Version string // the driver's name and version, and whatever else decides its figures
 
-	program string
-	env     []string
-	limits  Limits
-	spare   chan *process // the one that answered, until a [Compiler] takes it
+	program  string
+	env      []string
+	limits   Limits
+	spare    chan *process // the one that answered, until a [Compiler] takes it
+	starting atomic.Int64  // nanoseconds
 }
 
 // Open finds the driver, and asks what it is.

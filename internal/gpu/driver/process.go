@@ -27,9 +27,10 @@ type process struct {
 	answers  *gob.Decoder
 	said     transcript
 	device   wire.Device
+	statm    *os.File // its use of memory
 }
 
-const pollEvery = 25 * time.Millisecond
+const pollEvery = 50 * time.Millisecond
 
 func start(ctx context.Context, program string, env []string) (*process, error) {
 	p := &process{cmd: exec.Command(program, "serve")}
@@ -43,7 +44,12 @@ func start(ctx context.Context, program string, env []string) (*process, error) 
 		return nil, err
 	}
 	p.requests, p.answers = gob.NewEncoder(in), gob.NewDecoder(out)
-	err := p.watch(ctx, DefaultLimits, func() error { return p.answers.Decode(&p.device) })
+	var err error
+	if p.statm, err = os.Open(fmt.Sprintf("/proc/%d/statm", p.cmd.Process.Pid)); err != nil {
+		p.stop()
+		return nil, fmt.Errorf("a worker's memory cannot be watched: %w", err)
+	}
+	err = p.watch(ctx, DefaultLimits, func() error { return p.answers.Decode(&p.device) })
 	switch {
 	case err != nil:
 		return nil, err
@@ -96,8 +102,9 @@ func (p *process) watch(ctx context.Context, limits Limits, exchange func() erro
 
 func (p *process) checkMemory(limits Limits) error {
 	var size, pages int64
-	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/statm", p.cmd.Process.Pid)) // a process that has gone holds nothing
-	_, _ = fmt.Sscan(string(status), &size, &pages)
+	var status [64]byte
+	n, _ := p.statm.ReadAt(status[:], 0) // a process that has gone holds nothing
+	_, _ = fmt.Sscan(string(status[:n]), &size, &pages)
 	if pages*int64(os.Getpagesize()) > limits.Memory {
 		return wire.OutOfMemory.Because("the driver took over %s", humanize.IBytes(uint64(limits.Memory)))
 	}
@@ -106,13 +113,18 @@ func (p *process) checkMemory(limits Limits) error {
 
 func (p *process) stop() {
 	_ = p.cmd.Process.Kill() // it may have ended
+	p.wait()
+}
+
+func (p *process) wait() {
 	_ = p.cmd.Wait()
+	_ = p.statm.Close()
 }
 
 // causeOfDeath is for a process that has broken off an exchange.
 func (p *process) causeOfDeath(ctx context.Context) error {
 	overdue := time.AfterFunc(time.Second, func() { _ = p.cmd.Process.Kill() })
-	_ = p.cmd.Wait()
+	p.wait()
 	endedItself := overdue.Stop()
 	status, _ := p.cmd.ProcessState.Sys().(syscall.WaitStatus)
 	switch {

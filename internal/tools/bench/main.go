@@ -19,12 +19,13 @@ import (
 
 // options is the flags.
 type options struct {
-	corpus, devices  string
-	current, release string
-	rows, skip       *regexp.Regexp
-	sweep            time.Duration
-	sweepEvery       int
-	copies, gameSize int
+	corpus, devices    string
+	current, release   string
+	rows, skip         *regexp.Regexp
+	sweep              time.Duration
+	sweepEvery         int
+	copies, gameSize   int
+	builds, buildFiles int
 }
 
 func parseFlags() options {
@@ -39,6 +40,8 @@ func parseFlags() options {
 	flag.IntVar(&o.sweepEvery, "sweep-every", 1, "estimate the sweep from every `n`th file")
 	flag.IntVar(&o.copies, "copies", 10, "size of the scaled corpus, in copies; 0 leaves it out")
 	flag.IntVar(&o.gameSize, "game-size", 2000, "`MB` of the Unity bundle and of the RenderDoc capture; 0 leaves them out")
+	flag.IntVar(&o.builds, "builds", 0, "in place of the rows, time a history of this many builds, at least 3")
+	flag.IntVar(&o.buildFiles, "build-files", 10_000, "files in each build of the history")
 	flag.Parse()
 	return o
 }
@@ -46,7 +49,7 @@ func parseFlags() options {
 func main() {
 	log.SetFlags(0)
 	o := parseFlags()
-	if o.corpus == "" || o.sweepEvery < 1 {
+	if o.corpus == "" || o.sweepEvery < 1 || o.builds != 0 && o.builds < 3 {
 		log.Fatal("usage: go run ./internal/tools/bench -corpus DIR [-devices DIR]; -help lists the rest")
 	}
 	if err := run(o); err != nil {
@@ -62,7 +65,11 @@ func run(o options) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
 	b := &bench{options: o, ctx: ctx, dir: dir}
-	b.runAll()
+	if o.builds > 0 {
+		b.runHistory()
+	} else {
+		b.runAll()
+	}
 	return errors.Join(b.err, os.RemoveAll(dir))
 }
 

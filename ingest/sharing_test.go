@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -146,4 +147,27 @@ func TestPipelinesPutBetweenOthersKeepTheirPlaces(t *testing.T) {
 		names := db.Rows(`SELECT ltrim(name, '0') FROM pipelines WHERE label = :build ORDER BY pipeline_id`, fmt.Sprint("build=", i))
 		assert.Equal(t, fmt.Sprint(hashes), fmt.Sprint(names))
 	}
+}
+
+func TestANewBuildReadsOnlyWhatWasTouched(t *testing.T) {
+	t.Parallel()
+	db, files := dbtest.New(t), dbtest.EveryKind(t)
+	files["changing.spv"], files["empty.spv"] = numbered(1), nil
+	dir := files.Write(t, db.Beside("out"))
+	time.Sleep(2100 * time.Millisecond) // until the files' times are trusted
+	db.Ingest(ingest.Options{Label: "n1"}, dir)
+	spvtest.Files{"changing.spv": numbered(2)}.Write(t, dir)
+
+	read := 0
+	options := update.Options{Label: "n2", Events: update.Events{Progress: func(_, total int) { read = total }}}
+	summary, err := update.Run(t.Context(), db.Path, []string{dir}, options)
+	require.NoError(t, err)
+	assert.Equal(t, 2, read, "the changed file, and the one with an error")
+
+	reread := dbtest.At(t, db.Beside("reread.db"))
+	want := reread.Ingest(ingest.Options{Label: "n2"}, dir)
+	assert.Equal(t, []int{want.Added, want.Unreadable, want.Skipped}, []int{summary.Added, summary.Unreadable, summary.Skipped})
+	_, err = update.ForgetBuild(t.Context(), db.Path, "n1", update.Options{})
+	require.NoError(t, err)
+	dbtest.Same(t, reread.Dump(), db.Dump())
 }

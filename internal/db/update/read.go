@@ -27,6 +27,11 @@ type item struct {
 type scanned = scan.Result[*item, *load.Prepared]
 
 func (r *run) readChanged(ctx context.Context) error {
+	for _, s := range r.scopes {
+		if err := r.inherit(s); err != nil {
+			return err
+		}
+	}
 	if r.toRead == 0 {
 		return nil
 	}

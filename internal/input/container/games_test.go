@@ -194,6 +194,7 @@ func TestUnrealPaks(t *testing.T) {
 	holds(t, "a.pak", patched(pak, len(pak)-205, "\x01"), "error: this Unreal pak is encrypted.*")
 	holds(t, "a.pak", patched(pak, len(pak)-200, "\x0c"), "error: this is an Unreal pak of version 12, .*")
 	holds(t, "a.pak", replaced(pak, "A.uasset", "B"), "(.*\n)*error: damaged unreal-pak file: its index: .*checksum")
+	holds(t, "a.pak", pak[:12], "error: .*no footer.*")
 	holds(t, "resources.pak", []byte("\x05\x00\x00\x00\x01\x00\x00\x00"), "skipped")
 
 	const cache = "GlobalShaderCache-SF_VULKAN_SM5.bin"

@@ -114,10 +114,17 @@ func (p footer) readRecord(c *unpack.Cursor) (r record) {
 
 func (Pak) Name() string { return "unreal-pak" }
 
+const noOffset = "\x00\x00\x00\x00\x00\x00\x00\x00"
+
+// isStub knows a file that was cut off before the sizes in its first record.
+func isStub(head []byte) bool {
+	return len(head) > 0 && len(head) < footerBytes && unpack.AllZeros(head[:min(len(head), len(noOffset))])
+}
+
 // startsWithRecord looks at the copy before the first member, whose offset is 0.
 func startsWithRecord(head []byte) bool {
 	const mostMethods = 0x3f
-	if !unpack.HasPrefix(head, "\x00\x00\x00\x00\x00\x00\x00\x00") {
+	if !unpack.HasPrefix(head, noOffset) {
 		return false
 	}
 	c := unpack.CursorOver(head, binary.LittleEndian)
@@ -129,12 +136,12 @@ func startsWithRecord(head []byte) bool {
 // Matches looks at the end only if the name or the start gives cause to. Other programs name their files .pak too.
 func (Pak) Matches(e *unpack.Entry) bool {
 	isNamed, hasRecord := e.HasExtension(".pak"), startsWithRecord(e.Head)
-	if isNamed == hasRecord {
+	if isNamed == hasRecord || isStub(e.Head) {
 		return isNamed
 	}
 	file := e.InPlace()
 	if file == nil {
-		return isNamed && e.StartsWith("\x00\x00\x00\x00\x00\x00\x00\x00")
+		return isNamed && e.StartsWith(noOffset)
 	}
 	_, hasFooter := findFooter(file)
 	return hasFooter
@@ -144,7 +151,7 @@ func (Pak) Read(f *unpack.Finder, e *unpack.Entry) error {
 	return unpack.WithSparseAccess(e, func(file *io.SectionReader) error {
 		p, ok := findFooter(file)
 		switch {
-		case !ok && !startsWithRecord(e.Head):
+		case !ok && !startsWithRecord(e.Head) && !isStub(e.Head):
 			return nil
 		case !ok:
 			return errors.New("it has no footer, as when it is cut off")

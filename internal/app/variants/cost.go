@@ -26,7 +26,7 @@ func costsOf(list []*comparison, lowest, value maybe.Value[string]) (costs []Cos
 	var pairs [][2]figures
 	for _, c := range list {
 		without, with := c.byValue[lowest], c.byValue[value]
-		if len(hashesOf(without)) == 1 && len(hashesOf(with)) == 1 {
+		if without != nil && with != nil {
 			pairs = append(pairs, [2]figures{without[0].figures, with[0].figures})
 		}
 	}

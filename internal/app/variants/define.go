@@ -39,10 +39,10 @@ func definesOf(members []Member) []Define {
 		all[i] = m.Defines
 	}
 	byRoot := repeatsAcrossRoots(members)
-	defines := []Define{}
+	defines, withCosts := []Define{}, !hasHiddenFactor(members, byRoot)
 	for _, name := range provenance.DefineNames(all) {
 		d := Define{Name: name, Values: valuesOf(name, all), OnlyWith: []provenance.Setting{}, Costs: []Cost{}}
-		d.judge(comparisons(members, name, byRoot))
+		d.judge(comparisons(members, name, byRoot), withCosts)
 		defines = append(defines, d)
 	}
 	return defines
@@ -58,6 +58,23 @@ func repeatsAcrossRoots(members []Member) bool {
 			return true
 		}
 		roots[key] = m.Root
+	}
+	return false
+}
+
+// hasHiddenFactor reports whether something other than defines tells variants apart, as the passes of a Unity shader
+// do. Any pair may then differ in that too, so no cost can be put down to a define.
+func hasHiddenFactor(members []Member, byRoot bool) bool {
+	hashes := map[circumstances]string{}
+	for _, m := range members {
+		key := circumstances{defines: m.Defines.JSON(), entryPoints: m.entryPoints()}
+		if byRoot {
+			key.root = m.Root
+		}
+		if hash, seen := hashes[key]; seen && hash != m.Hash {
+			return true
+		}
+		hashes[key] = m.Hash
 	}
 	return false
 }
@@ -126,7 +143,7 @@ func (c *comparison) differs() bool {
 	return false
 }
 
-func (d *Define) judge(list []*comparison) {
+func (d *Define) judge(list []*comparison, withCosts bool) {
 	var all, some []provenance.Defines
 	var differing []*comparison
 	for _, c := range list {
@@ -140,6 +157,9 @@ func (d *Define) judge(list []*comparison) {
 	}
 	d.Matters = maybe.If(len(differing) > 0, len(list) > 0)
 	d.OnlyWith = append(d.OnlyWith, provenance.Distinguishing(some, all)...)
+	if !withCosts {
+		return
+	}
 	for _, value := range d.Values[1:] {
 		d.Costs = append(d.Costs, costsOf(differing, d.Values[0], value)...)
 	}

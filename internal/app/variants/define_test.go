@@ -73,3 +73,9 @@ func TestAliasesLeadToVariantsThatStay(t *testing.T) {
 	assert.Equal(t, map[string]string{"two/1": "one/0"}, f.Aliases)
 	assert.Equal(t, maybe.Value[string]{}, f.Root)
 }
+
+func TestNoCostIsGivenWherePassesMayBeCompared(t *testing.T) {
+	onePass := []string{". F x executed_instructions=1", ". F y A=1 executed_instructions=9", ". F z B=1 executed_instructions=5"}
+	assert.NotEmpty(t, familyOf(onePass...).Defines[0].Costs)
+	assert.Empty(t, familyOf(append(onePass, ". F w B=1 executed_instructions=7")...).Defines[0].Costs)
+}

@@ -6,6 +6,8 @@ import (
 	"database/sql"
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/spvdb/spvdb/internal/app/corpus"
 	"github.com/spvdb/spvdb/internal/base/maybe"
@@ -127,7 +129,7 @@ func (s Set) AddMeasured(db corpus.Corpus, modules map[int64]Module) error {
 		if !m.IsMeasured() {
 			continue
 		}
-		err := m.EachMeasurement(db, func(moduleID int64, entryID int, value Value) {
+		err := m.narrowed(modules).EachMeasurement(db, func(moduleID int64, entryID int, value Value) {
 			if entries := modules[moduleID].Entries; entryID < len(entries) {
 				entries[entryID].Values[i] = value
 			}
@@ -137,6 +139,21 @@ func (s Set) AddMeasured(db corpus.Corpus, modules map[int64]Module) error {
 		}
 	}
 	return nil
+}
+
+// narrowed spares reading every measurement for the sake of a few modules.
+func (m Metric) narrowed(modules map[int64]Module) Metric {
+	const few = 2000
+	if len(modules) > few {
+		return m
+	}
+	var ids []string
+	for id := range modules {
+		ids = append(ids, strconv.FormatInt(id, 10))
+	}
+	m.query = "WITH measured (module_id, entry_id, figure, basis) AS (" + m.query + ") " +
+		"SELECT * FROM measured WHERE module_id IN (" + strings.Join(ids, ", ") + ")"
+	return m
 }
 
 // EachMeasurement visits the figures and failures of a measured metric. It decodes nothing.

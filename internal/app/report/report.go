@@ -50,6 +50,7 @@ type page struct {
 	Table         web.ProblemTable
 	HazardFolds   []fold[web.Line]
 	PipelineFolds []fold[web.Pipeline]
+	GPUs          []gpuSection
 	Style         template.CSS
 	Policy        string
 }
@@ -86,7 +87,9 @@ func Write(ctx context.Context, w io.Writer, r Report) error {
 	}
 	var overview errgroup.Group
 	overview.Go(func() (err error) {
-		p.Stats, err = stats.Of(ctx, r.DB)
+		if p.Stats, err = stats.Of(ctx, r.DB); err == nil {
+			p.GPUs, err = gpuSections(r.DB)
+		}
 		return err
 	})
 	out := bufio.NewWriterSize(w, bufferBytes)

@@ -49,10 +49,13 @@ func listPage(v *visit) (page list, err error) {
 		return page, err
 	}
 	var found listing.Page
-	if request.Only == nil {
+	switch {
+	case request.Only != nil && !isNarrowed && request.Sort == "":
+		found, page.Pager, err = v.readPageOfFiles(sortedFiles(request.Only))
+	case request.Only != nil || slices.Contains(metric.Names(), request.Sort):
+		found, page.Pager, err = v.readWholeList(request, isNarrowed)
+	default:
 		found, page.Pager, err = v.readPage(request)
-	} else {
-		found, page.Pager, err = v.readPageOfFindings(request, isNarrowed)
 	}
 	if err != nil {
 		page.Mistake = err.Error()
@@ -121,18 +124,43 @@ func (v *visit) readPage(request listing.Request) (listing.Page, pager, error) {
 	return found, p, err
 }
 
-// readPageOfFindings lists the policy and the archives of pipelines too, which have findings and no module.
-func (v *visit) readPageOfFindings(request listing.Request, isNarrowed bool) (listing.Page, pager, error) {
-	found, err := request.Read(v.ctx, v.db)
-	if !isNarrowed {
-		others := request.Only
-		for _, row := range found.Rows {
-			delete(others, row.File)
-		}
-		for _, file := range slices.SortedFunc(maps.Keys(others), func(a, b provenance.File) int { return a.Compare(&b) }) {
-			found.Rows = append(found.Rows, listing.Row{File: file})
-		}
+func sortedFiles(files map[provenance.File]bool) []provenance.File {
+	return slices.SortedFunc(maps.Keys(files), func(a, b provenance.File) int { return a.Compare(&b) })
+}
+
+// withOthers adds those of the files that the rows lack: the policy and the archives of pipelines have findings and no module.
+func withOthers(rows []listing.Row, files map[provenance.File]bool) []listing.Row {
+	others := maps.Clone(files)
+	for _, row := range rows {
+		delete(others, row.File)
 	}
+	for _, file := range sortedFiles(others) {
+		rows = append(rows, listing.Row{File: file})
+	}
+	return rows
+}
+
+// readPageOfFiles asks the database about one page's files alone.
+func (v *visit) readPageOfFiles(files []provenance.File) (listing.Page, pager, error) {
+	shown, only := pageOf(v, files, listPageSize), map[provenance.File]bool{}
+	for _, file := range shown.Items {
+		only[file] = true
+	}
+	found, err := listing.Request{Filter: listing.Filter{Only: only}}.Read(v.ctx, v.db)
+	found.Rows = withOthers(found.Rows, only)
+	slices.SortFunc(found.Rows, func(a, b listing.Row) int { return a.Compare(&b.File) })
+	return found, shown.Pager, err
+}
+
+// readWholeList is for a list of which one page costs as much as all, so it keeps them for the next.
+func (v *visit) readWholeList(request listing.Request, isNarrowed bool) (listing.Page, pager, error) {
+	found, err := v.lists.get(v.state, Home(v.Build)+v.With("page", ""), func() (listing.Page, error) {
+		found, err := request.Read(v.Server.ctx, v.db)
+		if !isNarrowed {
+			found.Rows = withOthers(found.Rows, request.Only)
+		}
+		return found, err
+	})
 	shown := pageOf(v, found.Rows, listPageSize)
 	found.Rows = shown.Items
 	return found, shown.Pager, err

@@ -35,6 +35,11 @@ func (v *visit) variantsOf(s *shader) (view variantsView, err error) {
 		return view, err
 	}
 	view.Copies, view.HasMore = view.Copies[:min(len(view.Copies), mostCopies)], len(view.Copies) > mostCopies
+	var hasSource bool // finding its family reads every file's
+	const own = `SELECT EXISTS (SELECT 1 FROM file_sources WHERE path = ? AND module_id = ?)`
+	if err := v.db.SQL().GetContext(v.ctx, &hasSource, own, s.Path, s.ModuleID); err != nil || !hasSource {
+		return view, err
+	}
 	found, err := variants.Find(v.ctx, v.db, variants.Holding(s.File))
 	if err != nil || len(found.Families) == 0 {
 		return view, err

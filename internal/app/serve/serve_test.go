@@ -222,6 +222,43 @@ func TestBarsAreExactFilters(t *testing.T) {
 	}
 }
 
+func TestFiltersOnFindingsCombineWithTheRest(t *testing.T) {
+	db := dbtest.Of(t, Files{
+		"a.spv": Compute("OpCapability Float64"), "b.spv": Compute("OpCapability Float64; %_ = OpIAdd %u32 %u32(1) %u32(2)"), "c.spv": Compute(),
+	})
+	s := siteOf(t, db, patient)
+	require.NoError(t, os.WriteFile(db.Beside("spvdb.toml"), []byte(`profiles = ["android-2022"]
+		rule = [{name = "own", sql = "SELECT 'wrong' AS message"}]`), 0o666))
+	name := regexp.MustCompile(`class="file">([^<]*)`)
+	for query, want := range map[string]string{
+		"target=android-2022":                        "(no file) a.spv b.spv",
+		"target=android-2022&sort=arithmetic":        "b.spv a.spv (no file)",
+		"target=android-2022&q=b.spv":                "b.spv",
+		"fix=1&problem=error:+capability+Float64":    "a.spv b.spv",
+		"problem=error:+own&sort=instruction_count":  "(no file)",
+		"sort=arithmetic&capability=Float64&q=*.spv": "b.spv a.spv",
+	} {
+		var names []string
+		for _, match := range name.FindAllStringSubmatch(s.page("/shaders?"+query), -1) {
+			names = append(names, match[1])
+		}
+		assert.Equal(t, want, strings.Join(names, " "), query)
+	}
+	assert.Contains(t, s.page("/shader?path=&root="), "wrong")
+}
+
+func TestACorpusTooLargeToLintStillShowsEachShadersHazards(t *testing.T) {
+	defer func(most int) { web.MostLinted = most }(web.MostLinted)
+	web.MostLinted = 0
+	db := dbtest.OfModule(t, Read(t, Repo("testdata/hazards/blur.comp.spv")))
+	s := siteOf(t, db, patient)
+	assert.Contains(t, s.page("/"), "Hazards were not looked for")
+	assert.Contains(t, s.page("/shader?path=a.spv"), "divergent-barrier")
+	const waiver = `waiver = [{rule = "divergent-barrier", reason = "known"}, {rule = "out-of-bounds", reason = "unused"}]`
+	require.NoError(t, os.WriteFile(db.Beside("spvdb.toml"), []byte(waiver), 0o666))
+	assert.Contains(t, s.page("/shader?path=a.spv&tab=findings"), "Nothing was found")
+}
+
 func TestEveryLinkLeadsSomewhereAndTextStaysText(t *testing.T) {
 	const markup = `<img src=x>'&`
 	named := func(extra string) []byte {

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/spvdb/spvdb/internal/app/diff"
+	"github.com/spvdb/spvdb/internal/app/listing"
 	"github.com/spvdb/spvdb/internal/app/stats"
 	"github.com/spvdb/spvdb/internal/app/web"
 	"github.com/spvdb/spvdb/internal/db/store"
@@ -41,6 +42,8 @@ type Server struct {
 	ctx context.Context // of the work that requests share, which outlasts any one of them
 	mux *http.ServeMux
 
+	requests memo[web.Request]
+	lists    memo[listing.Page]
 	findings memo[*web.Findings]
 	lines    memo[[]web.Line]
 	stats    memo[*stats.Stats]

@@ -187,7 +187,7 @@ func (v *visit) notesOf(s *shader, unit *analysis.Unit, findings *web.Findings) 
 }
 
 func (v *visit) lintAlone(s *shader, unit *analysis.Unit) ([]*web.Problem, error) {
-	request, err := v.Request()
+	request, err := v.demands()
 	if err != nil {
 		return nil, err
 	}

@@ -123,7 +123,7 @@ func (v *visit) answer(q question, to render.Writer) error {
 // supplyRelations gives the connection what comes from the audit and the policy, if the SQL wants it.
 func (v *visit) supplyRelations(text string) error {
 	if sqltext.Mentions(text, "stage_groups") {
-		request, err := v.Request()
+		request, err := v.demands()
 		if err == nil {
 			err = check.DeclareStages(v.db, request.Policy)
 		}

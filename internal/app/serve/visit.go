@@ -126,6 +126,9 @@ func (v *visit) number(name string) maybe.Int {
 	return maybe.If(n, err == nil)
 }
 
+// demands returns what the shaders are held to.
+func (v *visit) demands() (web.Request, error) { return v.requests.get(v.state, "", v.Request) }
+
 var errUnfinished = errors.New("there is no verdict until the ingest has finished")
 
 // audit returns the findings of the selected build.
@@ -134,7 +137,7 @@ func (v *visit) audit() (*web.Findings, error) {
 		return nil, refusal{http.StatusServiceUnavailable, errUnfinished}
 	}
 	return v.findings.get(v.state, fmt.Sprint(v.Build), func() (*web.Findings, error) {
-		request, err := v.Request()
+		request, err := v.demands()
 		if err != nil {
 			return nil, err
 		}

@@ -13,8 +13,8 @@ import (
 	"github.com/spvdb/spvdb/internal/verdict"
 )
 
-// MostLinted is how many modules are linted unasked. That takes about a second.
-const MostLinted = 5000
+// MostLinted is how many modules are linted unasked. That takes about a second. Only tests change it.
+var MostLinted = 5000
 
 // Request says what the shaders are held to.
 type Request struct {

@@ -16,7 +16,11 @@ type chart struct {
 
 // drawCharts draws those whose figure has moved, if there is a terminal.
 func drawCharts(p render.Printer, charts []chart, width int) {
-	const nameWidth, rangeWidth, narrowest = 20, 24, 10
+	const rangeWidth, narrowest = 24, 10
+	nameWidth := 0
+	for _, c := range charts {
+		nameWidth = max(nameWidth, len(c.name))
+	}
 	for _, c := range charts {
 		var known []int64
 		for _, value := range c.series {

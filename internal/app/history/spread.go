@@ -4,12 +4,16 @@ import (
 	"cmp"
 	"context"
 	"database/sql/driver"
+	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/spvdb/spvdb/internal/app/check"
 	"github.com/spvdb/spvdb/internal/app/corpus"
+	"github.com/spvdb/spvdb/internal/base/maybe"
+	"github.com/spvdb/spvdb/internal/db/store"
 	"github.com/spvdb/spvdb/internal/input/provenance"
+	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/verdict"
 	"github.com/spvdb/spvdb/internal/vulkan/spelling"
 )
@@ -94,19 +98,41 @@ func OfRule(ctx context.Context, db corpus.Corpus, builds []Build, c *check.Chec
 		return nil, err
 	}
 	having, unchecked := holders{}, holders{}
-	c.Keep = func(f verdict.Finding) {
-		switch f.Rule {
+	keep := func(f provenance.File, broken string) {
+		switch broken {
 		case rule.Name:
-			having.add(*f.File)
+			having.add(f)
 		case verdict.RuleUnreadable:
-			unchecked.add(*f.File)
+			unchecked.add(f)
 		}
 	}
-	if _, err := c.RunAgain(ctx, db); err != nil {
+	// A policy's SQL need not say which build a row is from, and may count over all that it sees.
+	if rule.Family == finding.PolicyRules && rule.Name != verdict.RuleBudget {
+		for i := 0; i < len(builds) && err == nil; i++ {
+			err = checkAlone(ctx, db, builds[i], c, keep)
+		}
+	} else {
+		c.Keep = func(f verdict.Finding) { keep(*f.File, f.Rule) }
+		_, err = c.RunAgain(ctx, db)
+	}
+	if err != nil {
 		return nil, err
 	}
 	s := &Spread{Kind: "rule", Name: rule.Name, Builds: builds}
 	return s, s.follow(db, having, unchecked)
+}
+
+func checkAlone(ctx context.Context, every corpus.Corpus, b Build, c *check.Check, keep func(f provenance.File, rule string)) error {
+	db, err := corpus.Stored{ReadOptions: store.ReadOptions{Build: maybe.Of(b.label())}}.Open(ctx, every.Path())
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	c.Keep = func(f verdict.Finding) { keep(provenance.File{Label: b.label(), Root: f.Root, Path: f.Path}, f.Rule) }
+	if _, err := c.RunAgain(ctx, db); err != nil {
+		return fmt.Errorf("in %s: %w", b.name(), err)
+	}
+	return nil
 }
 
 func (s *Spread) follow(db corpus.Corpus, having, unchecked holders) error {

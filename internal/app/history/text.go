@@ -2,6 +2,7 @@ package history
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -172,7 +173,7 @@ func (page Page) list(p render.Printer, sign string, places []Place) {
 		shown = places[:min(len(places), listed)]
 	}
 	for _, f := range shown {
-		p.Line(indent, sign, render.Join("/", f.Root, f.Path))
+		p.Line(indent, sign, cmp.Or(render.Join("/", f.Root, f.Path), "(the build as a whole)"))
 	}
 	p.More(indent, len(places)-len(shown), "file")
 }

@@ -12,7 +12,7 @@ import (
 )
 
 func newVariants(a *app) *cobra.Command {
-	var format string
+	var format, gpu string
 	var flags corpusFlags
 	cmd := &cobra.Command{
 		Use:   "variants [SOURCE...]",
@@ -32,7 +32,7 @@ A SOURCE is a path, a folder, a name or a glob. The exit status is 1 if a varian
 				return err
 			}
 			defer db.Close()
-			result, err := findVariants(cmd.Context(), db, sources)
+			result, err := findVariants(cmd.Context(), db, sources, gpu)
 			if err != nil {
 				return err
 			}
@@ -44,14 +44,15 @@ A SOURCE is a path, a folder, a name or a glob. The exit status is 1 if a varian
 	}
 	flags.addStoredFlags(cmd)
 	cmd.Flags().BoolVarP(&flags.verbose, "verbose", "v", false, "list the aliases, and the sources that have one variant")
+	onceFlag(cmd, &gpu, "gpu", "take measured figures from this `chip[:driver]` (default the one that has most)")
 	formatFlag(cmd, &format, "text", "json")
 	return cmd
 }
 
 // findVariants refuses a stale database, as an alias that no longer holds would ship the wrong shader.
-func findVariants(ctx context.Context, db corpus.Corpus, sources variants.Patterns) (result variants.Result, err error) {
+func findVariants(ctx context.Context, db corpus.Corpus, sources variants.Patterns, gpu string) (result variants.Result, err error) {
 	err = db.Guarded(ctx, func() error {
-		result, err = variants.Find(ctx, db, sources.Selection())
+		result, err = variants.FindOn(ctx, db, sources.Selection(), gpu)
 		return err
 	})
 	if err != nil {

@@ -31,14 +31,10 @@ func (d *Diff) chooseCompilers(b *builds, names []string) (err error) {
 	if err != nil || d.GPUs == nil {
 		return err
 	}
-	all := d.metrics
-	d.metrics = slices.DeleteFunc(slices.Clone(all), metric.Metric.IsMeasured)
+	measured := slices.DeleteFunc(slices.Clone(d.metrics), func(m metric.Metric) bool { return !m.IsMeasured() })
+	d.metrics = slices.DeleteFunc(slices.Clone(d.metrics), metric.Metric.IsMeasured)
 	for _, c := range d.GPUs {
-		for _, m := range all {
-			if m.IsMeasured() {
-				d.metrics = append(d.metrics, m.Only(c.New))
-			}
-		}
+		d.metrics = append(d.metrics, measured.Only(c.New)...)
 	}
 	return nil
 }
@@ -79,13 +75,10 @@ func (d *Diff) isAcrossCompilers() bool { return d.GPUs != nil && d.GPUs[0].Old 
 
 // metricsOf returns the diff's metrics as one build has them.
 func (d *Diff) metricsOf(side int) metric.Set {
-	set := slices.Clone(d.metrics)
-	for i, m := range set {
-		if side == oldSide && m.IsMeasured() && d.isAcrossCompilers() {
-			set[i] = m.Only(d.GPUs[0].Old)
-		}
+	if side == oldSide && d.isAcrossCompilers() {
+		return d.metrics.Only(d.GPUs[0].Old)
 	}
-	return set
+	return d.metrics
 }
 
 // gpuOf tells apart the metrics of one name: by chip, and by driver too where that is not enough.

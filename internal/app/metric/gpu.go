@@ -1,6 +1,7 @@
 package metric
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/spvdb/spvdb/internal/app/corpus"
@@ -51,6 +52,17 @@ func (c Compiler) String() string { return c.GPU + ", " + c.Driver }
 func (m Metric) Only(c Compiler) Metric {
 	m.On = c
 	return m
+}
+
+// Only keeps each measured metric of the set to one compiler.
+func (s Set) Only(c Compiler) Set {
+	kept := slices.Clone(s)
+	for i, m := range s {
+		if m.IsMeasured() {
+			kept[i] = m.Only(c)
+		}
+	}
+	return kept
 }
 
 // Compilers lists those that a corpus was measured with: all, and each chip's latest.

@@ -70,3 +70,21 @@ func TestAMeasurementThatIsMissingIsUnknown(t *testing.T) {
 		metric.Measured("of another", "", "SELECT 2, 0, 7, ''"))
 	assert.Equal(t, []metric.Value{{Int: maybe.Number(7), Basis: "a GPU"}, {}, {}}, got.Entries[0].Values)
 }
+
+func TestAGPUMetricIsTheWorstOfTheChipsThatHaveIt(t *testing.T) {
+	db := dbtest.Of(t, Files{"a": Compute(), "b": Compute(loop("a", "%u32(1)", "")), "c": Compute(loop("a", "%u32(2)", "")), "d": Compute(loop("a", "%u32(3)", ""))})
+	db.Measure("x", "old", map[string]string{"a": "99 1 0 1", "d": "99 1 0 1"})
+	db.Measure("x", "new", map[string]string{"a": "8 1 0 1", "b": "8 1 0 1", "c": "8 1 0 1"})
+	db.Measure("y", "new", map[string]string{"a": "16 1 0 1", "b": "not supported: rays", "c": "crashed: at once"})
+	registers, err := metric.Named("gpu_registers")
+	require.NoError(t, err)
+	modules, err := metric.Set{registers}.Read(t.Context(), corpus.Corpus{Reader: db.Open()}, []int64{1, 2, 3, 4})
+	require.NoError(t, err)
+	var values []metric.Value
+	for _, m := range modules {
+		values = append(values, m.Entries[0].Values[0])
+	}
+	assert.ElementsMatch(t, []metric.Value{
+		{Int: maybe.Number(16), Basis: "x, new and y, new"}, {Int: maybe.Number(8), Basis: "x, new"}, {Failure: "y, new: crashed: at once"}, {},
+	}, values)
+}

@@ -10,7 +10,6 @@ import (
 type Cost struct {
 	Value  maybe.Value[string] `json:"value"`
 	Metric string              `json:"metric"`
-	Basis  string              `json:"basis,omitempty"` // of a measured one
 	// Least and Most bound the change. A saving is negative.
 	Least int64 `json:"least"`
 	Most  int64 `json:"most"`
@@ -31,21 +30,15 @@ func costsOf(list []*comparison, lowest, value maybe.Value[string]) (costs []Cos
 		}
 	}
 	for index, m := range compared {
-		var byBasis []Cost
+		cost := Cost{Value: value, Metric: m.Name}
 		for _, pair := range pairs {
 			for i, entry := range pair[0].Entries {
-				from, to := entry.Values[index], pair[1].Entries[i].Values[index]
-				if !from.Known || !to.Known || from.Basis != to.Basis {
-					continue
+				if from, to := entry.Values[index], pair[1].Entries[i].Values[index]; from.Known && to.Known {
+					cost.add(from.V, to.V)
 				}
-				at := slices.IndexFunc(byBasis, func(c Cost) bool { return c.Basis == from.Basis })
-				if at < 0 {
-					at, byBasis = len(byBasis), append(byBasis, Cost{Value: value, Metric: m.Name, Basis: from.Basis})
-				}
-				byBasis[at].add(from.V, to.V)
 			}
 		}
-		costs = append(costs, byBasis...)
+		costs = append(costs, cost)
 	}
 	return slices.DeleteFunc(costs, func(c Cost) bool { return c.Least == 0 && c.Most == 0 })
 }

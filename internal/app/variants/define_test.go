@@ -13,7 +13,7 @@ import (
 	"github.com/spvdb/spvdb/internal/input/sourcepath"
 )
 
-// familyOf takes lines of "ROOT STAGE HASH", and then defines and metrics as NAME=VALUE. A metric's may end in @BASIS.
+// familyOf takes lines of "ROOT STAGE HASH", and then defines and metrics as NAME=VALUE.
 func familyOf(lines ...string) Family {
 	var members []Member
 	for i, line := range lines {
@@ -27,7 +27,7 @@ func familyOf(lines ...string) Family {
 				if known.Name == name {
 					delete(m.Defines, name)
 					values[index].Known = true
-					_, _ = fmt.Sscanf(value, "%d@%s", &values[index].V, &values[index].Basis)
+					_, _ = fmt.Sscan(value, &values[index].V)
 				}
 			}
 		}
@@ -50,9 +50,8 @@ func TestWhatIsSaidOfDefines(t *testing.T) {
 			". F y A=0 B=1 executed_samples=0", ". F z A=1 B=1 executed_samples=3",
 		},
 		"A=1 costs 24 registers, and halves occupancy": {
-			". F x A=0 gpu_registers=40@navi gpu_occupancy=16@navi", ". F y A=1 gpu_registers=64@navi gpu_occupancy=8@navi",
+			". F x A=0 gpu_registers=40 gpu_occupancy=16", ". F y A=1 gpu_registers=64 gpu_occupancy=8",
 		},
-		"B changes the code": {". F x B=0 gpu_registers=40@navi", ". F y B=1 gpu_registers=64@vega"},
 		"not known, as no two variants differ in one of these alone: A, B": {". F x A=0 B=0", ". F y A=1 B=1"},
 		"A does not matter in the 2 variants that it could be compared in": {". F x A=0", ". F x A=1", ". V y A=1"},
 		"A never matters":    {"debug F x A=0", "debug F x A=1", "ship F y A=0", "ship F y A=1"},

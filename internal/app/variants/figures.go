@@ -2,6 +2,7 @@ package variants
 
 import (
 	"context"
+	"database/sql"
 	"slices"
 	"strings"
 
@@ -14,8 +15,19 @@ type figures = metric.Module
 
 var compared = append(metric.Set{metric.Occupancy}, metric.All...)
 
+// chooseCompiler picks one, as the difference between the worst figures of several would be no GPU's.
+func chooseCompiler(db corpus.Corpus, name string) (chosen metric.Compiler, err error) {
+	if name != "" {
+		return metric.FindCompiler(db, name)
+	}
+	const busiest = `SELECT gpu, driver FROM gpus g WHERE latest
+		ORDER BY (SELECT count(*) FROM gpu_costs WHERE gpu = g.gpu AND driver = g.driver) DESC, 1, 2 LIMIT 1`
+	err = db.Each(busiest, func(rows *sql.Rows) error { return rows.Scan(&chosen.GPU, &chosen.Driver) })
+	return chosen, err
+}
+
 // examine gives members their hashes and, where there is another to compare with, their figures.
-func examine(ctx context.Context, db corpus.Corpus, families []Family) error {
+func examine(ctx context.Context, db corpus.Corpus, families []Family, gpu metric.Compiler) error {
 	var wanted []int64
 	for _, f := range families {
 		if len(f.Members) > 1 && slices.ContainsFunc(f.Members, func(m Member) bool { return len(m.Defines) > 0 }) {
@@ -24,7 +36,7 @@ func examine(ctx context.Context, db corpus.Corpus, families []Family) error {
 			}
 		}
 	}
-	modules, err := compared.Read(ctx, db, wanted)
+	modules, err := compared.Only(gpu).Read(ctx, db, wanted)
 	if err != nil {
 		return err
 	}

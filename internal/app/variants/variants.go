@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/spvdb/spvdb/internal/app/corpus"
+	"github.com/spvdb/spvdb/internal/app/metric"
 	"github.com/spvdb/spvdb/internal/base/maybe"
 	"github.com/spvdb/spvdb/internal/input/provenance"
 	"github.com/spvdb/spvdb/internal/input/sourcepath"
@@ -17,6 +18,8 @@ type Result struct {
 	Families []Family `json:"families"`
 	// Unplaced counts the files of which neither source nor defines are known.
 	Unplaced int `json:"files_with_no_source"`
+	// GPU is whose the measured figures are. It is zero if there are none.
+	GPU metric.Compiler `json:"measured_on,omitzero"`
 }
 
 // Family is the variants of one source in one build.
@@ -57,6 +60,11 @@ func Holding(file provenance.File) Selection {
 
 // Find analyses the families of a corpus. It decodes only the modules of those that are selected.
 func Find(ctx context.Context, db corpus.Corpus, selection Selection) (Result, error) {
+	return FindOn(ctx, db, selection, "")
+}
+
+// FindOn is [Find] with the GPU figures of the compiler that is named, or else of the one that has most.
+func FindOn(ctx context.Context, db corpus.Corpus, selection Selection, gpu string) (Result, error) {
 	result := Result{Families: []Family{}}
 	if err := db.SQL().GetContext(ctx, &result.Unplaced, `SELECT count(*) FROM files`); err != nil {
 		return result, err
@@ -76,7 +84,10 @@ func Find(ctx context.Context, db corpus.Corpus, selection Selection) (Result, e
 			result.Families = append(result.Families, newFamily(key, members))
 		}
 	}
-	if err := examine(ctx, db, result.Families); err != nil {
+	if result.GPU, err = chooseCompiler(db, gpu); err != nil {
+		return result, err
+	}
+	if err := examine(ctx, db, result.Families, result.GPU); err != nil {
 		return result, err
 	}
 	for i := range result.Families {

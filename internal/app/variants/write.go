@@ -38,6 +38,9 @@ func (r Result) Write(w io.Writer, all bool) error {
 	if r.Unplaced > 0 {
 		total += "; " + render.Count(r.Unplaced, "file") + " of no known source"
 	}
+	if r.GPU.GPU != "" {
+		total += "; GPU figures from " + r.GPU.String()
+	}
 	out.Line(total)
 	return buffer.Flush()
 }

@@ -38,6 +38,7 @@ type shaderView struct {
 	Code     codeView
 	Flow     flowView
 	Layout   []*table
+	Findings paged[note]
 	Variants variantsView
 	History  historyView
 }
@@ -84,6 +85,7 @@ func shaderPage(v *visit) (page shaderView, err error) {
 	case "history":
 		page.History, err = v.historyOf(page.shader)
 	case "findings":
+		page.Findings = pageOf(v, page.Notes, listPageSize)
 	default:
 		return page, notFound("a shader has no tab %s", page.Tab)
 	}

@@ -88,15 +88,6 @@ func (f *Findings) LookedForHazards() bool {
 // Tally counts findings.
 type Tally struct{ Errors, Warnings int }
 
-// Add counts n more of a severity.
-func (t *Tally) Add(severity finding.Severity, n int) {
-	if severity == finding.Error {
-		t.Errors += n
-	} else {
-		t.Warnings += n
-	}
-}
-
 // LintTally counts what spvdb lint does. It is empty where the audit has the hazards.
 func (f *Findings) LintTally() Tally {
 	if f.Lint == nil {

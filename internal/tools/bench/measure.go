@@ -95,6 +95,9 @@ func (b *bench) measureSweep() {
 
 // measure runs a row and prints it. The two programs take turns, so that both meet the same noise.
 func (b *bench) measure(r row) {
+	if r.after != nil {
+		defer r.after()
+	}
 	programs := []*program{b.ours}
 	if r.releaseBar > 0 && b.theirs != nil {
 		programs = append(programs, b.theirs)

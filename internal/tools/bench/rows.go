@@ -15,6 +15,7 @@ type row struct {
 	databases  []string
 	before     func() // runs ahead of each turn of the two programs
 	run        func(*program) cost
+	after      func() // runs once, when the row has been measured
 }
 
 // noWorse lets work take a tenth longer than it did in the last release.
@@ -41,7 +42,7 @@ const (
 func (b *bench) allRows() []row {
 	changed := command("Ingest again, 10 files changed", 100, noWorse, full, "ingest", b.path(corpusFolder))
 	changed.before = func() { b.change(10) }
-	return slices.Concat(b.corpusRows(), b.questionRows(), b.decodingRows(), b.hashRows(), b.otherRows(), []row{changed})
+	return slices.Concat(b.corpusRows(), b.questionRows(), b.decodingRows(), b.hashRows(), b.pageRows(), b.otherRows(), []row{changed})
 }
 
 // command is a row that runs spvdb on one database.

@@ -120,15 +120,15 @@ func (m *Memory) goesOn(b *Block, l *Loop) (condition uint64, ok bool) {
 	if !ok || b.Loop != l {
 		return 0, false
 	}
-	leavesIfTrue, leavesIfFalse := leadsOut(m.Block(branch.TrueLabel), l), leadsOut(m.Block(branch.FalseLabel), l)
+	leavesIfTrue, leavesIfFalse := m.Block(branch.TrueLabel).LeadsOut(l), m.Block(branch.FalseLabel).LeadsOut(l)
 	if leavesIfFalse {
 		condition = 1
 	}
 	return condition, leavesIfTrue != leavesIfFalse
 }
 
-// leadsOut reports whether b is outside the loop, or is a bare `break`.
-func leadsOut(b *Block, l *Loop) bool {
+// LeadsOut reports whether b is outside the loop, or is a bare `break`.
+func (b *Block) LeadsOut(l *Loop) bool {
 	return !l.Contains(b) || len(b.Successors) == 1 && !l.Contains(b.Successors[0])
 }
 

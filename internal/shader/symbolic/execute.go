@@ -2,6 +2,7 @@ package symbolic
 
 import (
 	"math"
+	"slices"
 
 	"github.com/spvdb/spvdb/internal/shader/reflect"
 	spv "github.com/spvdb/spvdb/spvparse"
@@ -56,6 +57,8 @@ func (m *machine) execute(in *spv.Instruction) {
 		m.report(m.use(m.get(load.TensorLayout)))
 		m.report(m.use(m.get(load.Pointer)))
 		m.set(in, m.input())
+	case spv.OpCooperativeMatrixPerElementOpNV:
+		m.mapElements(in)
 	default:
 		if reflect.IsAccessChain(in.Opcode) {
 			m.set(in, m.accessChain(in))
@@ -102,6 +105,19 @@ func (m *machine) useAll(in *spv.Instruction) {
 		m.report(m.use(v))
 		m.escape(v)
 	}
+}
+
+// mapElements does not use the matrix if the function ignores its elements, as one that fills a matrix does.
+func (m *machine) mapElements(in *spv.Instruction) {
+	const element = 2 // the parameter after the row and the column
+	matrix, f := reflect.Operand(in, "Matrix"), m.Function(reflect.Operand(in, "Func"))
+	isIgnored := f != nil && len(f.Parameters) > element && len(slices.Collect(m.Users(f.Parameters[element]))) == 0
+	for id := range reflect.IDs(in) {
+		if id != matrix || !isIgnored {
+			m.report(m.use(m.get(id)))
+		}
+	}
+	m.set(in, m.input())
 }
 
 // writeImage takes only the first component as used, as the image's format may have no more.

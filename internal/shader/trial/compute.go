@@ -102,7 +102,7 @@ func (m *machine) rearranged(in *spv.Instruction, op spv.Opcode, operands []spv.
 		}
 	case spv.OpVectorShuffle:
 		both := all(operands...)
-		for component := range reflect.Literals(in) {
+		for _, component := range literals(in) {
 			sources = append(sources, both[min(int(component), len(both)-1)])
 		}
 	}
@@ -164,8 +164,11 @@ func binaryFolder(op spv.Opcode, result, first constant.Type) folder {
 	switch op {
 	case spv.OpIAdd:
 		return func(a, b, _, _ uint64) (uint64, bool) { return (a + b) & mask, true }
-	case spv.OpIMul:
-		return func(a, b, _, _ uint64) (uint64, bool) { return a * b & mask, true }
+	case spv.OpIMul: // whose overflow is more likely the doing of the chosen inputs than of real ones
+		return func(a, b, _, _ uint64) (uint64, bool) {
+			product := constant.SignExtend(a, result.Width) * constant.SignExtend(b, result.Width)
+			return a * b & mask, result.Width != 32 || product == int64(int32(product))
+		}
 	}
 	return func(a, b, _, _ uint64) (uint64, bool) { return constant.FoldRounded(op, result, first, a, b) }
 }
@@ -196,6 +199,7 @@ func (m *machine) compileComponents(in *spv.Instruction, op spv.Opcode, operands
 		}
 	}
 	compared := m.comparisonOf(op, operands)
+	canFail := op.Class() == spv.ClassArithmetic && t.Opcode == spv.OpTypeInt
 	return func() {
 		for i := range components {
 			a, b, c, d := components[i][0], components[i][1], components[i][2], components[i][3]
@@ -209,6 +213,7 @@ func (m *machine) compileComponents(in *spv.Instruction, op spv.Opcode, operands
 				return x
 			})
 			result[i].taint |= doubt
+			m.isStrained = m.isStrained || doubt != 0 && canFail && result[i].taint.has(outside)
 			if compared != nil {
 				m.noteComparison(compared, &result[i], a, b)
 			}

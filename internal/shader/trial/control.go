@@ -307,6 +307,12 @@ func (m *machine) jump(from, to *block) {
 }
 
 func (m *machine) branch(f *function, b *block) {
+	if exit := m.shortCut(f, b); exit != nil {
+		m.isStrained = true
+		m.jump(b, exit)
+		m.openRegion(f, b, []*block{exit}, guessed)
+		return
+	}
 	var taken []*block
 	for rest := m.active; len(rest) > 0; {
 		way, count := b.target(b.test.at(rest[0])), len(rest)
@@ -321,7 +327,20 @@ func (m *machine) branch(f *function, b *block) {
 		m.jump(b, way)
 		taken = append(taken, way)
 	}
-	m.openRegion(f, b, taken)
+	m.openRegion(f, b, taken, 0)
+}
+
+// shortCut returns the way out of a loop that inputs have kept going for long enough, or nil.
+func (m *machine) shortCut(f *function, b *block) *block {
+	if !b.test.taint.has(unfixed) || b.Loop == nil {
+		return nil
+	}
+	isLong := func(r region) bool { return r.branch == b && r.turns >= m.scenario.mostTurns() }
+	leaves := func(way *flow.Block) bool { return way.LeadsOut(b.Loop) || way.Returns() }
+	if exit := slices.IndexFunc(b.Successors, leaves); exit >= 0 && slices.ContainsFunc(m.open, isLong) {
+		return &f.blocks[b.Successors[exit].Index]
+	}
+	return nil
 }
 
 // partition moves the lanes that pass to the front, and counts them.
@@ -335,7 +354,7 @@ func partition(lanes []lane, passes func(lane) bool) (count int) {
 	return count
 }
 
-func (m *machine) openRegion(f *function, b *block, taken []*block) {
+func (m *machine) openRegion(f *function, b *block, taken []*block, added taint) {
 	t := b.test.taint
 	if t.has(unfixed) && t.has(byLane|counted) {
 		t |= limiting
@@ -347,12 +366,13 @@ func (m *machine) openRegion(f *function, b *block, taken []*block) {
 	if t.has(outside) && !slices.Contains(b.taken, taken[0]) {
 		b.taken = append(b.taken, taken[0])
 	}
-	if len(m.suspects) > 0 {
+	if len(m.suspects) > 0 && !m.isOwnDoing(t) {
 		m.results.reached[b.Terminator()] |= t
 	}
 	if t == 0 && len(taken) == 1 {
 		return
 	}
+	t |= added
 	i := slices.IndexFunc(m.open, func(r region) bool { return r.branch == b })
 	if i < 0 {
 		i, m.open = len(m.open), append(m.open, region{branch: b})
@@ -360,7 +380,7 @@ func (m *machine) openRegion(f *function, b *block, taken []*block) {
 	r := &m.open[i]
 	r.taint, r.turns, r.parted = r.taint|t, r.turns+1, r.parted || len(taken) > 1
 	m.control, m.consulted, m.sinceBarrier = m.control|t, m.consulted|t, m.sinceBarrier|t
-	if t.has(unfixed) && r.turns > m.scenario.mostTurns() {
+	if t.has(unfixed) && r.turns > 8*m.scenario.mostTurns() {
 		flow.GiveUp()
 	}
 	for _, way := range b.Successors {
@@ -406,10 +426,13 @@ func (m *machine) clearWaiting() {
 	}
 }
 
+// isOwnDoing reports whether something may rest on a guess that only the choice of inputs made necessary.
+func (m *machine) isOwnDoing(t taint) bool { return m.isStrained && t.has(guessed) }
+
 // arrive notes who gets to an instruction that all should get to together, and reports whether all do.
 func (m *machine) arrive(in *spv.Instruction) bool {
 	isWhole := len(m.active) == m.lanes
-	if !slices.Contains(m.suspects, in) {
+	if !slices.Contains(m.suspects, in) || !isWhole && m.isOwnDoing(m.control) {
 		return isWhole
 	}
 	m.results.reached[in] = 0

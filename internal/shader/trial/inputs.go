@@ -46,9 +46,13 @@ type scenario struct {
 // mostTurns bounds a loop that inputs keep going. Only its first turns are likely to differ.
 func (s scenario) mostTurns() int {
 	if s.patient {
-		return 300
+		return 40
 	}
-	return 4
+	return 3
+}
+
+func (s scenario) equals(other scenario) bool {
+	return s.base == other.base && maps.Equal(s.chosen, other.chosen)
 }
 
 // hint is a scenario that may make a comparison come out in a new way.
@@ -56,8 +60,6 @@ type hint struct {
 	scenario scenario
 	of       *comparison
 }
-
-func (h hint) isSpent() bool { return h.of != nil && h.of.isExplored() }
 
 type inputs struct {
 	scenario scenario
@@ -151,8 +153,8 @@ type comparison struct {
 }
 
 type suggestion struct {
-	input *input
-	value float64
+	input       *input
+	value, base float64
 }
 
 func (c *comparison) isExplored() bool { return c.hasParted || c.held && c.failed && !c.byLane }
@@ -181,11 +183,14 @@ func (m *machine) noteComparison(c *comparison, result, a, b *word) {
 
 // suggest adds hints that put an input of one side of a comparison near the value of the other side.
 func (m *machine) suggest(c *comparison, side taint, other float64, offsets ...float64) {
-	const most = 12
-	for rest := uint64(side & anyInput); rest != 0 && len(c.suggested) < most && !m.isProbe; rest &= rest - 1 {
+	const most = 24
+	if m.isProbe || m.scenario.base < small || m.scenario.contrary {
+		return
+	}
+	for rest := uint64(side & anyInput); rest != 0 && len(c.suggested) < most; rest &= rest - 1 {
 		in := m.all[bits.TrailingZeros64(rest)-firstInput]
 		for _, offset := range offsets {
-			s := suggestion{in, other + offset}
+			s := suggestion{in, other + offset, m.scenario.base}
 			if in.stride > 0 && side.has(byLane) {
 				s.value = float64(int(s.value) / in.stride)
 			}

@@ -2,6 +2,7 @@ package trial
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/spvdb/spvdb/internal/shader/flow"
 	"github.com/spvdb/spvdb/internal/shader/reflect"
@@ -110,9 +111,18 @@ func (m *machine) partName(t *reflect.Type, scalar uint64) (name string) {
 	return name
 }
 
+// literals returns the indexes that an instruction has as literals.
+func literals(in *spv.Instruction) []uint32 {
+	all := slices.Collect(reflect.Literals(in))
+	if in.Opcode == spv.OpSpecConstantOp {
+		return all[1:] // after the operation
+	}
+	return all
+}
+
 // locate returns where the part that an instruction's literals name starts in a value of type t.
 func (m *machine) locate(t *reflect.Type, in *spv.Instruction) (start int, ok bool) {
-	for index := range reflect.Literals(in) {
+	for _, index := range literals(in) {
 		switch {
 		case hasElements(t) && uint64(index) < m.length(t):
 			start += int(index) * int(m.size(t.Element))

@@ -46,6 +46,7 @@ type machine struct {
 	open        []region
 	control     taint // of all that are open
 	consulted   taint // by any branch
+	isStrained  bool  // its inputs made a loop too long, a product too large or a divisor zero
 	effects     uint64
 	garbageFrom *spv.Instruction // the one source whose undefined values are not zero
 }
@@ -137,6 +138,7 @@ func (m *machine) descend() func() {
 func (m *machine) try(s scenario) bool {
 	m.scenario, m.limit = s, m.spent+stepsPerTrial
 	m.trial++
+	m.isStrained = false
 	m.open, m.control, m.effects, m.depth = m.open[:0], 0, 0, 0
 	m.active = make([]lane, m.lanes)
 	for l := range m.active {

@@ -89,6 +89,9 @@ const (
 	mostProbes    = 6
 )
 
+// The usual values of inputs. The large one is past the largest workgroup, and has its low bits set.
+const small, large = 2, 1279
+
 // Run tries the entry point, whose workgroup must reach each suspect together. Code that it cannot run gives no results.
 func Run(g *flow.Graph, e *reflect.EntryPoint, suspects []*spv.Instruction) *Results {
 	results := &Results{Splits: map[*spv.Instruction]Split{}, reached: map[*spv.Instruction]taint{}}
@@ -106,7 +109,6 @@ func Run(g *flow.Graph, e *reflect.EntryPoint, suspects []*spv.Instruction) *Res
 // search starts with small inputs, which keep loops short, and large ones, which pass range checks. While
 // there is more to learn it goes on to those that the code's own comparisons suggest.
 func (m *machine) search() {
-	const small, large = 2, 255
 	m.try(scenario{base: small, patient: true})
 	isUnreached := func(suspect *spv.Instruction) bool { return !m.results.Clears(suspect, nil) }
 	if m.hasOptions && slices.ContainsFunc(m.suspects, isUnreached) {
@@ -116,14 +118,19 @@ func (m *machine) search() {
 		return
 	}
 	pending := []hint{{scenario: scenario{base: large}}, {scenario: scenario{base: 0}}, {scenario: scenario{base: 1}}}
-	for tried := 1; tried < mostTrials && m.spent < stepsPerEntry && (tried == 1 || m.hasMoreToLearn()); tried++ {
-		pending = slices.DeleteFunc(append(pending, m.hints...), hint.isSpent)
+	var tried []scenario
+	isSpent := func(h hint) bool {
+		return h.of != nil && h.of.isExplored() || slices.ContainsFunc(tried, h.scenario.equals)
+	}
+	for len(tried) < mostTrials && m.spent < stepsPerEntry && (tried == nil || m.hasMoreToLearn()) {
+		pending = append(pending, m.hints...)
 		m.hints = m.hints[:0]
-		if len(pending) == 0 {
+		next := slices.IndexFunc(pending, func(h hint) bool { return !isSpent(h) })
+		if next < 0 {
 			return
 		}
-		m.try(pending[0].scenario)
-		pending = pending[1:]
+		m.try(pending[next].scenario)
+		tried, pending = append(tried, pending[next].scenario), pending[next+1:]
 	}
 }
 
@@ -162,7 +169,6 @@ func (m *machine) probeDoubts() {
 	}
 	defer whole.release()
 	for _, d := range m.doubts[:min(len(m.doubts), mostProbes)] {
-		d.scenario.patient = true
 		whole.garbageFrom = nil
 		ended := whole.try(d.scenario)
 		effects := whole.effects

@@ -22,7 +22,7 @@ var sharedRace = &Rule{
 			"needs a workgroup barrier between it and any other invocation's access to the same place, unless both are atomic. " +
 			"That holds for a write after a read too, as when a loop loads its next tile.\n\n" +
 			"The finding names two local ids that collide. It is a warning if it rests on the default of a specialization " +
-			"constant, if data picks the invocations that write, or if all write the same value.\n\n" +
+			"constant, if data picks the invocations that write, or if they write the same value.\n\n" +
 			"The rule is quiet about an index that comes from outside the shader or from memory, about slots that are picked " +
 			"by subgroup, about accesses that a subgroup barrier parts, and about invocations that all store one constant.",
 	},
@@ -151,9 +151,13 @@ func (p *pass) raceFinding(e *reflect.EntryPoint, t *tried, race trial.Race) dia
 		return f
 	}
 	f.cause, f.because = race.First.At, "the other invocation "+accessVerb(race.First)+" it here"
-	f.advice = "put a barrier between the two, where the whole workgroup reaches it"
-	if p.places.At(f.at.Position()).Known() && !p.onOtherLine(f.at, f.cause) {
+	switch {
+	case race.Unfenced != nil:
+		f.advice = "have the barrier between the two order shared memory, as barrier() and GroupMemoryBarrierWithGroupSync() do"
+	case p.places.At(f.at.Position()).Known() && !p.onOtherLine(f.at, f.cause):
 		f.advice = "use an atomic; or read into a variable, and write it after a barrier"
+	default:
+		f.advice = "put a barrier between the two, where the whole workgroup reaches it"
 	}
 	return f
 }

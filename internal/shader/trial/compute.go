@@ -21,7 +21,7 @@ func (m *machine) compile(in *spv.Instruction) func() {
 		return m.compileChain(in)
 	case op == spv.OpFunctionCall:
 		return m.compileCall(m.CallAt(in))
-	case op == spv.OpControlBarrier || op == spv.OpMemoryBarrier:
+	case op.Class() == spv.ClassBarrier:
 		return m.compileBarrier(in)
 	case op.Class() == spv.ClassAtomic:
 		return m.compileAtomic(in)
@@ -45,6 +45,9 @@ func (m *machine) operandsOf(in *spv.Instruction) (ids []spv.ID) {
 
 func (m *machine) compileValue(in *spv.Instruction, op spv.Opcode, operands []spv.ID) func() {
 	result, keep := m.register(in.Result), m.keeps(in)
+	if len(operands) == 0 || op == spv.OpCompositeInsert && len(operands) != 2 {
+		return m.compileGuess(in, operands)
+	}
 	if sources := m.rearranged(in, op, operands); len(sources) == len(result) {
 		return func() {
 			for i, source := range sources {
@@ -114,7 +117,7 @@ type folder func(a, b, c, d uint64) (uint64, bool)
 
 // folder returns nil for an operation that does not work by component, or that no address is likely to need.
 func (m *machine) folder(in *spv.Instruction, op spv.Opcode, operands []spv.ID) folder {
-	if len(operands) == 0 || len(operands) > 4 {
+	if len(operands) > 4 {
 		return nil
 	}
 	result, first := m.ValueType(in.Result).Component().Scalar(), m.ValueType(operands[0]).Component().Scalar()
@@ -279,6 +282,7 @@ func (m *machine) compileGuess(in *spv.Instruction, operands []spv.ID) func() {
 	}
 	return func() {
 		t, varies := summarise(values...)
+		m.consulted |= rests & bySubgroup // which lanes its result comes from is not modelled
 		for i := range result {
 			if varies {
 				m.spend(scalars * len(m.active))

@@ -57,8 +57,8 @@ func newMachine(g *flow.Graph, e *reflect.EntryPoint, suspects []*spv.Instructio
 		slice: slice{Graph: g, needs: make([]need, len(g.Instructions))},
 		entry: e, suspects: suspects, results: results, isProbe: isProbe,
 		registers: map[spv.ID][]word{}, sizes: map[*reflect.Type]uint64{}, functions: map[*flow.Function]*function{},
-		inputs: inputs{known: map[inputKey]*input{}}, watch: watch{raced: map[[2]int32]int{}},
-		limit: stepsPerEntry + 16*len(g.Instructions),
+		inputs: inputs{known: map[inputKey]*input{}}, watch: watch{raced: map[[2]int32]int{}, clashes: map[*spv.Instruction]bool{}},
+		limit: stepsPerTrial + 16*len(g.Instructions),
 	}
 	tree := g.CallTree(e)
 	if tree == nil || len(tree[0].Parameters) > 0 || !m.measureWorkgroup() {
@@ -73,8 +73,12 @@ func newMachine(g *flow.Graph, e *reflect.EntryPoint, suspects []*spv.Instructio
 	if !m.called[tree[0]] && !isProbe {
 		return nil
 	}
+	isInTree := make([]bool, len(m.Functions))
+	for _, f := range tree {
+		isInTree[f.Index] = true
+	}
 	for _, f := range m.CalleesFirst {
-		if slices.Contains(tree, f) && (m.called[f] || f == tree[0]) {
+		if isInTree[f.Index] && (m.called[f] || f == tree[0]) {
 			m.functions[f] = m.compileFunction(f)
 		}
 	}
@@ -86,7 +90,7 @@ func (m *machine) goalFilter() func(*spv.Instruction) bool {
 	var ofID flow.Derived
 	isSliced := false
 	return func(in *spv.Instruction) bool {
-		if in.Opcode == spv.OpControlBarrier || in.Opcode == spv.OpMemoryBarrier || slices.Contains(m.suspects, in) {
+		if in.Opcode.Class() == spv.ClassBarrier || slices.Contains(m.suspects, in) {
 			return len(m.suspects) > 0 || m.entry.Shared.Most.V > 0 || !m.entry.Shared.Most.Known
 		}
 		for index, t := range m.ComputedIndexes(in) {
@@ -104,12 +108,14 @@ func (m *machine) goalFilter() func(*spv.Instruction) bool {
 	}
 }
 
-// hasEffect reports whether the instruction does something that is seen outside the workgroup, and so needs its values.
+// hasEffect reports whether the instruction does something that is seen outside the invocation, and so needs its values.
 func (m *machine) hasEffect(in *spv.Instruction) (has bool) {
 	switch class := in.Opcode.Class(); {
 	case in.Opcode == spv.OpStore || in.Opcode == spv.OpCopyMemory || class == spv.ClassAtomic:
-		has = !isInternal(m.ValueType(reflect.FirstOperand(in)).StorageClass.V)
-	case class != spv.ClassControlFlow && class != spv.ClassBarrier:
+		has = !isPrivate(m.ValueType(reflect.FirstOperand(in)).StorageClass.V)
+	case class == spv.ClassBarrier:
+		return true
+	case class != spv.ClassControlFlow:
 		has = in.Result == 0
 	}
 	if has {
@@ -117,6 +123,9 @@ func (m *machine) hasEffect(in *spv.Instruction) (has bool) {
 	}
 	return has
 }
+
+// allowance returns the steps that one trial may take. Many entry points share what a few would have.
+func (m *machine) allowance() int { return stepsPerTrial / (1 + len(m.EntryPoints)/16) }
 
 func (m *machine) spend(steps int) {
 	m.spent += steps
@@ -136,7 +145,7 @@ func (m *machine) descend() func() {
 
 // try runs one trial, and reports whether it came to the end.
 func (m *machine) try(s scenario) bool {
-	m.scenario, m.limit = s, m.spent+stepsPerTrial
+	m.scenario, m.limit = s, m.spent+m.allowance()
 	m.trial++
 	m.isStrained = false
 	m.open, m.control, m.effects, m.depth = m.open[:0], 0, 0, 0

@@ -25,7 +25,7 @@ type object struct {
 const astray = 1 << 63
 
 func (m *machine) newObject(v *flow.Variable) *object {
-	if v == nil {
+	if v == nil || v.Class == spv.StorageClassWorkgroup && v.Global == nil {
 		flow.GiveUp()
 	}
 	o := &object{Variable: v}
@@ -141,8 +141,8 @@ func (m *machine) noteOverrun(in *spv.Instruction, o *object, x *index, l lane) 
 		return
 	}
 	found := Overrun{m.witness(rests, !rests.has(unfixed)), in, int(l), constant.SignExtend(x.at(l), x.width), x.indexed}
-	m.doubts = append(m.doubts, doubt{in, m.scenario, func(isProven bool) {
-		found.Proven = found.Proven && isProven
+	m.doubts = append(m.doubts, doubt{in, m.scenario, func(hasEffect, _ bool) {
+		found.Proven = found.Proven && hasEffect
 		m.results.Overruns = append(m.results.Overruns, found)
 	}})
 }
@@ -222,7 +222,7 @@ func (m *machine) compileStore(in *spv.Instruction) func() {
 			m.storePrivate(o, pointer, value, pointer.taint&^inArray|turn)
 		case o != nil && o.cells != nil:
 			m.touch(in, pointer, size, writing)
-			m.storeShared(o, pointer, value)
+			m.storeShared(in, o, pointer, value)
 		default:
 			m.noteEffect([]word{*pointer}, value)
 			if o != nil {
@@ -293,6 +293,9 @@ func (m *machine) compileAtomic(in *spv.Instruction) func() {
 			o.taint |= rests&guessed | operand.taint | m.control&^(limiting|selective)
 		} else {
 			m.noteEffect([]word{*pointer, *operand})
+			if o != nil {
+				o.isWritten = true
+			}
 		}
 		if !isValued {
 			return

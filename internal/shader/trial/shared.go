@@ -23,6 +23,8 @@ func (k accessKind) defines() bool  { return k == writing || k == replacing }
 type cell struct {
 	bits            uint64
 	filled, defined uint32 // the last trials in which it got bits, and in which they did not come from garbage
+	storedIn        uint32 // the epoch of the last store
+	storedBy        lane
 	epoch           uint32
 	// The accesses of this epoch: plain reads, plain writes and atomics. Two invocations' are enough for one
 	// to differ from the next to come.
@@ -41,9 +43,11 @@ type touch struct {
 type watch struct {
 	epoch        uint32
 	sinceBarrier taint
-	isFenced     bool // a memory barrier for shared memory has run in this epoch
-	isDerailed   bool // the workgroup has parted at a barrier, so that nothing further means much
+	isFenced     bool             // a memory barrier for shared memory has run in this epoch
+	unfenced     *spv.Instruction // a barrier of this epoch that does not order shared memory
+	isDerailed   bool             // the workgroup has parted at a barrier, so that nothing further means much
 	early        []earlyRead
+	clashes      map[*spv.Instruction]bool // the stores that changed what another invocation had just stored
 	races        []foundRace
 	raced        map[[2]int32]int // by the positions of both accesses: an index into races
 }
@@ -60,29 +64,38 @@ type earlyRead struct {
 type foundRace struct {
 	Race
 	object     *object
+	scenario   scenario
 	isDefaults bool // it rests on the defaults of specialization constants
 }
 
 func (m *machine) startWatch() {
+	m.isDerailed = m.scenario.contrary
+	m.startEpoch()
+}
+
+func (m *machine) startEpoch() {
 	m.epoch++
-	m.sinceBarrier, m.isFenced, m.isDerailed, m.early = 0, false, m.scenario.contrary, m.early[:0]
+	m.sinceBarrier, m.isFenced, m.unfenced, m.early = m.control, false, nil, m.early[:0]
 }
 
 func (m *machine) compileBarrier(in *spv.Instruction) func() {
-	semantics := spv.MemorySemantics(m.Constant(reflect.Operand(in, "Semantics")).Count().V)
-	fences := semantics&spv.MemorySemanticsWorkgroupMemory != 0
-	if in.Opcode == spv.OpMemoryBarrier {
+	operand := func(name string) int64 { return m.Constant(reflect.Operand(in, name)).Count().V }
+	fences := spv.MemorySemantics(operand("Semantics"))&spv.MemorySemanticsWorkgroupMemory != 0
+	switch {
+	case in.Opcode == spv.OpMemoryBarrier:
 		return func() { m.isFenced = m.isFenced || fences }
+	case in.Opcode != spv.OpControlBarrier || operand("Execution") != int64(spv.ScopeWorkgroup):
+		return m.endEpoch // which invocations it orders is not known
 	}
-	isForSubgroup := m.Constant(spv.As[spv.InstControlBarrier](in).Execution).Count().V != int64(spv.ScopeWorkgroup)
+	isOldForm := operand("Semantics") == 0 && operand("Memory") == int64(spv.ScopeDevice) // of GLSL's barrier()
 	return func() {
 		switch {
-		case !isForSubgroup && !m.arrive(in):
+		case !m.arrive(in):
 			m.isDerailed = true
-		case isForSubgroup || fences || m.isFenced || semantics == 0: // older compilers left out the semantics
+		case fences || m.isFenced || isOldForm:
 			m.endEpoch()
 		default:
-			m.sinceBarrier |= guessed // it orders other memory only, though most GPUs do not tell them apart
+			m.unfenced = in
 		}
 	}
 }
@@ -93,8 +106,7 @@ func (m *machine) endEpoch() {
 			m.doubtRead(read)
 		}
 	}
-	m.epoch++
-	m.sinceBarrier, m.isFenced, m.early = m.control, false, m.early[:0]
+	m.startEpoch()
 }
 
 // passOver notes writes that another input might have let happen.
@@ -114,16 +126,22 @@ func (m *machine) content(c *cell, reader *spv.Instruction, t *reflect.Type) uin
 	return c.bits
 }
 
-func (m *machine) storeShared(o *object, pointer *word, value []word) {
+func (m *machine) storeShared(in *spv.Instruction, o *object, pointer *word, value []word) {
 	t, _ := summarise(value)
 	o.taint |= (t | pointer.taint) &^ (inArray | byLane | counted)
 	m.spend(len(m.active) * len(value))
+	clashes := false
 	for i := range value {
 		for _, l := range m.active {
 			if at := pointer.at(l) + uint64(i); at < uint64(len(o.cells)) {
-				o.cells[at].bits, o.cells[at].filled = value[i].at(l), m.trial
+				c := &o.cells[at]
+				clashes = clashes || c.storedIn == m.epoch && c.storedBy != l && c.bits != value[i].at(l)
+				c.bits, c.filled, c.storedIn, c.storedBy = value[i].at(l), m.trial, m.epoch, l
 			}
 		}
+	}
+	if clashes {
+		m.clashes[in] = true
 	}
 }
 
@@ -195,8 +213,8 @@ func (m *machine) doubtRead(read earlyRead) {
 	if !read.isWhole {
 		found.Part = m.partName(read.object.Type, read.at)
 	}
-	m.doubts = append(m.doubts, doubt{found.At, m.scenario, func(isProven bool) {
-		found.Proven = found.Proven && isProven
+	m.doubts = append(m.doubts, doubt{found.At, m.scenario, func(hasEffect, isExact bool) {
+		found.Proven = found.Proven && hasEffect && isExact
 		m.results.Unwritten = append(m.results.Unwritten, found)
 	}})
 }
@@ -248,14 +266,6 @@ func (m *machine) noteRace(o *object, at uint64, first, second touch, rests tain
 		i, m.races = len(m.races), append(m.races, foundRace{})
 		m.raced[pair] = i
 	}
-	race := Race{m.witness(rests, isProven), o.Global, m.partName(o.Type, at), m.accessOf(first), m.accessOf(second)}
-	m.races[i] = foundRace{race, o, rests.has(specialized)}
-}
-
-func (m *machine) settleRaces() {
-	for _, race := range m.races {
-		if !race.isDefaults || !race.object.isMisfit {
-			m.results.Races = append(m.results.Races, race.Race)
-		}
-	}
+	race := Race{m.witness(rests, isProven), o.Global, m.partName(o.Type, at), m.accessOf(first), m.accessOf(second), m.unfenced}
+	m.races[i] = foundRace{race, o, m.scenario, rests.has(specialized)}
 }

@@ -54,6 +54,7 @@ type Race struct {
 	Variable      *reflect.Variable
 	Part          string // as in [3].x
 	First, Second Access
+	Unfenced      *spv.Instruction // a barrier since the last full one, which does not order shared memory; may be nil
 }
 
 // Unwritten is a read, with an effect, of shared memory that nothing can have written.
@@ -81,12 +82,10 @@ func (r *Results) Clears(suspect, branch *spv.Instruction) bool {
 	return (isReached || isTested) && !tested.has(selective)
 }
 
-// The budgets count one operation of one invocation as a step.
+// A step is one operation of one invocation. The search ends once it has spent two trials' worth.
 const (
 	stepsPerTrial = 1_500_000
-	stepsPerEntry = 3_000_000
 	mostTrials    = 32
-	mostProbes    = 6
 )
 
 // The usual values of inputs. The large one is past the largest workgroup, and has its low bits set.
@@ -101,8 +100,7 @@ func Run(g *flow.Graph, e *reflect.EntryPoint, suspects []*spv.Instruction) *Res
 	}
 	defer m.release()
 	m.search()
-	m.settleRaces()
-	m.probeDoubts()
+	m.settle()
 	return results
 }
 
@@ -122,7 +120,7 @@ func (m *machine) search() {
 	isSpent := func(h hint) bool {
 		return h.of != nil && h.of.isExplored() || slices.ContainsFunc(tried, h.scenario.equals)
 	}
-	for len(tried) < mostTrials && m.spent < stepsPerEntry && (tried == nil || m.hasMoreToLearn()) {
+	for len(tried) < mostTrials && m.spent < 2*m.allowance() && (tried == nil || m.hasMoreToLearn()) {
 		pending = append(pending, m.hints...)
 		m.hints = m.hints[:0]
 		next := slices.IndexFunc(pending, func(h hint) bool { return !isSpent(h) })
@@ -144,38 +142,4 @@ func (m *machine) isUnexplored(b *block) bool {
 	isBarrier := func(in spv.Instruction) bool { return in.Opcode == spv.OpControlBarrier }
 	hasOneHabit := func(branch *flow.Block) bool { return len(m.functions[b.Function].blocks[branch.Index].taken) == 1 }
 	return !b.hasRun || slices.ContainsFunc(m.deciders[b.Block], hasOneHabit) && slices.ContainsFunc(b.Code, isBarrier)
-}
-
-// doubt is an undefined value that counts only if it has an effect.
-type doubt struct {
-	source   *spv.Instruction
-	scenario scenario
-	confirm  func(isProven bool)
-}
-
-func (m *machine) isDoubted(source *spv.Instruction) bool {
-	return slices.ContainsFunc(m.doubts, func(d doubt) bool { return d.source == source })
-}
-
-// probeDoubts runs all of the code twice, with different garbage for one undefined value. If what the
-// workgroup writes differs, the value has an effect.
-func (m *machine) probeDoubts() {
-	if len(m.doubts) == 0 {
-		return
-	}
-	whole, err := flow.Bounded(func() (*machine, error) { return newMachine(m.Graph, m.entry, nil, &Results{}, true), nil })
-	if err != nil {
-		return
-	}
-	defer whole.release()
-	for _, d := range m.doubts[:min(len(m.doubts), mostProbes)] {
-		whole.garbageFrom = nil
-		ended := whole.try(d.scenario)
-		effects := whole.effects
-		whole.garbageFrom = d.source
-		whole.try(d.scenario)
-		if differs := whole.effects != effects; differs || !ended {
-			d.confirm(differs)
-		}
-	}
 }

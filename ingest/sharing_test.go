@@ -105,8 +105,10 @@ const storedRows = `SELECT (SELECT count(*) FROM _input_rows), (SELECT count(*) 
 
 func TestAnUnchangedBuildAddsNoRow(t *testing.T) {
 	db, files := dbtest.New(t), dbtest.EveryKind(t)
+	maps.Copy(files, packtest.Samples()) // some containers state defines
 	db.Ingest(ingest.Options{Label: "first"}, files.Write(t, db.Beside("out")))
 	one := db.Rows(storedRows)
+	require.NotContains(t, strings.Split(one[0], "|"), "0")
 	db.Ingest(ingest.Options{Label: "again"}, db.Beside("out"))
 	db.Ingest(ingest.Options{Label: "again", Rehash: true}, db.Beside("out"))
 	db.Ingest(ingest.Options{Label: "elsewhere"}, files.Write(t, db.Beside("nights/3")))

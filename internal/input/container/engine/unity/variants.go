@@ -97,8 +97,8 @@ func (s *shader) readSegment(data []byte, locations []location, passes map[strin
 				read[&stream[0]] = true
 			}
 		}
-		if s.Halted() != nil {
-			return nil
+		if err := s.Halted(); err != nil {
+			return err
 		}
 		if v.streams != nil {
 			s.report(v, passes)

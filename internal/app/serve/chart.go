@@ -57,6 +57,14 @@ func newChart(title, doc string, points []point) chart {
 	return c
 }
 
+// Change is from the first figure to the last, unless they are of different things.
+func (c chart) Change() difference {
+	if c.First.Caveat != c.Last.Caveat {
+		return difference{}
+	}
+	return changeOf(c.First.Value, c.Last.Value)
+}
+
 // Ends returns the first and the last build.
 func (c chart) Ends() []string { return []string{c.Points[0].Build, c.Points[len(c.Points)-1].Build} }
 

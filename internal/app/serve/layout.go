@@ -1,11 +1,14 @@
 package serve
 
 import (
+	"context"
+	"database/sql"
 	"database/sql/driver"
 	"slices"
 	"strconv"
 
 	"github.com/spvdb/spvdb/internal/app/metric"
+	"github.com/spvdb/spvdb/internal/db/store"
 	"github.com/spvdb/spvdb/queries"
 )
 
@@ -26,8 +29,17 @@ var layoutSections = []struct{ title, query string }{
 	{"Inputs and outputs", `SELECT entry_point AS "entry point", direction, location, builtin AS "built-in", coalesce(member_path, name) AS name, type,
 		interpolation, iif(accessed, NULL, 'unused') AS note FROM interface_variables JOIN entry_points USING (module_id, entry_id)
 		WHERE module_id = :module AND coalesce(location, builtin) NOTNULL ORDER BY entry_id, direction, builtin, location`},
+	{"Descriptor heaps", `SELECT heap, heap_index AS "index", type, descriptor_type AS descriptor, block_size AS bytes FROM heap_resources WHERE module_id = :module`},
+	{"Ray tracing", `SELECT storage_class AS class, name, coalesce(type_name, type) AS type, size, location FROM ray_variables WHERE module_id = :module`},
 	{"Specialization constants", `SELECT spec_id AS id, name, type, coalesce(value, bits) AS "default" FROM spec_constants WHERE module_id = :module ORDER BY 1`},
 	{"Extensions", `SELECT extension FROM extensions WHERE module_id = :module`},
+}
+
+// ownRelations reads spvdb's relations, even where the user has taken their names.
+type ownRelations struct{ queries.Database }
+
+func (db ownRelations) Query(ctx context.Context, statement string, args []sql.NamedArg, read func(*sql.Rows) error) error {
+	return db.Database.Query(store.WithQueryMode(ctx, store.QueryMode{BuiltIn: true}), statement, args, read)
 }
 
 func (v *visit) layoutOf(s *shader) (sections []*table, err error) {
@@ -35,7 +47,7 @@ func (v *visit) layoutOf(s *shader) (sections []*table, err error) {
 	module := map[string]string{"module": strconv.FormatInt(s.ModuleID, 10)}
 	for _, section := range layoutSections {
 		result := &tables{limit: mostRows}
-		if err := (queries.Query{SQL: section.query}).Run(v.ctx, v.db, module, result); err != nil {
+		if err := (queries.Query{SQL: section.query}).Run(v.ctx, ownRelations{v.db}, module, result); err != nil {
 			return nil, err
 		}
 		if result.count > mostRows {

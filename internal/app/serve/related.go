@@ -127,11 +127,21 @@ func (c *change) compareWith(before *change) {
 		return
 	}
 	c.Comparison = comparingFile(before.Label, c.Label, before.File.String(), c.File.String())
-	for _, name := range metric.Names() {
-		if was, is := before.Costs[name], c.Costs[name]; was != is {
-			c.Moved = append(c.Moved, movement{name, was, is})
+	for _, m := range metric.All {
+		if was, is := before.Costs[m.Name], c.Costs[m.Name]; was != is && before.basisOf(m) == c.basisOf(m) {
+			c.Moved = append(c.Moved, movement{m.Name, was, is})
 		}
 	}
+}
+
+// basisOf says what a metric was measured on, if it is one that is measured.
+func (c *change) basisOf(m metric.Metric) string {
+	for _, e := range c.EntryPoints {
+		if m.IsMeasured() && e.MeasuredOn != "" {
+			return "on " + e.MeasuredOn
+		}
+	}
+	return ""
 }
 
 // chartsOfChanges has one for each metric that ever moved.
@@ -139,7 +149,7 @@ func chartsOfChanges(changes []change) (charts []chart) {
 	for _, m := range metric.All {
 		var points []point
 		for _, c := range changes {
-			points = append(points, point{Build: buildName(c.Label), Value: c.Costs[m.Name], Link: c.Comparison})
+			points = append(points, point{Build: buildName(c.Label), Value: c.Costs[m.Name], Caveat: c.basisOf(m), Link: c.Comparison})
 		}
 		if c := newChart(m.Name, m.Doc, points); c.Moves {
 			charts = append(charts, c)

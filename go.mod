@@ -11,6 +11,7 @@ require (
 	github.com/chromedp/chromedp v0.24.0
 	github.com/creack/pty v1.1.24
 	github.com/dustin/go-humanize v1.1.0
+	github.com/fsnotify/fsnotify v1.10.1
 	github.com/jmoiron/sqlx v1.4.0
 	github.com/klauspost/compress v1.21.0
 	github.com/mikelolasagasti/xz v1.0.1
@@ -32,9 +33,7 @@ require (
 	modernc.org/sqlite v1.63.0
 )
 
-require (
-	github.com/klauspost/cpuid/v2 v2.0.12 // indirect
-)
+require github.com/klauspost/cpuid/v2 v2.0.12 // indirect
 
 require (
 	github.com/bodgit/plumbing v1.3.0 // indirect

@@ -17,6 +17,7 @@ type Options struct {
 	Include, Exclude []string
 	ScanAll          *bool         // search files of no known form; nil keeps the root's setting
 	Dictionaries     []string      // files of the zstd dictionaries that Source 2 needs; nil keeps the root's
+	DefinesFrom      *string       // a CSV file or a pattern over paths; nil keeps the root's, and empty drops it
 	Lean             *bool         // nil keeps the database's mode
 	Rehash           bool          // trust no timestamps
 	Rebuild          bool          // derive every row again from the stored bytes
@@ -61,7 +62,7 @@ type Summary struct {
 func (o Options) internal() update.Options {
 	return update.Options{
 		Label: o.Label, Meta: o.Meta, Include: o.Include, Exclude: o.Exclude, ScanAll: o.ScanAll, Lean: o.Lean,
-		Dictionaries: o.Dictionaries, Rehash: o.Rehash, Rebuild: o.Rebuild, Jobs: o.Jobs, Wait: o.Wait,
+		Dictionaries: o.Dictionaries, Rehash: o.Rehash, Rebuild: o.Rebuild, Jobs: o.Jobs, Wait: o.Wait, DefinesFrom: o.DefinesFrom,
 		Limits: update.Limits(o.Limits), Events: update.Events(o.Events),
 	}
 }

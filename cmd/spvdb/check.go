@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
 
+	"github.com/spvdb/spvdb/internal/app/build"
 	"github.com/spvdb/spvdb/internal/app/check"
 	"github.com/spvdb/spvdb/internal/policy"
 	"github.com/spvdb/spvdb/internal/shader/finding"
@@ -105,6 +107,11 @@ func (s *corpusFlags) run(ctx context.Context, a *app, c *check.Check, paths []s
 		return err
 	}
 	defer s.db.Close()
+	if s.db.Fresh {
+		if err := build.CheckPlan(c.Policy()); err != nil {
+			return fmt.Errorf("%s is stale: %w, or pass --allow-stale", a.database, err)
+		}
+	}
 	result, err := c.Run(ctx, s.db)
 	if err != nil {
 		return err

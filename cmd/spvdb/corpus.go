@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -57,8 +58,8 @@ func (c *corpusFlags) openStored(ctx context.Context, a *app, database string) (
 }
 
 func (c *corpusFlags) refuseReadingFlags() error {
-	if o := c.reading; o.Include != nil || o.Exclude != nil || o.ScanAll != nil || o.Dictionaries != nil || o.Limits != (update.Limits{}) {
-		return errors.New("--include, --exclude, --scan-all, --vcs-dictionary and the limits are for paths; for a database, give them to spvdb ingest")
+	if o := c.reading; o.Include != nil || o.Exclude != nil || o.ScanAll != nil || o.DefinesFrom != nil || o.Dictionaries != nil || o.Limits != (update.Limits{}) {
+		return errors.New("--include, --exclude, --scan-all, --defines-from, --vcs-dictionary and the limits are for paths; for a database, give them to spvdb ingest")
 	}
 	return nil
 }
@@ -77,8 +78,18 @@ func (c *corpusFlags) open(ctx context.Context, a *app, paths []string) (err err
 	}
 	c.reading.Events = a.events(c.verbose)
 	c.reading.Events.Unreadable = nil // the command reports those
-	c.db, _, err = corpus.OfPaths(ctx, paths, c.reading)
-	return err
+	read := func(stdin string) (err error) {
+		c.reading.Stdin = stdin
+		c.db, _, err = corpus.OfPaths(ctx, paths, c.reading)
+		return err
+	}
+	if !slices.Contains(paths, stdinPath) {
+		return read("")
+	}
+	if len(paths) > 1 {
+		return errors.New("- reads standard input, and takes no other path beside it")
+	}
+	return a.withStdin(ctx, read)
 }
 
 // read runs use on one state of the database, with a warning if an ingest is unfinished in it.

@@ -20,8 +20,8 @@ import (
 	"github.com/spvdb/spvdb/internal/testkit/spvtest"
 )
 
-// build returns plain files and a source file of several modules, of which a commit may hold a part.
-func build(from, to int) spvtest.Files {
+// buildOf returns plain files and a source file of several modules, of which a commit may hold a part.
+func buildOf(from, to int) spvtest.Files {
 	files := spvtest.Files{}
 	for n := from; n < to; n++ {
 		module := spvtest.Compute(spvtest.Use("s", "UniformConstant", "sampler"), spvtest.At("s", 0, n))
@@ -59,10 +59,10 @@ func checkStopped(t *testing.T, db dbtest.DB) bool {
 }
 
 func TestAnIngestKilledAtAnyMomentIsWholeAndResumes(t *testing.T) {
-	dir := build(0, 200).Write(t, t.TempDir())
+	dir := buildOf(0, 200).Write(t, t.TempDir())
 	earlier := dbtest.OfFolder(t, dir, false)
 	require.NoError(t, os.RemoveAll(dir))
-	build(100, 400).Write(t, dir)
+	buildOf(100, 400).Write(t, dir)
 	clean, start := dbtest.New(t), time.Now()
 	status, out := spvdb("", "ingest", "--db", clean.Path, dir)
 	require.Zero(t, status, out)
@@ -105,10 +105,10 @@ func kibibytesOf(t *testing.T, dir string) int {
 }
 
 func TestAFullDiskLosesNothing(t *testing.T) {
-	dir := build(0, 400).Write(t, t.TempDir())
+	dir := buildOf(0, 400).Write(t, t.TempDir())
 	want := dbtest.OfFolder(t, dir, false).Dump()
 	// The disk fills before a database has its tables, and at points between that and the whole.
-	least, whole := kibibytesOf(t, build(0, 1).Write(t, t.TempDir())), kibibytesOf(t, dir)
+	least, whole := kibibytesOf(t, buildOf(0, 1).Write(t, t.TempDir())), kibibytesOf(t, dir)
 	sizes := []int{64, least + (whole-least)/4, least + (whole-least)/2, whole - 16}
 	for name, ingestWithin := range map[string]func(t *testing.T, db dbtest.DB, kibibytes int) (int, string){
 		"file size limit": func(_ *testing.T, db dbtest.DB, kibibytes int) (int, string) {

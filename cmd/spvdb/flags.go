@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -130,6 +131,10 @@ func readingFlags(cmd *cobra.Command, o *update.Options) {
 	patternFlag(cmd, &o.Exclude, "exclude", "leave out the files and folders that match; repeatable")
 	switchFlag(cmd, &o.ScanAll, "scan-all", "search files of no known form for embedded modules")
 	rememberedFlag(cmd, &o.Dictionaries, "file", "vcs-dictionary", "a zstd dictionary that Source 2 shaders need; repeatable")
+	cmd.Flags().Var(&parsed{"string", "", func(text string) error {
+		o.DefinesFrom = cmp.Or(o.DefinesFrom, new(string))
+		return setOnce(o.DefinesFrom, text)
+	}}, "defines-from", "take each module's source and defines from a CSV `file`, or a pattern such as {source}.{FOG}.spv")
 	jobsFlag(cmd, o)
 	sizeFlag(cmd, &o.Limits.ModuleSize, "max-module-size", container.DefaultLimits.ModuleSize, "largest module")
 	sizeFlag(cmd, &o.Limits.ExpandedSize, "max-expanded-size", container.DefaultLimits.Expanded, "most bytes decompressed from one file")

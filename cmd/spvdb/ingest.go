@@ -21,8 +21,8 @@ func newIngest(a *app) *cobra.Command {
 		Short: "Bring the database in step with directories or files",
 		Long: `Adds what is new under each path, replaces what changed and drops what was deleted.
 Modules are recognised by content: in plain files, source arrays, archives, Fossilize caches and
-executables. --include, --exclude and --scan-all are remembered for each path; an empty pattern
-clears the list. With --rebuild, --lean or --store, no path is needed.`,
+executables. --include, --exclude, --scan-all and --defines-from are remembered for each path; an
+empty value clears one. With --rebuild, --lean or --store, no path is needed.`,
 		Example: `  spvdb ingest build/shaders
   spvdb ingest --label v2 --meta commit=9f3c2e1 --exclude 'third_party' game.apk
   spvdb ingest --lean`,
@@ -87,6 +87,11 @@ func (a *app) summarize(s update.Summary, start time.Time) error {
 	a.say("%s, %s: %d added, %d changed, %d removed, %d unchanged, %d unreadable, %d skipped (%s)",
 		render.Count(s.Files, "file"), render.Count(s.Modules, "distinct module"),
 		s.Added, s.Changed, s.Removed, s.Unchanged, s.Unreadable, s.Skipped, fmt.Sprintf("%.1f s", time.Since(start).Seconds()))
+	return a.warnOf(s)
+}
+
+// warnOf says what was stored and not understood. An unreadable file is a finding.
+func (a *app) warnOf(s update.Summary) error {
 	if s.Unknown > 0 {
 		a.warn(render.Count(s.Unknown, "module") + " with an unknown opcode, enum value or instruction set, newer than spvdb's tables; the raw words are kept (modules.has_unknown)")
 	}

@@ -15,6 +15,7 @@ func newLint(a *app) *cobra.Command {
 It checks the database or, given paths, those files, and takes the audit's policy, baselines and formats.
 Errors are exit status 1, and warnings alone 0.`,
 		Example: `  spvdb lint build/shaders
+  glslc -g sky.frag -o - | spvdb lint -
   spvdb lint --format sarif > lint.sarif
   spvdb lint --spec RADIUS=8 blur.comp.spv`,
 		RunE: func(cmd *cobra.Command, paths []string) error {

@@ -47,7 +47,7 @@ Exit status: 0 done and clean; 1 done, and something is wrong with the shaders; 
 	root.SetErr(a.stderr)
 	root.PersistentFlags().StringVar(&a.database, "db", cmp.Or(os.Getenv("SPVDB_DB"), "spv.db"), "the database `file`; SPVDB_DB sets the default")
 	addGroup(root, "Bring shaders in",
-		newIngest(a), newImport(a), newMerge(a), newForget(a))
+		newIngest(a), newBuild(a), newImport(a), newMerge(a), newForget(a))
 	addGroup(root, "Find",
 		newStats(a), newLs(a), newGrep(a), newWhich(a), newSimilar(a), newVariants(a))
 	addGroup(root, "Read one shader",

@@ -32,6 +32,7 @@ type Policy struct {
 	Rules        []OwnRule                   `toml:"rule"`
 	Pipelines    []PipelineTable             `toml:"pipeline"`
 	BudgetTables []BudgetTable               `toml:"budget"`
+	Shaders      []ShadersTable
 
 	path     string
 	budgets  []Budget
@@ -147,6 +148,7 @@ func (p *Policy) check() error {
 		checkEach(p, "override", p.Overrides, (*Override).check),
 		checkEach(p, "pipeline", p.Pipelines, (*PipelineTable).check),
 		checkEach(p, "budget", p.BudgetTables, (*BudgetTable).check),
+		checkEach(p, "shaders", p.Shaders, (*ShadersTable).check),
 		checkEach(p, "waiver", p.Waivers, (*Waiver).check),
 	)
 }

@@ -38,6 +38,8 @@ type Finder struct {
 	DB     corpus.Corpus // with no reader when there is none
 	NoDB   error         // why there is none
 	Notify func(string)
+	// Stdin runs use on a copy of standard input. If it is set, - stands for that.
+	Stdin func(use func(file string) error) error
 }
 
 var hashPrefix = pattern.Lazy(`^[0-9a-fA-F]{4,64}$`)
@@ -45,6 +47,9 @@ var hashPrefix = pattern.Lazy(`^[0-9a-fA-F]{4,64}$`)
 // Find tries x as a file on disk, a path in the database, a hash prefix, and the end of a path.
 // A path in the database is refused if its file has changed since. A selected build has no files on disk.
 func (f Finder) Find(ctx context.Context, x string) (Module, error) {
+	if x == "-" && f.Stdin != nil {
+		return f.fromStdin()
+	}
 	slashed := filepath.ToSlash(x)
 	rows, err := f.rows(byPath, slashed)
 	if err != nil {
@@ -99,9 +104,11 @@ func several(x string, names []string) error {
 	return fmt.Errorf("%s matches several modules: %s", x, render.Few(names, listed))
 }
 
-// FromStdin reads a copy of standard input.
-func FromStdin(file string) (Module, error) {
-	m, _, err := fromDisk(provenance.Stdin, file)
+func (f Finder) fromStdin() (m Module, err error) {
+	err = f.Stdin(func(file string) error {
+		m, _, err = fromDisk(provenance.Stdin, file)
+		return err
+	})
 	return m, err
 }
 

@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/spvdb/spvdb/internal/base/fspath"
+	"github.com/spvdb/spvdb/internal/input/bundle"
 	"github.com/spvdb/spvdb/internal/input/container"
 	"github.com/spvdb/spvdb/internal/input/walk"
 )
@@ -238,9 +239,12 @@ func (s *snapshot) compareFile(scope *Scope, e walk.Entry, input Input, current 
 		return nil
 	})
 	isCurrent := func(candidate Input) bool { return candidate.Digest == digest.Sum() }
+	outdated, isOutdated := errors.AsType[*bundle.OutdatedError](e.Err)
 	switch {
 	case err != nil || isCurrent(input) || slices.ContainsFunc(others, isCurrent):
 		return err
+	case isOutdated:
+		return &StaleError{Cause: outdated.Cause, Remedy: bundle.Remedy}
 	case scope.lacksOnlyPipelines(input, &digest) && s.modulesOnly:
 		return nil
 	case scope.lacksOnlyPipelines(input, &digest):

@@ -1,6 +1,7 @@
 package update
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/spvdb/spvdb/internal/base/fspath"
@@ -13,6 +14,9 @@ import (
 // The modules of the other paths must not hide that.
 func (r *run) checkNamed() error {
 	r.adviseCompiling()
+	if r.Stdin != "" && r.summary.Added == 0 {
+		return errors.New("standard input holds no SPIR-V module")
+	}
 	var empty []string
 	var hint string
 	for _, s := range r.scopes {
@@ -57,7 +61,7 @@ func (o Options) isTemporary() bool { return o.Use.Purpose >= load.Temporary }
 func (r *run) adviseCompiling() {
 	if s := r.summary; s.ShaderSources > 0 && s.Added+s.Changed+s.Unchanged == 0 {
 		r.notice("found only shader source (" + render.Count(s.ShaderSources, "file") + "), and spvdb reads compiled SPIR-V. " +
-			"Compile it first, as in: glslang -V a.frag -o a.frag.spv, dxc -spirv -T ps_6_0 a.hlsl -Fo a.spv, " +
+			"Compile it first, with spvdb build or as in: glslang -V a.frag -o a.frag.spv, dxc -spirv -T ps_6_0 a.hlsl -Fo a.spv, " +
 			"or slangc a.slang -target spirv -o a.spv")
 	}
 }

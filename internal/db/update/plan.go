@@ -9,6 +9,7 @@ import (
 	"github.com/spvdb/spvdb/internal/db/ledger"
 	"github.com/spvdb/spvdb/internal/db/load"
 	"github.com/spvdb/spvdb/internal/input/container"
+	"github.com/spvdb/spvdb/internal/input/defines"
 	"github.com/spvdb/spvdb/internal/input/walk"
 )
 
@@ -26,6 +27,7 @@ type run struct {
 	scopes  []*scope
 	toRead  int // files
 	summary Summary
+	rule    *defines.Rule // if one was given
 }
 
 // plan marks every scope as unfinished, durably, and then lists what has changed in them.
@@ -172,6 +174,10 @@ func (r *run) settingsOf(s *scope, remembered ledger.Scopes, superseded map[stri
 	if r.ScanAll != nil {
 		settings.ScanAll = *r.ScanAll
 	}
+	if r.DefinesFrom != nil {
+		settings.Defines = r.givenRule(s)
+	}
+	settings.Stdin = r.Stdin
 	settings.Limits = r.Limits.container()
 	return settings
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spvdb/spvdb/internal/base/fspath"
 	"github.com/spvdb/spvdb/internal/db/ledger"
+	"github.com/spvdb/spvdb/internal/input/provenance"
 )
 
 // target is a path that was named, without its links.
@@ -35,6 +36,10 @@ type givenPath struct {
 // resolve checks every path before anything is changed, and leaves out those that others cover.
 // Outer ones come first.
 func (o Options) resolve(paths []string) ([]*target, error) {
+	if o.Stdin != "" {
+		here := fspath.Real(".")
+		return []*target{{dir: here, name: filepath.Join(here, provenance.Stdin)}}, nil
+	}
 	var targets []*target
 	for _, given := range paths {
 		t, err := resolveOne(given)

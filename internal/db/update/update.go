@@ -28,6 +28,8 @@ type Options struct {
 	Include, Exclude []string
 	ScanAll          *bool         // search files of no known form; nil keeps the root's setting
 	Dictionaries     []string      // files of the zstd dictionaries that Source 2 needs; nil keeps the root's
+	DefinesFrom      *string       // a CSV file or a pattern over paths; nil keeps the root's, and empty drops it
+	Stdin            string        // a copy of standard input, to read in place of any path
 	Lean             *bool         // nil keeps the database's mode
 	Store            []string      // decoded relations to keep stored for other clients; nil keeps the database's choice
 	Rehash           bool          // trust no timestamps
@@ -113,8 +115,15 @@ func Run(ctx context.Context, database string, paths []string, options Options) 
 	if options.Dictionaries, err = resolveDictionaries(options.Dictionaries); err != nil {
 		return Summary{}, err
 	}
+	if len(paths) == 0 && options.DefinesFrom != nil {
+		return Summary{}, errors.New("--defines-from is for the files of the paths, and none was given")
+	}
 	if len(paths) == 0 && len(options.Meta) > 0 {
 		return Summary{}, errors.New("--meta is for the build of the paths, and none was given")
+	}
+	rule, err := options.definesRule()
+	if err != nil {
+		return Summary{}, err
 	}
 	targets, err := options.resolve(paths)
 	if err != nil {
@@ -125,7 +134,7 @@ func Run(ctx context.Context, database string, paths []string, options Options) 
 		return Summary{}, err
 	}
 	defer func() { err = errors.Join(err, w.Close()) }()
-	r := &run{writer: w, Options: options}
+	r := &run{writer: w, Options: options, rule: rule}
 	if err := r.plan(ctx, targets); err != nil {
 		return Summary{}, err
 	}
@@ -138,7 +147,7 @@ func Run(ctx context.Context, database string, paths []string, options Options) 
 	if err := r.summary.addTotals(w); err != nil {
 		return Summary{}, err
 	}
-	return r.summary, r.checkNamed()
+	return r.summary, cmp.Or(r.checkNamed(), r.checkCovered())
 }
 
 // resolveDictionaries makes their names hold from any working directory, as they are remembered.

@@ -19,6 +19,7 @@ var allFormats = []unpack.Format{
 	source2.Package{},
 	unpack.RawModule{},
 	archive.Tar{}, // it starts with a name, which may start like any magic number
+	buildBundle{},
 	unpack.SMOLVModule{},
 	capture.Fossilize{},
 	engine.GodotCache{},

@@ -47,9 +47,26 @@ func stamp(filename string, info fs.FileInfo, s Settings) int64 {
 	for _, glob := range s.Exclude.Globs { // they reach inside archives
 		fields = append(append(fields, glob...), 0)
 	}
+	if s.Defines != nil {
+		ofTable, trusted := tableStamp(s.Defines.Table)
+		if !trusted {
+			return 0
+		}
+		fields = fmt.Appendf(fields, "%q %q %d", s.Defines, s.Defines.Base, ofTable)
+	}
 	h := fnv.New64a()
 	h.Write(fields)
 	return int64(h.Sum64() | 1)
+}
+
+func tableStamp(name string) (ofTable int64, trusted bool) {
+	if name == "" {
+		return 0, true
+	}
+	if info, err := os.Stat(name); err == nil {
+		ofTable = stamp(name, info, Settings{})
+	}
+	return ofTable, ofTable != 0
 }
 
 // Digest stands for the modules, records and errors found in one file, whatever its times are.

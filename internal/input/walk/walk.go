@@ -2,6 +2,7 @@
 package walk
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"slices"
 
 	"github.com/spvdb/spvdb/internal/base/fspath"
+	"github.com/spvdb/spvdb/internal/input/bundle"
 	"github.com/spvdb/spvdb/internal/input/container"
 )
 
@@ -38,6 +40,7 @@ type Walker struct {
 
 	ctx     context.Context
 	ignored []fs.FileInfo
+	project *bundle.Project
 	visited map[string]string // the paths of directories that were reached through links, by their real names
 }
 
@@ -52,7 +55,7 @@ func (w *Walker) Run(ctx context.Context) error {
 			w.ignored = append(w.ignored, info)
 		}
 	}
-	name := OnDisk(w.Dir, w.Path)
+	name := cmp.Or(w.Settings.Stdin, OnDisk(w.Dir, w.Path))
 	info, err := os.Stat(name)
 	if err != nil {
 		return err
@@ -126,6 +129,9 @@ func (w *Walker) file(within, name string, info fs.FileInfo) error {
 	case slices.ContainsFunc(w.ignored, func(side fs.FileInfo) bool { return os.SameFile(side, info) }):
 		return nil
 	}
+	if err := w.outdated(within); err != nil {
+		return w.Visit(Entry{Path: within, Err: err})
+	}
 	return w.Visit(Entry{Path: within, Stamp: stamp(name, info, w.Settings)})
 }
 
@@ -144,11 +150,11 @@ func Read(dir string, e Entry, s Settings, deliver func(container.Found) error) 
 	}
 	s.Records = true
 	left := map[string]bool{} // members, for the links that may point to them
-	return container.Read(OnDisk(dir, e.Path), s.Options, func(found container.Found) error {
+	return container.Read(cmp.Or(s.Stdin, OnDisk(dir, e.Path)), s.Options, func(found container.Found) error {
 		if left[found.SameAs] || s.excludesMember(e.Path, found) {
 			left[found.Member] = true
 			found = container.Found{Member: found.Member, Container: found.Container, Skipped: container.Excluded}
 		}
-		return deliver(found)
+		return deliver(s.withDefines(dir, e.Path, found))
 	})
 }

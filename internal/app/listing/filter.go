@@ -48,13 +48,15 @@ func isGlob(pattern string) bool { return strings.ContainsAny(pattern, "*?[{") }
 
 func (f Filter) hasGlobs() bool { return slices.ContainsFunc(f.Patterns, isGlob) }
 
+var likeEscaper = strings.NewReplacer(`\`, `\\`, "%", `\%`, "_", `\_`)
+
 // condition has the patterns only if none is a glob.
 func (f Filter) condition() (c condition, err error) {
 	if len(f.Patterns) > 0 && !f.hasGlobs() {
 		for _, part := range f.Patterns {
-			c.args = append(c.args, strings.TrimPrefix(part, "./"))
+			c.args = append(c.args, "%"+likeEscaper.Replace(strings.TrimPrefix(part, "./"))+"%")
 		}
-		const hasPart = "instr(lower(iif(f.root = '.', '', f.root || '/') || f.path), lower(?))"
+		const hasPart = `iif(f.root = '.', '', f.root || '/') || f.path LIKE ? ESCAPE '\'`
 		c.and(strings.Join(slices.Repeat([]string{hasPart}, len(f.Patterns)), " OR "))
 	}
 	stages, err := reflect.StagesNamed(f.Stages)

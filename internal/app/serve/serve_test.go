@@ -231,9 +231,12 @@ func TestFiltersOnFindingsCombineWithTheRest(t *testing.T) {
 		rule = [{name = "own", sql = "SELECT 'wrong' AS message"}]`), 0o666))
 	name := regexp.MustCompile(`class="file">([^<]*)`)
 	for query, want := range map[string]string{
-		"target=android-2022":                        "(no file) a.spv b.spv",
-		"target=android-2022&sort=arithmetic":        "b.spv a.spv (no file)",
-		"target=android-2022&q=b.spv":                "b.spv",
+		"target=android-2022":                 "(no file) a.spv b.spv",
+		"target=android-2022&sort=arithmetic": "b.spv a.spv (no file)",
+		"q=A.SPV":                             "a.spv",
+		"q=_.spv":                             "",
+		"q=%25":                               "",
+		"target=android-2022&q=b.spv":         "b.spv",
 		"fix=1&problem=error:+capability+Float64":    "a.spv b.spv",
 		"problem=error:+own&sort=instruction_count":  "(no file)",
 		"sort=arithmetic&capability=Float64&q=*.spv": "b.spv a.spv",

@@ -49,7 +49,7 @@ Exit status: 0 done and clean; 1 done, and something is wrong with the shaders; 
 	addGroup(root, "Bring shaders in",
 		newIngest(a), newBuild(a), newImport(a), newMerge(a), newForget(a))
 	addGroup(root, "Find",
-		newStats(a), newLs(a), newGrep(a), newWhich(a), newSimilar(a), newVariants(a))
+		newServe(a), newStats(a), newLs(a), newGrep(a), newWhich(a), newSimilar(a), newVariants(a))
 	addGroup(root, "Read one shader",
 		newShow(a), newDis(a), newGraph(a), newLayout(a), newExtract(a))
 	addGroup(root, "Ask in SQL",

@@ -30,13 +30,13 @@ const (
 	manyHazards, manyPipelines = 55, 60
 )
 
-// project is a folder with a policy and a database of two builds, n1 and n2.
-type project struct {
+// showcase is a folder with a policy and a database of two builds, n1 and n2.
+type showcase struct {
 	t   *testing.T
 	dir string
 }
 
-func newProject(t *testing.T) project {
+func newShowcase(t *testing.T) showcase {
 	entries := []foztest.Entry{foztest.Module(1, spvtest.Compute("OpCapability Float64")), foztest.Module(2, spvtest.Compute()), foztest.Layout(1, nil)}
 	for i := range manyPipelines {
 		const computeStage = 32
@@ -56,7 +56,7 @@ func newProject(t *testing.T) project {
 		recorded := `%%file = OpString "lit.comp"; OpSource GLSL 450 %%file; OpModuleProcessed "define-macro FOG=%d"; OpModuleProcessed "define-macro DEAD=%d"`
 		files[fmt.Sprintf("n2/lit/%d.spv", i)] = spvtest.Compute(fmt.Sprintf(recorded, i/2, i%2), strings.Repeat("%_ = OpIAdd %u32 %u32(1) %u32(2)\n", i/2))
 	}
-	p := project{t, files.Write(t, t.TempDir())}
+	p := showcase{t, files.Write(t, t.TempDir())}
 	for label, from := range map[string]string{"n1": "testdata/shaders-before", "n2": "testdata/shaders"} {
 		require.NoError(t, os.CopyFS(filepath.Join(p.dir, label), os.DirFS(spvtest.Repo(from))))
 	}
@@ -65,7 +65,7 @@ func newProject(t *testing.T) project {
 	return p
 }
 
-func (p project) output(args ...string) string {
+func (p showcase) output(args ...string) string {
 	cmd := exec.Command("spvdb", args...)
 	var diagnostics strings.Builder
 	cmd.Dir, cmd.Stderr = p.dir, &diagnostics
@@ -74,24 +74,24 @@ func (p project) output(args ...string) string {
 	return string(out)
 }
 
-func (p project) lastLine(args ...string) string {
+func (p showcase) lastLine(args ...string) string {
 	lines := strings.Split(strings.TrimSpace(p.output(args...)), "\n")
 	return lines[len(lines)-1]
 }
 
 // rows asks about n2, with its findings, and puts "|" between the cells.
-func (p project) rows(sql string, flags ...string) []string {
+func (p showcase) rows(sql string, flags ...string) []string {
 	out := p.output(append([]string{"query", "--label", "n2", "--policy", "spvdb.toml", "--format", "tsv", sql}, flags...)...)
 	return strings.Split(strings.TrimSuffix(strings.ReplaceAll(out, "\t", "|"), "\n"), "\n")[1:]
 }
 
-func (p project) report(flags ...string) string {
+func (p showcase) report(flags ...string) string {
 	page := p.output(append([]string{"report", "--label", "n2", "--out", "-"}, flags...)...)
 	return "file://" + spvtest.Files{"report.html": []byte(page)}.Write(p.t, p.t.TempDir()) + "/report.html"
 }
 
 // checkOverview holds the top of either page to audit, lint and query.
-func (p project) checkOverview(t *testing.T, b browsertest.Browser) {
+func (p showcase) checkOverview(t *testing.T, b browsertest.Browser) {
 	assert.Equal(t, p.lastLine("audit", "--label", "n2"), b.Text("#verdict dd"))
 	linted, _, _ := strings.Cut(b.Text("#lint dd"), " from the search")
 	assert.Contains(t, p.lastLine("lint", "--label", "n2"), "; "+linted+",")
@@ -101,7 +101,7 @@ func (p project) checkOverview(t *testing.T, b browsertest.Browser) {
 	p.checkCoverage(t, b)
 }
 
-func (p project) checkCoverage(t *testing.T, b browsertest.Browser, flags ...string) {
+func (p showcase) checkCoverage(t *testing.T, b browsertest.Browser, flags ...string) {
 	var want coverage.Coverage
 	require.NoError(t, json.Unmarshal([]byte(p.output(append([]string{"coverage", "--label", "n2", "--format", "json"}, flags...)...)), &want))
 	assert.Equal(t, want.Headline(), b.Text("[aria-labelledby=coverage] .headline"))
@@ -114,7 +114,7 @@ func (p project) checkCoverage(t *testing.T, b browsertest.Browser, flags ...str
 }
 
 // checkProblems holds the table of problems to the audit's findings on a target, or on any.
-func (p project) checkProblems(t *testing.T, b browsertest.Browser, target string) {
+func (p showcase) checkProblems(t *testing.T, b browsertest.Browser, target string) {
 	want := p.rows(`SELECT severity, rule || ' ' || subject, count(DISTINCT path) FROM findings WHERE :target IN ('', profile)
 		GROUP BY 1, 2 ORDER BY 1, 3 DESC`, "-p", "target="+target)
 	var got []string
@@ -135,8 +135,8 @@ func checkPipelines(t *testing.T, b browsertest.Browser) {
 
 func TestThePagesAgreeWithTheCommands(t *testing.T) {
 	chromium := browsertest.Start(t)
-	p := newProject(t)
-	for name, check := range map[string]func(*testing.T, project, browsertest.Browser){
+	p := newShowcase(t)
+	for name, check := range map[string]func(*testing.T, showcase, browsertest.Browser){
 		"report":               checkReport,
 		"report of a baseline": checkReportOfABaseline,
 		"serve":                checkExplorer,
@@ -144,12 +144,12 @@ func TestThePagesAgreeWithTheCommands(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			b := chromium.For(t)
 			b.FailOnErrors()
-			check(t, project{t, p.dir}, b)
+			check(t, showcase{t, p.dir}, b)
 		})
 	}
 }
 
-func checkReport(t *testing.T, p project, b browsertest.Browser) {
+func checkReport(t *testing.T, p showcase, b browsertest.Browser) {
 	b.Open(p.report())
 	p.checkOverview(t, b)
 	p.checkProblems(t, b, "")
@@ -191,7 +191,7 @@ func checkReport(t *testing.T, p project, b browsertest.Browser) {
 	}
 }
 
-func checkReportOfABaseline(t *testing.T, p project, b browsertest.Browser) {
+func checkReportOfABaseline(t *testing.T, p showcase, b browsertest.Browser) {
 	p.output("audit", "--label", "n2", "--write-baseline", "accepted.json")
 	b.Open(p.report("--baseline", "accepted.json", "--weights", "players.csv"))
 	assert.Equal(t, p.lastLine("audit", "--label", "n2", "--baseline", "accepted.json"), b.Text("#verdict.pass dd"))

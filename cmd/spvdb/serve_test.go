@@ -19,7 +19,7 @@ import (
 )
 
 // serve returns the first line of a server, which Ctrl-C must end cleanly.
-func (p project) serve(flags ...string) string {
+func (p showcase) serve(flags ...string) string {
 	cmd := exec.Command("spvdb", append([]string{"serve", "--port", "0"}, flags...)...)
 	cmd.Dir, cmd.Stderr = p.dir, os.Stderr
 	out, err := cmd.StdoutPipe()
@@ -35,7 +35,7 @@ func (p project) serve(flags ...string) string {
 }
 
 func TestServeSaysWhereItListens(t *testing.T) {
-	p := project{t, spvtest.Files{"a.spv": spvtest.Compute()}.Write(t, t.TempDir())}
+	p := showcase{t, spvtest.Files{"a.spv": spvtest.Compute()}.Write(t, t.TempDir())}
 	status, out := spvdb(p.dir, "serve", "--port", "0")
 	assert.Equal(t, exitFailed, status, out)
 	p.output("ingest", "a.spv")
@@ -50,14 +50,14 @@ func TestServeSaysWhereItListens(t *testing.T) {
 	}
 }
 
-func checkExplorer(t *testing.T, p project, b browsertest.Browser) {
+func checkExplorer(t *testing.T, p showcase, b browsertest.Browser) {
 	home := p.serve("--label", "@latest")
-	for name, check := range map[string]func(*testing.T, project, browsertest.Browser){
+	for name, check := range map[string]func(*testing.T, showcase, browsertest.Browser){
 		"problems": exploreProblems, "list": exploreList, "shader": exploreShader, "builds": exploreBuilds, "sql": exploreSQL,
 	} {
 		t.Run(name, func(t *testing.T) {
 			b.For(t).Open(home)
-			check(t, project{t, p.dir}, b.For(t))
+			check(t, showcase{t, p.dir}, b.For(t))
 		})
 	}
 }
@@ -72,7 +72,7 @@ func looksRight(t *testing.T, b browsertest.Browser) {
 	assert.True(t, b.Is(`performance.getEntriesByType("resource").every(({name}) => name.startsWith(location.origin))`))
 }
 
-func exploreProblems(t *testing.T, p project, b browsertest.Browser) {
+func exploreProblems(t *testing.T, p showcase, b browsertest.Browser) {
 	p.checkOverview(t, b)
 	looksRight(t, b)
 	b.Reach(`.masthead [href$="problems"]`)
@@ -98,7 +98,7 @@ func exploreProblems(t *testing.T, p project, b browsertest.Browser) {
 	assert.Contains(t, b.Text("#source .tied + .remark"), "divergent-barrier")
 }
 
-func exploreList(t *testing.T, p project, b browsertest.Browser) {
+func exploreList(t *testing.T, p showcase, b browsertest.Browser) {
 	failing := b.Text(".targets [data-list]")
 	b.Follow(".targets [data-list]")
 	assert.Equal(t, "1 to "+failing+" of "+failing, b.Text(".count"))
@@ -121,7 +121,7 @@ func exploreList(t *testing.T, p project, b browsertest.Browser) {
 	looksRight(t, b)
 }
 
-func exploreShader(t *testing.T, p project, b browsertest.Browser) {
+func exploreShader(t *testing.T, p showcase, b browsertest.Browser) {
 	const ofBlur = `JOIN files USING (module_id) WHERE path = 'blur.comp.spv'`
 	b.Open(b.Eval("location") + "shader?path=blur.comp.spv")
 	looksRight(t, b)
@@ -149,7 +149,7 @@ func exploreShader(t *testing.T, p project, b browsertest.Browser) {
 	looksRight(t, b)
 }
 
-func exploreBuilds(t *testing.T, p project, b browsertest.Browser) {
+func exploreBuilds(t *testing.T, p showcase, b browsertest.Browser) {
 	b.Follow(`.masthead [href$="builds"]`)
 	total := p.rows(`SELECT format('%,d', sum(arithmetic)) FROM entry_point_costs JOIN files USING (module_id)`)[0]
 	assert.Equal(t, "n2: "+total, b.Texts("#chart-arithmetic title")[1])
@@ -173,7 +173,7 @@ func exploreBuilds(t *testing.T, p project, b browsertest.Browser) {
 	assert.Equal(t, "n1:n1/mesh.frag.spv", b.Text("h1"))
 }
 
-func exploreSQL(t *testing.T, p project, b browsertest.Browser) {
+func exploreSQL(t *testing.T, p showcase, b browsertest.Browser) {
 	const sql = "SELECT path, descriptor_type FROM files JOIN bindings USING (module_id) ORDER BY 1, 2"
 	b.Reach(`.masthead [href$="sql"]`)
 	b.TabTo("#sql")

@@ -122,7 +122,7 @@ func (o *queryOptions) run(ctx context.Context, a *app, arg string) error {
 	if o.with.files == nil { // else its rows are looked for in hashes
 		o.findings.corpus.OnlyFor = q.SQL
 	}
-	// The driver cannot be interrupted between two rows, and a reader has nothing to clean up.
+	// A write to a full pipe cannot be interrupted, and a reader has nothing to clean up.
 	done := make(chan error, 1)
 	go func() { done <- o.findings.corpus.read(ctx, a, answer) }()
 	select {

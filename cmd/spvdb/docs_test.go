@@ -17,32 +17,55 @@ import (
 )
 
 var (
-	consoleBlock = regexp.MustCompile("(?s)```console\n(.*?)```")
-	policyBlock  = regexp.MustCompile("(?s)```toml\n(.*?)```")
-	seconds      = regexp.MustCompile(`\(\d+\.\d s\)`)
+	consoleBlock  = regexp.MustCompile("(?s)```console\n(.*?)```")
+	compilerBlock = regexp.MustCompile("(?s)```shell-session\n(.*?)```") // its commands need glslc
+	firstCommand  = regexp.MustCompile(`go run \./cmd/spvdb ([^#\n]*)`)
+	policyBlock   = regexp.MustCompile("(?s)```toml\n(.*?)```")
+	seconds       = regexp.MustCompile(`\(\d+\.\d s\)`)
 )
 
-// Each command in a console block must print what follows it, where "..." stands for any lines.
+func copyOfTestdata(t *testing.T) string {
+	dir := t.TempDir()
+	require.NoError(t, os.CopyFS(filepath.Join(dir, "testdata"), os.DirFS(spvtest.Repo("testdata"))))
+	return dir
+}
+
+// runBlocks runs the commands of a page's blocks. Each must print what follows it, where "..." stands for any lines.
+func runBlocks(t *testing.T, dir, page string, blocks *regexp.Regexp, env ...string) (commands int) {
+	for _, block := range blocks.FindAllStringSubmatch(string(spvtest.Read(t, page)), -1) {
+		for _, step := range strings.Split("\n"+block[1], "\n$ ")[1:] {
+			command, shown, _ := strings.Cut(step, "\n")
+			if folder, moves := strings.CutPrefix(command, "cd "); moves {
+				dir = filepath.Join(dir, folder)
+				continue
+			}
+			cmd := exec.Command("sh", "-c", command)
+			cmd.Dir, cmd.Env = dir, append(os.Environ(), env...)
+			out, err := cmd.CombinedOutput()
+			assert.Contains(t, []int{exitClean, exitFindings}, statusOf(err), command)
+			pattern := strings.ReplaceAll(regexp.QuoteMeta(seconds.ReplaceAllString(strings.TrimSpace(shown), "")), `\.\.\.`, "(?s:.*)")
+			assert.Regexp(t, "^"+pattern+"$", seconds.ReplaceAllString(strings.TrimSpace(string(out)), ""), command)
+			commands++
+		}
+	}
+	return commands
+}
+
 func TestTheManualsCommandsPrintWhatItShows(t *testing.T) {
 	pages, err := filepath.Glob(spvtest.Repo("docs/*.md"))
 	require.NoError(t, err)
-	dir, commands := t.TempDir(), 0
-	require.NoError(t, os.CopyFS(filepath.Join(dir, "testdata"), os.DirFS(spvtest.Repo("testdata"))))
+	dir, commands := copyOfTestdata(t), 0
+	status, out := spvdb(dir, strings.Fields(firstCommand.FindStringSubmatch(string(spvtest.Read(t, spvtest.Repo("README.md"))))[1])...)
+	require.Zero(t, status, out)
 	for _, page := range append([]string{spvtest.Repo("README.md")}, pages...) {
-		for _, block := range consoleBlock.FindAllStringSubmatch(string(spvtest.Read(t, page)), -1) {
-			for _, step := range strings.Split("\n"+block[1], "\n$ ")[1:] {
-				command, shown, _ := strings.Cut(step, "\n")
-				cmd := exec.Command("sh", "-c", command)
-				cmd.Dir = dir
-				out, err := cmd.CombinedOutput()
-				assert.Contains(t, []int{exitClean, exitFindings}, statusOf(err), command)
-				pattern := strings.ReplaceAll(regexp.QuoteMeta(seconds.ReplaceAllString(strings.TrimSpace(shown), "")), `\.\.\.`, "(?s:.*)")
-				assert.Regexp(t, "^"+pattern+"$", seconds.ReplaceAllString(strings.TrimSpace(string(out)), ""), command)
-				commands++
-			}
-		}
+		commands += runBlocks(t, dir, page, consoleBlock)
 	}
 	assert.Greater(t, commands, 5)
+}
+
+func TestTheReadmeLeadsFromGLSLToAFinding(t *testing.T) {
+	path := os.Getenv("PATH") + string(os.PathListSeparator) + filepath.Dir(spvtest.Peer(t, "glslc"))
+	assert.Equal(t, 3, runBlocks(t, copyOfTestdata(t), spvtest.Repo("README.md"), compilerBlock, "PATH="+path))
 }
 
 func TestTheManualsPolicyRuns(t *testing.T) {

@@ -20,8 +20,9 @@ func newIngest(a *app) *cobra.Command {
 		Use:   "ingest PATH...",
 		Short: "Bring the database in step with directories or files",
 		Long: `Adds what is new under each path, replaces what changed and drops what was deleted.
-Modules are recognised by content: in plain files, source arrays, archives, Fossilize caches and
-executables. --include, --exclude, --scan-all and --defines-from are remembered for each path; an
+Modules are recognised by content: in plain files, source arrays, archives, executables, captures,
+Fossilize caches and engines' files.
+--include, --exclude, --scan-all and --defines-from are remembered for each path; an
 empty value clears one. With --rebuild, --lean or --store, no path is needed.`,
 		Example: `  spvdb ingest build/shaders
   spvdb ingest --label v2 --meta commit=9f3c2e1 --exclude 'third_party' game.apk

@@ -33,6 +33,8 @@ const (
 		AND u.module_id IN (SELECT module_id FROM modules ORDER BY module_size DESC LIMIT 10) GROUP BY 1`
 
 	everyOperand     = `SELECT count(*) FROM operands WHERE kind = 'StorageClass' AND value = 'Workgroup'`
+	operandsByValue  = `SELECT count(*) FROM operands WHERE value = 77`
+	operandsInList   = `SELECT count(*) FROM operands WHERE value IN (77, 0.5, 'Workgroup')`
 	everyInstruction = `SELECT count(*) FROM instructions WHERE ext_op = 'Pow'`
 	everyType        = `SELECT count(DISTINCT module_id) FROM types WHERE kind = 'Float' AND width = 16`
 	allCode          = `SELECT count(*) FROM code WHERE opcode LIKE 'OpImageSample%' AND loop_depth > 0`
@@ -105,6 +107,9 @@ func (b *bench) questionRows() []row {
 func (b *bench) decodingRows() []row {
 	return []row{
 		command("Search all of `operands`", 0, noWorse, lean, "query", everyOperand),
+		command("Search `operands` by `value`", 0, 2.5, lean, "query", operandsByValue),
+		command("Search `operands` by a list of values", 0, 2.5, lean, "query", operandsInList),
+		command("`grep 'FAdd(FMul(_, _), _)'`", 40, 0, full, "grep", "FAdd(FMul(_, _), _)"),
 		command("Search all of `instructions`, lean", 0, noWorse, lean, "query", everyInstruction),
 		command("Search all of `types`, lean", 0, noWorse, lean, "query", everyType),
 		command("Search all of `code`", 10, noWorse, lean, "query", allCode),

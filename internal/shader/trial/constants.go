@@ -13,10 +13,15 @@ import (
 
 // What is fixed before the workgroup starts: constants, its size, and the built-ins.
 
-const (
-	subgroupSize = 32
-	usualSize    = 64 // of a workgroup whose size is left wholly to specialization
-)
+const subgroupSize = 32
+
+// likelySize is that of a workgroup whose size is left wholly to specialization. Large tiles take many to fill.
+func (m *machine) likelySize() uint64 {
+	if m.entry.Shared.Least.V >= 4096 {
+		return 256
+	}
+	return 64
+}
 
 func (m *machine) readConstant(def *spv.Instruction, words []word) {
 	c := m.Constant(def.Result)
@@ -67,7 +72,7 @@ func (m *machine) readDefault(c *reflect.Constant, w *word) {
 	m.spend(len(m.Constants) / 8)
 	*w = scalarOf(largest)
 	if x := m.sizedBy[0]; w.bits == 1 && m.entry.LocalSize[1].V*m.entry.LocalSize[2].V == 1 && x != nil && x.SpecID == c.SpecID {
-		w.bits = usualSize
+		w.bits = m.likelySize()
 	}
 	described := Input{Source: m.Def(largest.ID), Value: float64(w.bits)}
 	if largest.Type.Number.Float {

@@ -186,7 +186,8 @@ func (m *machine) writtenBy(in *spv.Instruction) (pointers []*word) {
 	return pointers
 }
 
-// arm returns what can be written between one way out of a branch and where its ways meet.
+// arm returns what can be written between one way out of a branch and where its ways meet. A result that outlives
+// its loop counts as a variable.
 func (m *machine) arm(branch, way *block) []*word {
 	pointers, known := branch.arms[way]
 	if known {
@@ -203,6 +204,9 @@ func (m *machine) arm(branch, way *block) []*word {
 		for i := range b.Code {
 			if m.needs[b.Position()+i] == 0 {
 				continue
+			}
+			if in := &b.Code[i]; m.keeps(in) {
+				pointers = append(pointers, &word{object: &object{words: m.register(in.Result)}})
 			}
 			for _, pointer := range m.writtenBy(&b.Code[i]) {
 				if !slices.Contains(pointers, pointer) {
@@ -363,7 +367,7 @@ func (m *machine) openRegion(f *function, b *block, taken []*block, added taint)
 		t |= selective
 	}
 	t &^= counted
-	if t.has(outside) && !slices.Contains(b.taken, taken[0]) {
+	if t.has(outside|steered) && !slices.Contains(b.taken, taken[0]) {
 		b.taken = append(b.taken, taken[0])
 	}
 	if len(m.suspects) > 0 && !m.isOwnDoing(t) {
@@ -401,6 +405,9 @@ func (m *machine) closeRegions(f *function, hasMet func(*flow.Block) bool) (deci
 			continue
 		}
 		t := r.taint &^ (limiting | selective)
+		if t.has(outside) && !t.has(sampled) {
+			t = t&^outside | steered
+		}
 		for _, way := range r.branch.Successors {
 			for _, pointer := range m.arm(r.branch, &f.blocks[way.Index]) {
 				m.taintContent(pointer.object, t)

@@ -151,17 +151,20 @@ func (m *machine) touch(in *spv.Instruction, pointer *word, scalars int, kind ac
 		return
 	}
 	o, rests := pointer.object, pointer.taint|m.control
-	isTold := !pointer.taint.has(unfixed) && !m.control.has(bySubgroup|byAtomic)
+	isTold := !pointer.taint.has(unfixed&^steered) && !m.control.has(bySubgroup|byAtomic)
 	lanes := m.active
 	if !pointer.varies {
 		lanes = lanes[:min(len(lanes), 2)]
 	}
 	if kind.defines() {
 		o.isWritten = true
-		o.mayBeWritten = o.mayBeWritten || !isTold || pointer.taint.has(specialized)
+		o.mayBeWritten = o.mayBeWritten || !isTold || pointer.taint.has(specialized|steered)
 	}
 	mayBeEarly := !kind.defines() && !o.mayBeWritten
-	isWhole := !isTold || rests.has(limiting|specialized|guessed)
+	isWhole := !isTold || rests.has(limiting|specialized|guessed) || pointer.taint.has(steered)
+	if pointer.taint.has(steered) {
+		rests |= doubtful
+	}
 	m.spend(2 * len(lanes) * scalars)
 	for _, l := range lanes {
 		access := touch{int32(in.Position()), uint16(rests &^ anyInput), l, kind}
@@ -256,7 +259,7 @@ func (m *machine) noteRace(o *object, at uint64, first, second touch, rests tain
 	}
 	areWrites := first.kind == writing && second.kind == writing
 	o.isMisfit = o.isMisfit || areWrites && o.cells[at].counts[reading] == 0 && rests.has(specialized)
-	isProven := !rests.has(guessed|specialized) && (!areWrites || !both.has(selective))
+	isProven := !rests.has(guessed|specialized|doubtful) && (!areWrites || !both.has(selective))
 	pair := [2]int32{first.position, second.position}
 	i, isKnown := m.raced[pair]
 	if isKnown && (m.races[i].Proven || !isProven) || len(m.races) == most {

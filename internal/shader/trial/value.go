@@ -17,6 +17,7 @@ const (
 	byLane      taint = 1 << iota // the local id
 	counted                       // an earlier turn of a loop
 	outside                       // what the application supplies
+	steered                       // the way that a branch on such a value went
 	sampled                       // elements of a buffer or image, which can all differ
 	specialized                   // the default of a specialization constant
 	guessed                       // a result that was made up
@@ -26,12 +27,13 @@ const (
 	matched                       // that two values of data are equal, which may hold for one invocation only
 	limiting                      // of a branch: it holds the local id or a counter against a value from outside
 	selective                     // of a branch: it tests data of each invocation's own
+	doubtful                      // of an access: its address is steered, and so may be an input in disguise
 	inArray                       // of a pointer: it leads into an array
 
 	firstInput = iota
 	anyInput   = ^taint(1<<firstInput - 1)
 	// unfixed is all that the module does not fix, given the size of the workgroup.
-	unfixed = outside | guessed | fromShared | bySubgroup | byAtomic
+	unfixed = outside | steered | guessed | fromShared | bySubgroup | byAtomic
 )
 
 func (t taint) has(any taint) bool { return t&any != 0 }

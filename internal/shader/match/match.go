@@ -30,17 +30,21 @@ var errTooHard = errors.New("the pattern takes too many steps on this code")
 
 // Find returns one match for each instruction that can be the pattern's outermost.
 func (p *Pattern) Find(u *analysis.Unit, options Options) ([]Match, error) {
+	for _, either := range p.required {
+		if !slices.ContainsFunc(u.Instructions, func(in spv.Instruction) bool { return slices.Contains(either, in.Opcode) }) {
+			return nil, nil // which spares the reflection
+		}
+	}
 	module, err := u.Reflection()
 	if err != nil {
 		return nil, err
 	}
 	m := &matcher{Options: options, unit: u, module: module, holes: make([]*spv.Operand, p.holes)}
 	scope := scope{Options: options, unit: u, module: module}
-	roots := p.Required()[0]
 	var matches []Match
 	for i := range module.Instructions {
 		in := &module.Instructions[i]
-		if !slices.Contains(roots, in.Opcode) {
+		if !slices.Contains(p.required[0], in.Opcode) {
 			continue
 		}
 		m.steps = 0

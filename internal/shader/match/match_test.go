@@ -1,7 +1,6 @@
 package match_test
 
 import (
-	"slices"
 	"strings"
 	"testing"
 
@@ -28,10 +27,6 @@ func count(t *testing.T, pattern, code string, options match.Options) int {
 	require.NoError(t, err)
 	matches, err := p.Find(u, options)
 	require.NoError(t, err)
-	for _, either := range p.Required() {
-		has := slices.ContainsFunc(u.Instructions, func(in spv.Instruction) bool { return slices.Contains(either, in.Opcode) })
-		assert.True(t, has || matches == nil, "a search of the database would pass over this match")
-	}
 	return len(matches)
 }
 

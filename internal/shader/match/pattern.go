@@ -20,8 +20,9 @@ const (
 
 // Pattern is a pattern that fits the grammar. It is safe for concurrent use.
 type Pattern struct {
-	root  term
-	holes int
+	root     term
+	holes    int
+	required [][]spv.Opcode // the first is for the root
 }
 
 // term is one of the types below.
@@ -78,7 +79,7 @@ func Compile(pattern string) (*Pattern, error) {
 	if err != nil {
 		return nil, fmt.Errorf("in the pattern %q: %w", pattern, err)
 	}
-	return &Pattern{root: root, holes: len(p.holes)}, nil
+	return &Pattern{root: root, holes: len(p.holes), required: required(root)}, nil
 }
 
 func isInstruction(t term) bool {
@@ -90,7 +91,7 @@ func isInstruction(t term) bool {
 }
 
 // Required returns lists of opcodes. A module with a match has one of each list.
-func (p *Pattern) Required() [][]spv.Opcode { return required(p.root) }
+func (p *Pattern) Required() [][]spv.Opcode { return p.required }
 
 func required(t term) (lists [][]spv.Opcode) {
 	switch t := t.(type) {

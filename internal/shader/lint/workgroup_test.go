@@ -12,6 +12,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/spvdb/spvdb/internal/shader/analysis"
+	"github.com/spvdb/spvdb/internal/shader/reflect"
 	"github.com/spvdb/spvdb/internal/testkit/spvtest"
 )
 
@@ -49,6 +51,51 @@ func TestWorkgroupTrials(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAGivenConstantDecidesItsSwitch(t *testing.T) {
+	u, err := analysis.Open(spvtest.Read(t, shader{"workgroup", "cases.comp", `#version 460
+layout(local_size_x = 64) in;
+layout(constant_id = 0) const uint MODE = 1;
+void main() {
+    switch (MODE) {
+    case 1: if (gl_LocalInvocationIndex < 8) barrier(); break;
+    case 2: barrier(); break;
+    }
+}
+`}.compiled(t, "", "-g")))
+	require.NoError(t, err)
+	for mode, want := range map[byte]int{1: 1, 2: 0} {
+		given, err := u.Specialize(reflect.Specialization{0: {mode, 0, 0, 0}})
+		require.NoError(t, err)
+		program, err := given.Flow()
+		require.NoError(t, err)
+		assert.Equal(t, mode == 1, program.Functions[0].Blocks[1].Live)
+		hazards, err := given.Hazards()
+		require.NoError(t, err)
+		assert.Len(t, hazards, want)
+	}
+}
+
+func TestFillingACooperativeMatrixDoesNotReadIt(t *testing.T) {
+	s := shader{"workgroup", "matrices.comp", `#version 460
+#extension GL_KHR_memory_scope_semantics : require
+#extension GL_KHR_cooperative_matrix : require
+#extension GL_NV_cooperative_matrix2 : require
+layout(local_size_x = 128) in;
+layout(binding = 0) buffer Data { float v[]; };
+float fill(const in uint row, const in uint column, const in float old) { return v[row]; }
+float scale(const in uint row, const in uint column, const in float old) { return v[row] * old; }
+void main() {
+    tensorLayoutNV<2> plan = setTensorLayoutDimensionNV(createTensorLayoutNV(2), 32, 32);
+    coopmat<float, gl_ScopeWorkgroup, 32, 32, gl_MatrixUseAccumulator> loaded, filled, scaled;
+    coopMatLoadTensorNV(loaded, v, 0, plan);
+    coopMatPerElementNV(filled, filled, fill);
+    coopMatPerElementNV(scaled, scaled, scale);
+    coopMatStoreTensorNV(loaded + filled + scaled, v, 1024, plan);
+}
+`}
+	assert.Equal(t, []string{"uninitialized-read 14"}, rulesAndLines(t, s.compiled(t, "", "-g", "--target-env", "spirv1.6")))
 }
 
 func TestSharedTwinsOfTheWorkgroupRules(t *testing.T) {

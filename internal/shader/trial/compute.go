@@ -2,6 +2,7 @@ package trial
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/spvdb/spvdb/internal/shader/constant"
@@ -138,6 +139,8 @@ func (m *machine) folder(in *spv.Instruction, op spv.Opcode, operands []spv.ID) 
 			x := float64(math.Float32frombits(uint32(a)))
 			return math.Float64bits(x), !math.IsNaN(x)
 		}
+	case op == spv.OpBitReverse:
+		return func(a, _, _, _ uint64) (uint64, bool) { return bits.Reverse64(a) >> (64 - min(result.Width, 64)), true }
 	case op == spv.OpBitFieldUExtract:
 		return func(base, offset, count, _ uint64) (uint64, bool) { return base >> offset & (1<<count - 1), true }
 	case op == spv.OpBitFieldInsert:
@@ -182,8 +185,20 @@ func extendedFolder(in *spv.Instruction, result, first constant.Type) folder {
 		return nil
 	}
 	name := ext.String()
-	number := func(bits uint64) float64 { return constant.Number(bits, first, name[0] != 'U') }
+	number := func(x uint64) float64 { return constant.Number(x, first, name[0] != 'U') }
+	// Strides and rounds of a scan are often computed as floats, where they are whole numbers.
+	whole := func(x float64) (uint64, bool) { return math.Float64bits(x), x == math.Trunc(x) && math.Abs(x) <= 2048 }
 	return func(a, b, c, _ uint64) (uint64, bool) {
+		switch name {
+		case "FindUMsb", "FindSMsb":
+			return uint64(uint32(bits.Len64(a) - 1)), a < 1<<31
+		case "Exp2":
+			return whole(math.Exp2(number(a)))
+		case "Log2":
+			return whole(math.Log2(number(a)))
+		case "Pow":
+			return whole(math.Pow(number(a), number(b)))
+		}
 		return constant.FoldGLSL(name, result, [4]float64{number(a), number(b), number(c)})
 	}
 }

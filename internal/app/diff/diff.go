@@ -123,7 +123,7 @@ func Compare(ctx context.Context, before, after corpus.Corpus, options Options) 
 	if err := d.chooseCompilers(b, options.GPUs); err != nil {
 		return nil, err
 	}
-	stored, err := d.readMeasurements(b)
+	stored, err := d.readMeasurements(b, same)
 	if err != nil {
 		return nil, err
 	}

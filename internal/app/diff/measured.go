@@ -16,13 +16,31 @@ type measurementKey struct {
 }
 
 // readMeasurements leaves out of the diff each measured metric of which a build has no figure. It decodes nothing.
-func (d *Diff) readMeasurements(b *builds) (stored [2]measurements, err error) {
+func (d *Diff) readMeasurements(b *builds, same []pair) (stored [2]measurements, err error) {
 	stored = [2]measurements{{}, {}}
+	areShared, err := d.sharesResults(b)
+	if err != nil {
+		return stored, err
+	}
+	var reworded []pair // the same code, in another module
+	for _, p := range same {
+		if areShared && p.files[oldSide].module != p.files[newSide].module {
+			reworded = append(reworded, p)
+		}
+	}
 	var kept metric.Set
 	for i, m := range d.metrics {
 		inBothBuilds := true
 		for side := 0; m.IsMeasured() && inBothBuilds && side < len(b); side++ {
-			if inBothBuilds, err = stored[side].read(&b[side], d.metricsOf(side)[i], i); err != nil {
+			own := d.metricsOf(side)[i]
+			if areShared {
+				own = own.Among(modulesOf(reworded, side))
+			}
+			inBothBuilds, err = stored[side].read(&b[side], own, i)
+			if err == nil && areShared {
+				inBothBuilds, err = own.On.HasResults(b[side].Corpus)
+			}
+			if err != nil {
 				return stored, err
 			}
 		}
@@ -32,6 +50,15 @@ func (d *Diff) readMeasurements(b *builds) (stored [2]measurements, err error) {
 	}
 	d.metrics = kept
 	return stored, nil
+}
+
+// sharesResults reports whether a module that both builds hold has the same figures in both, so that they need not be read.
+func (d *Diff) sharesResults(b *builds) (bool, error) {
+	if d.GPUs == nil || d.isAcrossCompilers() || b[oldSide].Path() != b[newSide].Path() {
+		return false, nil
+	}
+	inPipelines, err := b[newSide].Figures().HasPipelines()
+	return !inPipelines, err
 }
 
 func (all measurements) read(b *build, m metric.Metric, index int) (found bool, err error) {

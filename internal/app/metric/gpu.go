@@ -1,6 +1,7 @@
 package metric
 
 import (
+	"database/sql"
 	"slices"
 	"strings"
 
@@ -47,6 +48,14 @@ type Compiler struct {
 }
 
 func (c Compiler) String() string { return c.GPU + ", " + c.Driver }
+
+// HasResults reports whether the compiler was given any of a corpus.
+func (c Compiler) HasResults(db corpus.Corpus) (has bool, err error) {
+	const query = `SELECT EXISTS (SELECT 1 FROM gpu_costs WHERE gpu = ?1 AND driver = ?2)
+		OR EXISTS (SELECT 1 FROM gpu_failures WHERE gpu = ?1 AND driver = ?2)`
+	err = db.Each(query, func(rows *sql.Rows) error { return rows.Scan(&has) }, c.GPU, c.Driver)
+	return has, err
+}
 
 // Only returns a measured metric as one compiler gives it.
 func (m Metric) Only(c Compiler) Metric {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -129,7 +130,7 @@ func (s Set) AddMeasured(db corpus.Corpus, modules map[int64]Module) error {
 		if !m.IsMeasured() {
 			continue
 		}
-		err := m.narrowed(modules).EachMeasurement(db, func(moduleID int64, entryID int, value Value) {
+		err := m.Among(slices.Collect(maps.Keys(modules))).EachMeasurement(db, func(moduleID int64, entryID int, value Value) {
 			if entries := modules[moduleID].Entries; entryID < len(entries) {
 				entries[entryID].Values[i] = value
 			}
@@ -141,14 +142,14 @@ func (s Set) AddMeasured(db corpus.Corpus, modules map[int64]Module) error {
 	return nil
 }
 
-// narrowed spares reading every measurement for the sake of a few modules.
-func (m Metric) narrowed(modules map[int64]Module) Metric {
+// Among spares reading every measurement for the sake of a few modules. It may still give those of others.
+func (m Metric) Among(moduleIDs []int64) Metric {
 	const few = 2000
-	if len(modules) > few {
+	if len(moduleIDs) > few {
 		return m
 	}
 	var ids []string
-	for id := range modules {
+	for _, id := range moduleIDs {
 		ids = append(ids, strconv.FormatInt(id, 10))
 	}
 	m.query = "WITH measured (module_id, entry_id, figure, basis) AS (" + m.query + ") " +

@@ -83,6 +83,11 @@ func (s Store) Declared() (map[int64][]int64, error) {
 	return modules, err
 }
 
+// HasPipelines reports whether any result is of a recorded or declared pipeline.
+func (s Store) HasPipelines() (bool, error) {
+	return sqlite.Get[bool](s.conn, `SELECT EXISTS (SELECT 1 FROM _gpu_results WHERE pipeline < 0 OR pipeline > 0)`)
+}
+
 // Drop removes a pipeline's results, on every target.
 func (s Store) Drop(pipeline int64) error {
 	return s.conn.Exec(`DELETE FROM _gpu_results WHERE pipeline = ?`, pipeline)

@@ -29,7 +29,8 @@ const compiledQuery = `WITH results AS (
 		coalesce({worst}(figure) FILTER (WHERE pipeline_id NOT NULL), {worst}(figure)) AS figure,
 		min(reason) FILTER (WHERE reason NOT LIKE 'not supported%' AND reason NOT LIKE 'incomplete%') AS failure, min(reason) AS reason
 	FROM results
-	WHERE entry_id NOT NULL AND (gpu, driver) IN (SELECT gpu, driver FROM gpus WHERE iif(?1 = '', latest, gpu = ?1 AND driver = ?2))
+	WHERE ` + everyModule + ` AND entry_id NOT NULL
+		AND (gpu, driver) IN (SELECT gpu, driver FROM gpus WHERE iif(?1 = '', latest, gpu = ?1 AND driver = ?2))
 	GROUP BY module_id, entry_id, gpu, driver
 )
 SELECT module_id, entry_id, iif(count(failure) = 0, {worst}(figure), NULL), coalesce(

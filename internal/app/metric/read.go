@@ -142,6 +142,9 @@ func (s Set) AddMeasured(db corpus.Corpus, modules map[int64]Module) error {
 	return nil
 }
 
+// everyModule is the condition of a query that [Metric.Among] narrows. SQLite would not push one down so far.
+const everyModule = "true /* every module */"
+
 // Among spares reading every measurement for the sake of a few modules. It may still give those of others.
 func (m Metric) Among(moduleIDs []int64) Metric {
 	const few = 2000
@@ -152,8 +155,7 @@ func (m Metric) Among(moduleIDs []int64) Metric {
 	for _, id := range moduleIDs {
 		ids = append(ids, strconv.FormatInt(id, 10))
 	}
-	m.query = "WITH measured (module_id, entry_id, figure, basis) AS (" + m.query + ") " +
-		"SELECT * FROM measured WHERE module_id IN (" + strings.Join(ids, ", ") + ")"
+	m.query = strings.Replace(m.query, everyModule, "module_id IN ("+strings.Join(ids, ", ")+")", 1)
 	return m
 }
 

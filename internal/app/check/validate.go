@@ -3,6 +3,7 @@ package check
 import (
 	"bytes"
 	"context"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"os/exec"
@@ -87,8 +88,9 @@ func (v validator) validate(ctx context.Context, u *analysis.Unit) ([]verdict.Co
 	if !slices.Contains(m.Capabilities, spv.CapabilityKernel) && !slices.Contains(m.Capabilities, spv.CapabilityLinkage) {
 		flags = vulkanFlags
 	}
+	module, _ := binary.Append(nil, binary.NativeEndian, u.Words()) // it misreads the strings of a byte-swapped one
 	for {
-		said, err := v.run(ctx, u.Bytes, flags)
+		said, err := v.run(ctx, module, flags)
 		if err != nil {
 			return nil, err
 		}

@@ -18,46 +18,9 @@ type PrecisionChange struct {
 	Instructions int      `json:"instructions"`
 }
 
-const highp = "highp"
-
 // MayChangePrecision is a quick test that spares most modules a [Match].
 func MayChangePrecision(before, after *reflect.Module) bool {
-	return !isAllHighp(before) || !isAllHighp(after)
-}
-
-func isAllHighp(m *reflect.Module) bool {
-	return !m.Decorations.Has(spv.DecorationRelaxedPrecision) &&
-		!slices.ContainsFunc(m.Types, func(t *reflect.Type) bool { return t.Number.Width != 0 && t.Number.Width != 32 })
-}
-
-type precision struct {
-	name    string // empty for what holds no numbers
-	isFloat bool
-}
-
-func precisionOf(t *reflect.Type, decorations reflect.Decorations) precision {
-	for t.Element != nil && t.Opcode != spv.OpTypePointer {
-		t = t.Element
-	}
-	switch number := t.Number; {
-	case number.Width == 0:
-		return precision{}
-	case number.Encoding != nil:
-		return precision{number.Encoding.String(), true}
-	case number.Width != 32:
-		return precision{fmt.Sprint(number.Width, "-bit"), number.Float}
-	case decorations.Has(spv.DecorationRelaxedPrecision):
-		return precision{"mediump", number.Float}
-	}
-	return precision{highp, t.Number.Float}
-}
-
-func (v *version) precisionOf(in *spv.Instruction) precision {
-	t := v.ValueType(in.Result)
-	if t.Opcode == spv.OpTypePointer && t.Element != nil && isNamedThing(in) {
-		t = t.Element
-	}
-	return precisionOf(t, v.decorations[in.Result])
+	return !before.IsAllHighp() || !after.IsAllHighp()
 }
 
 func isNamedThing(in *spv.Instruction) bool {
@@ -67,13 +30,13 @@ func isNamedThing(in *spv.Instruction) bool {
 type precisionChanges []PrecisionChange
 
 // note takes a name, or "" for an instruction.
-func (changes *precisionChanges) note(was, now precision, name string) {
-	if was.name == "" || now.name == "" || was.name == now.name || was.isFloat != now.isFloat {
+func (changes *precisionChanges) note(was, now reflect.Precision, name string) {
+	if was.Width == 0 || now.Width == 0 || was.Float != now.Float || was.String() == now.String() {
 		return
 	}
-	i := slices.IndexFunc(*changes, func(c PrecisionChange) bool { return c.Old == was.name && c.New == now.name })
+	i := slices.IndexFunc(*changes, func(c PrecisionChange) bool { return c.Old == was.String() && c.New == now.String() })
 	if i < 0 {
-		i, *changes = len(*changes), append(*changes, PrecisionChange{Old: was.name, New: now.name, Variables: []string{}})
+		i, *changes = len(*changes), append(*changes, PrecisionChange{Old: was.String(), New: now.String(), Variables: []string{}})
 	}
 	if c := &(*changes)[i]; name == "" {
 		c.Instructions++
@@ -99,7 +62,7 @@ func (m *Matching) PrecisionChanges() []PrecisionChange {
 		if before, after := old.Type(was.Result), current.Type(now.Result); before != nil && after != nil {
 			changes.noteMembers(before.Fields, after.Fields, name)
 		} else {
-			changes.note(old.precisionOf(was), current.precisionOf(now), name)
+			changes.note(old.PrecisionOfResult(was.Result), current.PrecisionOfResult(now.Result), name)
 		}
 	}
 	return changes
@@ -114,7 +77,7 @@ func (changes *precisionChanges) noteMembers(before, after []reflect.Field, stru
 		}
 		if at >= 0 {
 			was, name := before[at], structName+"."+cmp.Or(now.Name, fmt.Sprint(i))
-			changes.note(precisionOf(was.Type, was.Decorations), precisionOf(now.Type, now.Decorations), name)
+			changes.note(reflect.PrecisionOf(was.Type, was.Decorations), reflect.PrecisionOf(now.Type, now.Decorations), name)
 		}
 	}
 }

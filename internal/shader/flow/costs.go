@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/spvdb/spvdb/internal/base/maybe"
+	"github.com/spvdb/spvdb/internal/shader/reflect"
 	spv "github.com/spvdb/spvdb/spvparse"
 )
 
@@ -23,12 +24,18 @@ const (
 	Branches // conditional ones, and switches
 	Loops
 	Discards
+	// These split Arithmetic by its precision. [WorkOf] gives none of them.
+	Arithmetic16 // 16 bits or fewer
+	ArithmeticMediump
+	Arithmetic32
+	Arithmetic64
 	workKinds
 )
 
 func (w Work) String() string {
 	return [...]string{
 		"instructions", "arithmetic", "samples", "loads", "stores", "atomics", "barriers", "branches", "loops", "discards",
+		"arithmetic_16", "arithmetic_mediump", "arithmetic_32", "arithmetic_64",
 	}[w]
 }
 
@@ -42,8 +49,9 @@ type Cost struct {
 // Costs returns the cost of each function, by [Function.Index].
 func (p *Program) Costs() []Cost {
 	costs := make([]Cost, len(p.Functions))
+	isAllHighp := p.IsAllHighp()
 	for _, f := range p.CalleesFirst {
-		cost := p.ownCost(f)
+		cost := p.ownCost(f, isAllHighp)
 		for _, call := range f.Calls {
 			callee := &costs[call.Callee.Index] // still unknown if the call is recursive
 			for kind := range cost.Counts {
@@ -90,15 +98,22 @@ func (p *Program) CallContexts() []CallContext {
 	return contexts
 }
 
-func (p *Program) ownCost(f *Function) Cost {
+func (p *Program) ownCost(f *Function, isAllHighp bool) Cost {
 	var counts [workKinds]int64
 	for i := range f.Body {
 		if in := &f.Body[i]; !p.IsDebug(in) {
 			counts[Instructions]++
-			if kind := WorkOf(in); kind != Instructions {
+			kind := WorkOf(in)
+			if kind != Instructions {
 				counts[kind]++
 			}
+			if kind == Arithmetic && !isAllHighp {
+				counts[p.widthOf(in)]++
+			}
 		}
+	}
+	if isAllHighp {
+		counts[Arithmetic32] = counts[Arithmetic]
 	}
 	counts[Loops] = int64(len(f.Loops))
 	cost := Cost{MaxLoopDepth: maybe.Number(0)}
@@ -109,6 +124,35 @@ func (p *Program) ownCost(f *Function) Cost {
 		cost.Counts[kind] = maybe.Of(count)
 	}
 	return cost
+}
+
+// widthOf goes by the result of arithmetic, and for a comparison by its widest operand that is no constant.
+func (p *Program) widthOf(in *spv.Instruction) Work {
+	if result := p.PrecisionOfResult(in.Result); result.Width != 0 {
+		return workAt(result)
+	}
+	widest := Instructions
+	for id := range reflect.IDs(in) {
+		if operand := p.PrecisionOfResult(id); operand.Width != 0 && (p.Constant(id) == nil || operand.Width != 32) {
+			widest = max(widest, workAt(operand))
+		}
+	}
+	if widest == Instructions {
+		return Arithmetic32
+	}
+	return widest
+}
+
+func workAt(precision reflect.Precision) Work {
+	switch {
+	case precision.Width <= 16:
+		return Arithmetic16
+	case precision.Width > 32:
+		return Arithmetic64
+	case precision.Relaxed:
+		return ArithmeticMediump
+	}
+	return Arithmetic32
 }
 
 // WorkOf returns the kind of work that the instruction is, and Instructions if it is no special kind.

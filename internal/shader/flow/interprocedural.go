@@ -10,8 +10,10 @@ import (
 
 // OriginAcrossCalls is [Memory.Origin], but it also sees through integer conversions, into a callee with one
 // return, and out to the caller when all calls pass the same.
-func (m *Memory) OriginAcrossCalls(id spv.ID) Value {
-	v := Value{ID: id}
+func (m *Memory) OriginAcrossCalls(id spv.ID) Value { return m.TraceAcrossCalls(Value{ID: id}) }
+
+// TraceAcrossCalls is [Memory.OriginAcrossCalls] for any value.
+func (m *Memory) TraceAcrossCalls(v Value) Value {
 	for fuel := maxTraceSteps; fuel > 0; fuel-- {
 		v = m.trace(v, &fuel)
 		earlier, ok := m.stepAcross(v, &fuel)

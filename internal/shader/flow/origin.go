@@ -2,6 +2,7 @@ package flow
 
 import (
 	"cmp"
+	"iter"
 	"math"
 	"slices"
 
@@ -19,6 +20,23 @@ type Value struct {
 // Same reports whether both name the same part of the same thing.
 func (v Value) Same(other Value) bool {
 	return v.ID == other.ID && v.Version == other.Version && slices.Equal(v.Path, other.Path)
+}
+
+// Components yields each component of a vector, or the whole of any other value.
+func (m *Memory) Components(id spv.ID) iter.Seq[Value] {
+	return func(yield func(Value) bool) {
+		t := m.ValueType(id)
+		if !t.IsVector() {
+			yield(Value{ID: id})
+			return
+		}
+		const most = 16 // a longer vector is a cooperative one
+		for i := range min(t.Length.V, most) {
+			if !yield(Value{ID: id, Path: []int64{i}}) {
+				return
+			}
+		}
+	}
 }
 
 // maxTraceSteps bounds the steps of one question about a value. The answer after that is "not known".

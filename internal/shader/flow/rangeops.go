@@ -28,17 +28,29 @@ func (r *ranger) operand(in *spv.Instruction, i int, component []int64) Range {
 
 func (r *ranger) ofOperation(in *spv.Instruction, component []int64) Range {
 	operand := func(i int) Range { return r.operand(in, i, component) }
+	both := func(combine func(a, b Range) Range) Range {
+		first := operand(0)
+		if r.isRough && first.isUnbounded() {
+			return first
+		}
+		return combine(first, operand(1))
+	}
 	switch in.Opcode {
 	case spv.OpIAdd, spv.OpFAdd:
-		return operand(0).plus(operand(1))
+		return both(Range.plus)
 	case spv.OpISub, spv.OpFSub:
-		return operand(0).plus(operand(1).negated())
+		return both(func(a, b Range) Range { return a.plus(b.negated()) })
 	case spv.OpSNegate, spv.OpFNegate:
 		return operand(0).negated()
 	case spv.OpIMul, spv.OpFMul, spv.OpVectorTimesScalar:
-		return operand(0).times(operand(1))
+		if r.isSquare(in, component) {
+			return operand(0).squared(in)
+		}
+		return both(Range.times)
+	case spv.OpDot:
+		return r.ofDot(in)
 	case spv.OpFDiv:
-		return operand(0).over(operand(1))
+		return both(Range.over)
 	case spv.OpUDiv, spv.OpSDiv:
 		return operand(0).over(operand(1)).mapped(math.Trunc)
 	case spv.OpShiftLeftLogical:
@@ -63,7 +75,7 @@ func (r *ranger) ofOperation(in *spv.Instruction, component []int64) Range {
 	case spv.OpExtInst:
 		if ext, _ := in.ExtInst(); ext.Set == "GLSL.std.450" {
 			const setAndNumber = 2
-			return ofGLSL(ext.String(), in, func(i int) Range { return operand(setAndNumber + i) })
+			return r.ofGLSL(ext.String(), in, func(i int) Range { return operand(setAndNumber + i) })
 		}
 	}
 	return r.opaque(in)
@@ -88,10 +100,25 @@ func (r *ranger) ofSelection(in *spv.Instruction, arms ...Range) Range {
 	return result
 }
 
-func ofGLSL(name string, in *spv.Instruction, operand func(int) Range) Range {
+// isSquare reports whether a product has one float for both factors.
+func (r *ranger) isSquare(in *spv.Instruction, component []int64) bool {
+	left, right := reflect.BinaryOperands(in)
+	return in.Opcode == spv.OpFMul && r.Trace(Value{ID: left, Path: component}).Same(r.Trace(Value{ID: right, Path: component}))
+}
+
+// StartsRange reports whether the instruction can bound a float that nothing else does.
+func StartsRange(in *spv.Instruction) bool {
+	switch reflect.GLSLName(in) {
+	case "Sin", "Cos", "Fract", "FClamp", "NClamp", "FMin", "NMin", "FMax", "NMax", "FAbs", "Step", "SmoothStep", "Normalize":
+		return true
+	}
+	return false
+}
+
+func (r *ranger) ofGLSL(name string, in *spv.Instruction, operand func(int) Range) Range {
 	from := func(result, x Range) Range {
 		result.sources = x.sources
-		if !math.IsInf(x.High.Value-x.Low.Value, 0) {
+		if !math.IsInf(x.High.Value-x.Low.Value, 0) || !r.comesFromOutside(x) {
 			return result.loosened() // the operand may cover only a part of the period
 		}
 		return result
@@ -117,6 +144,33 @@ func ofGLSL(name string, in *spv.Instruction, operand func(int) Range) Range {
 		return from(spanning(0, float64(math.Nextafter32(1, 0)), in), operand(0))
 	case "Sin", "Cos":
 		return from(spanning(-1, 1, in), operand(0))
+	case "Step":
+		edge := operand(0)
+		return operand(1).stepped(edge, edge, in)
+	case "SmoothStep":
+		return operand(2).stepped(operand(0), operand(1), in)
+	case "Fma":
+		return operand(0).times(operand(1)).plus(operand(2))
+	case "Exp":
+		return operand(0).growing(math.Exp)
+	case "Exp2":
+		return operand(0).growing(math.Exp2)
+	case "Pow":
+		return operand(0).raised(operand(1))
+	case "Sqrt":
+		return operand(0).raised(exactly(0.5))
+	case "Length", "Distance":
+		result := r.opaque(in)
+		result.Low = End{}
+		return result
+	case "FMix":
+		result := r.opaque(in)
+		if ends := union([]Range{operand(0), operand(1)}); !math.IsInf(ends.High.Value-ends.Low.Value, 0) {
+			return result.loosened() // it is most likely meant to stay between them
+		}
+		return result
+	case "Normalize", "FSign", "Tanh", "Asin", "Acos", "Atan", "Atan2":
+		return r.opaque(in).loosened()
 	}
 	result := unbounded()
 	result.sources = operand(0).sources
@@ -158,7 +212,7 @@ func (r Range) plus(other Range) Range {
 }
 
 func (r Range) times(other Range) Range {
-	var corners []Range
+	corners := make([]Range, 0, 4)
 	for _, a := range []End{r.Low, r.High} {
 		for _, b := range []End{other.Low, other.High} {
 			corner := combined(0, a, b)
@@ -258,4 +312,30 @@ func (r Range) absolute(by *spv.Instruction) Range {
 	result.Low = End{0, r.Low.Reached && r.High.Reached, by}
 	result.TakesInput, result.sources = r.TakesInput, r.sources
 	return result
+}
+
+func (r Range) squared(by *spv.Instruction) Range {
+	return r.absolute(by).mapped(func(x float64) float64 { return x * x })
+}
+
+// growing applies an exponential, which never gets to 0.
+func (r Range) growing(f func(float64) float64) Range {
+	r.Low.Reached = r.Low.Reached && !math.IsInf(r.Low.Value, 0)
+	return r.mapped(f)
+}
+
+// raised leaves out a negative base, for which there is no result.
+func (r Range) raised(exponent Range) Range {
+	if !exponent.IsConstant() || exponent.Low.Value <= 0 {
+		return joined(End{}, End{Value: math.Inf(1), Reached: math.IsInf(r.High.Value, 1) && r.High.Reached}, r, exponent)
+	}
+	r.Low.Reached, r.High.Reached = r.Low.Reached && r.Low.Value >= 0, r.High.Reached && r.High.Value >= 0
+	return r.mapped(func(x float64) float64 { return math.Pow(max(x, 0), exponent.Low.Value) })
+}
+
+// stepped is the range of a step from 0 to 1 between two edges.
+func (r Range) stepped(start, end Range, by *spv.Instruction) Range {
+	low := End{0, r.Low.Reached && r.Low.Value <= start.Low.Value && r.Low.Value < end.High.Value, by}
+	high := End{1, r.High.Reached && r.High.Value >= end.High.Value, by}
+	return joined(low, high, r, union([]Range{start, end}))
 }

@@ -49,8 +49,15 @@ func (r Range) loosened() Range {
 }
 
 func (r Range) sharesSource(others []Value) bool {
-	return slices.ContainsFunc(r.sources, func(v Value) bool { return slices.ContainsFunc(others, v.Same) })
+	return slices.ContainsFunc(r.sources, func(v Value) bool { return slices.ContainsFunc(others, v.overlaps) })
 }
+
+func (v Value) overlaps(other Value) bool {
+	common := min(len(v.Path), len(other.Path))
+	return v.ID == other.ID && v.Version == other.Version && slices.Equal(v.Path[:common], other.Path[:common])
+}
+
+func (r Range) isUnbounded() bool { return math.IsInf(r.Low.Value, -1) && math.IsInf(r.High.Value, 1) }
 
 // RangeAt returns the range that a scalar has where an instruction of an entry point uses it. It
 // follows variables and calls, and takes in the branches that lead there. e may be nil.
@@ -63,13 +70,21 @@ func (m *Memory) RangeAt(v Value, user *spv.Instruction, e *reflect.EntryPoint) 
 	return r.guarded(v, m.typeOfPart(v), b)
 }
 
+// RoughRange is a quick [Memory.RangeAt] that heeds no test and no shared source. So an end that it
+// gives as reached may not be, and one that an instruction sets and it lacks, RangeAt lacks too.
+func (m *Memory) RoughRange(v Value, e *reflect.EntryPoint) Range {
+	r := ranger{Memory: m, entry: e, fuel: maxTraceSteps, isRough: true}
+	return r.of(v, m.typeOfPart(v))
+}
+
 // ranger answers one question. Each level of its recursion burns fuel.
 type ranger struct {
 	*Memory
-	entry *reflect.EntryPoint
-	fuel  int
-	calls []*Call // those that were entered by way of their results
-	tests []test  // that hold where the value is used
+	entry   *reflect.EntryPoint
+	fuel    int
+	isRough bool
+	calls   []*Call // those that were entered by way of their results
+	tests   []test  // that hold where the value is used
 }
 
 // test is a branch on the way to a use.
@@ -96,6 +111,9 @@ func (m *Memory) typeOfPart(v Value) *reflect.Type {
 
 // guarded is the range of a value in a block. A test that it cannot apply may keep the value from its ends.
 func (r *ranger) guarded(v Value, t *reflect.Type, b *Block) Range {
+	if r.isRough {
+		return r.of(v, t)
+	}
 	first := len(r.tests)
 	r.addTests(b)
 	result := r.of(v, t)
@@ -137,9 +155,9 @@ func (r *ranger) readComparison(t *test, holds bool) {
 	if !holds {
 		order ^= constant.AnyOrder
 	}
-	bound, isConstant := r.literal(r.Origin(right))
+	bound, isConstant := r.Literal(r.Origin(right))
 	if !isConstant {
-		bound, isConstant = r.literal(r.Origin(left))
+		bound, isConstant = r.Literal(r.Origin(left))
 		left, order = right, order.Mirrored()
 	}
 	if isConstant {
@@ -147,8 +165,8 @@ func (r *ranger) readComparison(t *test, holds bool) {
 	}
 }
 
-// literal returns the value of a constant that specialization cannot change.
-func (m *Memory) literal(v Value) (float64, bool) {
+// Literal returns the value of a constant that specialization cannot change.
+func (m *Memory) Literal(v Value) (float64, bool) {
 	c := m.Constant(v.ID)
 	if c == nil || c.SpecDependent || len(v.Path) > 0 {
 		return 0, false
@@ -165,6 +183,9 @@ func (m *Memory) literal(v Value) (float64, bool) {
 
 // sourcesOf returns what a condition is computed from, as far back as is quickly told.
 func (r *ranger) sourcesOf(condition spv.ID) []Value {
+	if r.isRough {
+		return nil
+	}
 	const most = 64
 	sources := []Value{r.Origin(condition)}
 	add := func(v Value) {
@@ -185,7 +206,7 @@ func (r *ranger) sourcesOf(condition spv.ID) []Value {
 		case def.Opcode == spv.OpLoad:
 			add(r.memoryRead(def))
 		default:
-			for id := range reflect.IDs(def) {
+			for _, id := range reflect.Inputs(def) {
 				add(Value{ID: id})
 			}
 			for _, access := range r.Accesses(def) {
@@ -195,29 +216,35 @@ func (r *ranger) sourcesOf(condition spv.ID) []Value {
 			}
 		}
 	}
-	for i := range sources {
-		sources[i].Path = nil
+	for i, v := range sources {
+		if r.Place(v.ID).Variable == nil {
+			sources[i].Path = nil
+		}
 	}
 	return sources
 }
 
-// memoryRead stands for what a load reads, so that two loads of one variable share a source.
+// memoryRead stands for what a load reads, so that two loads of one variable, or of one member of a block, share a source.
 func (r *ranger) memoryRead(load *spv.Instruction) Value {
-	return Value{ID: r.Root(spv.As[spv.InstLoad](load).Pointer)}
+	root, indexes := r.AccessPath(spv.As[spv.InstLoad](load).Pointer)
+	if t := r.Pointee(root); t != nil && t.Opcode == spv.OpTypeStruct && len(indexes) > 0 {
+		return Value{ID: root, Path: []int64{r.Constant(indexes[0]).Count().V}}
+	}
+	return Value{ID: root}
 }
 
 // of returns the range of a scalar of type t, narrowed by the tests that hold.
 func (r *ranger) of(v Value, t *reflect.Type) Range {
 	r.fuel--
 	v = r.trace(v, &r.fuel)
-	if x, ok := r.literal(v); ok {
+	if x, ok := r.Literal(v); ok {
 		return exactly(x)
 	}
 	if r.fuel <= 0 || !t.IsNumber() || r.Constant(v.ID) != nil {
 		return unbounded().loosened()
 	}
 	result := r.unguarded(v, t)
-	if !result.IsConstant() {
+	if !result.IsConstant() && !r.isRough {
 		result.sources = append(slices.Clip(result.sources), Value{ID: v.ID, Version: v.Version})
 	}
 	if t.Opcode == spv.OpTypeInt {
@@ -399,7 +426,9 @@ func (r *ranger) ofLoad(load *spv.Instruction, part []int64) Range {
 			result.TakesInput = false
 		}
 	}
-	result.sources = []Value{r.memoryRead(load)}
+	if !r.isRough {
+		result.sources = []Value{r.memoryRead(load)}
+	}
 	return result
 }
 

@@ -37,6 +37,11 @@ func (p *pass) constantFinding(f *symbolic.Fault) diagnostic {
 	return found
 }
 
+// onOneLine is false where lines are not known.
+func (p *pass) onOneLine(a, b *spv.Instruction) bool {
+	return p.places.At(a.Position()).Known() && !p.onOtherLine(a, b)
+}
+
 // takesArguments is false for the call that wraps an HLSL entry point, which is not in the source.
 func (p *pass) takesArguments(call *spv.Instruction) bool {
 	d := spv.As[spv.InstFunctionCall](call)
@@ -48,8 +53,10 @@ func (p *pass) takesArguments(call *spv.Instruction) bool {
 func (p *pass) pointerName(pointer spv.ID, end *reflect.Type) string {
 	root, indices := p.AccessPath(pointer)
 	name := p.DebugName(root)
-	if reflect.IsArgumentCopy(name) {
-		return ""
+	if reflect.IsTemporary(name) {
+		if name = p.copiedName(root); name == "" {
+			return ""
+		}
 	}
 	t := p.Pointee(root)
 	for _, index := range indices {
@@ -67,6 +74,27 @@ func (p *pass) pointerName(pointer spv.ID, end *reflect.Type) string {
 		t = t.Fields[member.V].Type
 	}
 	return name
+}
+
+// copiedName returns the name of what a compiler's temporary is a copy of, or "".
+func (p *pass) copiedName(temporary spv.ID) string {
+	program, err := p.analyses.Flow()
+	if err != nil {
+		return ""
+	}
+	for store := range program.Users(temporary) {
+		if store.Opcode != spv.OpStore {
+			continue
+		}
+		copied := spv.As[spv.InstStore](store).Object
+		if def := p.Def(copied); def != nil && def.Opcode == spv.OpLoad {
+			copied = spv.As[spv.InstLoad](def).Pointer
+		}
+		if !reflect.IsTemporary(p.DebugName(p.Root(copied))) {
+			return p.pointerName(copied, nil)
+		}
+	}
+	return ""
 }
 
 // formatNumber writes what is exactly a 32-bit float with no more digits than that needs.

@@ -26,6 +26,12 @@ type Hazard struct {
 	Stage      string
 }
 
+// IsCoveredBy reports whether another hazard of the module is the same fault, and no less severe.
+func (h Hazard) IsCoveredBy(other Hazard) bool {
+	isSame := h.Rule == other.Rule && h.EntryIndex == other.EntryIndex && (h.Position == other.Position || h.Identity == other.Identity)
+	return isSame && (h.Severity == other.Severity || other.Severity == finding.Error)
+}
+
 // reported is a hazard that has no identity yet.
 type reported struct {
 	Hazard

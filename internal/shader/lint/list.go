@@ -13,4 +13,7 @@ var Rules = []*Rule{
 	outOfBounds,
 	subgroupSize,
 	undefinedMath,
+	mathDomain,
+	halfRange,
+	mediumpPosition,
 }

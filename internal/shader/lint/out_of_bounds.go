@@ -20,9 +20,12 @@ var outOfBounds = &Rule{
 buffer access limits the harm only for buffers, and only to the bound range.
 
 Compilers reject a literal, so the rule follows constants through variables, arguments and loop counters. It also
-tries each local id. It is quiet about an index that comes from outside the shader, about one that is also compared with
-such a value, and about an array whose length is a specialization constant that has not been given. It is a warning if the index has the bad
-value only on some paths, or if it takes some input to reach the end of a clamp, minimum or modulus that is too wide.`,
+tries each local id. It is quiet about an index that comes from outside the shader, and about one that is also compared with
+such a value. It is a warning if the index has the bad value only on some paths, or if it takes some input to reach the
+end of a clamp, minimum or modulus that is too wide.
+
+Where the length is a specialization constant with no given value, it finds only what is wrong for every value, such as
+a loop that goes on to the length itself.`,
 	},
 	Example: Example{
 		Stage: "frag",
@@ -68,6 +71,9 @@ func checkBounds(p *pass) error {
 	}
 	for _, e := range p.EntryPoints {
 		if err := p.checkIndexRanges(e); err != nil {
+			return err
+		}
+		if err := p.checkOpenLengths(e); err != nil {
 			return err
 		}
 		if err := p.checkLocalIndexes(e); err != nil {

@@ -3,6 +3,7 @@ package lint
 import (
 	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/shader/reflect"
+	"github.com/spvdb/spvdb/internal/shader/symbolic"
 	spv "github.com/spvdb/spvdb/spvparse"
 )
 
@@ -11,8 +12,12 @@ var outputCount = &Rule{
 		Name:     "output-count",
 		Family:   finding.LintRules,
 		Severity: finding.Error,
-		Summary:  "A mesh shader sets its number of outputs wrongly.",
-		Help:     "The whole workgroup must call `SetMeshOutputsEXT` together, as it must a barrier.",
+		Summary:  "A mesh or geometry shader gets its number of outputs wrong.",
+		Help: "A mesh shader must call `SetMeshOutputsEXT` once, before it writes any output, with counts no greater than `max_vertices` " +
+			"and `max_primitives`. The whole workgroup must make the call together, as it must a barrier. " +
+			"A geometry shader must emit no more than `max_vertices`.\n\n" +
+			"It is a warning if the fault is only on some paths, or if it takes an input to get a count that high. " +
+			"The rule is quiet about a count with no known range, and about a loop whose bound comes from outside the shader.",
 	},
 	Example: Example{
 		Stage: "mesh",
@@ -41,7 +46,7 @@ void main() {
 	},
 	check: func(p *pass) error {
 		for _, e := range p.EntryPoints {
-			if err := p.checkCountIsSetTogether(e); err != nil {
+			if err := p.checkOutputCount(e); err != nil {
 				return err
 			}
 		}
@@ -49,11 +54,25 @@ void main() {
 	},
 }
 
-func (p *pass) checkCountIsSetTogether(e *reflect.EntryPoint) error {
-	setsCount := func(in *spv.Instruction) bool { return in.Opcode == spv.OpSetMeshOutputsEXT }
-	return p.splitFindings(e, setsCount, func(f diagnostic, _ parting) {
+func (p *pass) checkOutputCount(e *reflect.EntryPoint) error {
+	if e.Is(spv.ExecutionModelGeometry) {
+		return p.checkCountedPaths(e, symbolic.TooManyVertices)
+	}
+	if !e.Is(spv.ExecutionModelMeshEXT) {
+		return nil
+	}
+	isSplit := false
+	err := p.splitFindings(e, setsCount, func(f diagnostic, _ parting) {
 		f.message = "part of the workgroup may not reach this call of SetMeshOutputsEXT"
 		f.advice = "have every invocation make the call, with the same counts"
 		p.report(f)
+		isSplit = true
 	})
+	if err == nil && !isSplit { // or those that miss the call would be reported again, for what they write
+		err = p.checkCountedPaths(e, symbolic.WrittenBeforeCount, symbolic.CountSetAgain)
+	}
+	if err != nil {
+		return err
+	}
+	return p.checkMeshCounts(e)
 }

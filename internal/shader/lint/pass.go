@@ -1,10 +1,8 @@
 package lint
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/spvdb/spvdb/internal/base/maybe"
 	"github.com/spvdb/spvdb/internal/shader/finding"
@@ -56,7 +54,7 @@ func (p *pass) report(f diagnostic) {
 		h.line = p.places.At(f.at.Position())
 	}
 	h.Site = finding.Site{
-		Place:   p.place(f.at, h.line),
+		Place:   finding.PlaceOf(p.Module, p.places, f.at.Position(), h.line),
 		Change:  fmt.Sprintf("%s at instruction %d", p.rule.Name, f.at.Position()), // the same for every entry point
 		Remedy:  needs.Remedy{Action: needs.Rewrite},
 		Advice:  f.advice,
@@ -66,7 +64,8 @@ func (p *pass) report(f diagnostic) {
 		h.Severity = finding.Warning
 	}
 	if f.cause != nil {
-		h.Origin = &finding.Origin{Place: p.place(f.cause, p.places.At(f.cause.Position())), Text: f.because}
+		at := f.cause.Position()
+		h.Origin = &finding.Origin{Place: finding.PlaceOf(p.Module, p.places, at, p.places.At(at)), Text: f.because}
 	}
 	entries := []*reflect.EntryPoint{f.entry}
 	if f.entry == nil {
@@ -92,25 +91,4 @@ func (p *pass) entriesReaching(f *reflect.Function) []*reflect.EntryPoint {
 		return []*reflect.EntryPoint{nil}
 	}
 	return entries
-}
-
-func (p *pass) place(in *spv.Instruction, line source.Place) finding.Place {
-	place := finding.Place{Position: maybe.Number(in.Position()), SourceFile: line.File, SourceLine: line.Line}
-	if line.Known() {
-		place.SourceText = strings.Clone(p.places.Text(line).V) // or it would keep the whole source alive
-	}
-	if f := p.FunctionAt(in.Position()); f != nil {
-		place.Function = p.functionName(f)
-	}
-	return place
-}
-
-func (p *pass) functionName(f *reflect.Function) string {
-	name := f.SourceName()
-	for _, e := range p.EntryPoints {
-		if name == "" && e.Function == f.ID {
-			name = e.Name
-		}
-	}
-	return cmp.Or(name, f.LinkName, f.ID.String())
 }

@@ -15,7 +15,7 @@ var undefinedMath = &Rule{
 		Summary:  "An operation is given operands for which its result is undefined.",
 		Help: `These have no defined result, in any component: ` + "`smoothstep`" + ` whose edges do not rise, ` + "`clamp`" + ` whose
 minimum is above its maximum, ` + "`pow`" + ` of a negative number or of zero to a power that is not positive, a shift by the
-width of its operand or more, and an integer division or remainder by zero.
+width of its operand or more, a bit field that does not fit in its operand, and an integer division or remainder by zero.
 
 The rule follows constants through variables, arguments and loop counters. An optimiser may fold a bad shift or
 remainder and leave no trace, so lint unoptimised code if you can. It is a warning if the operand has the bad value
@@ -45,7 +45,7 @@ void main() {
 
 func checkMath(p *pass) error {
 	faults, err := p.faults(symbolic.EdgesOutOfOrder, symbolic.BoundsOutOfOrder, symbolic.NegativeBase,
-		symbolic.ZeroBase, symbolic.LongShift, symbolic.ZeroDivisor)
+		symbolic.ZeroBase, symbolic.LongShift, symbolic.ZeroDivisor, symbolic.LongBitField)
 	for _, f := range faults {
 		p.report(p.mathFinding(f))
 	}
@@ -78,6 +78,9 @@ func (p *pass) mathFinding(f *symbolic.Fault) diagnostic {
 	case symbolic.LongShift:
 		found.subject, found.advice = "shift", "widen the value before the shift, or keep the amount below its width"
 		found.message = fmt.Sprintf("a shift of a %s-bit value by %s is undefined", second, first)
+	case symbolic.LongBitField:
+		found.subject, found.advice = "bit field", "keep the offset and the number of bits from 0, and their sum at "+second+" or less"
+		found.message = fmt.Sprintf("a field of %s bits at offset %s is outside a %s-bit value", formatNumber(f.Operands[1]), first, second)
 	default:
 		found.subject, found.advice = "division", "test the divisor first, or keep it at 1 or more"
 		found.message = "an integer division or remainder by 0 is undefined"

@@ -91,10 +91,7 @@ func (p *pass) uninitializedFinding(f *symbolic.Fault, variable spv.ID) diagnost
 		what = "a part of " + what
 	}
 	found.message = what + " is used before it is written"
-	found.advice = "give it a value where it is declared"
-	if def := p.Def(variable); def != nil && def.Opcode == spv.OpFunctionParameter {
-		found.advice = "write it first, or make it inout if it is an out parameter; else give the argument a value"
-	}
+	found.advice = p.adviceForUnset(f, variable)
 	switch {
 	case f.Condition != nil:
 		found.message = what + " may be used before it is written"

@@ -83,6 +83,26 @@ func MixesComponents(ext spv.ExtInst) bool {
 	return ext.Set != "GLSL.std.450"
 }
 
+// GLSLName returns the name of an instruction of GLSL.std.450, and "" for any other.
+func GLSLName(in *spv.Instruction) string {
+	if in.Opcode != spv.OpExtInst {
+		return ""
+	}
+	if ext, _ := in.ExtInst(); ext.Set == "GLSL.std.450" && ext.Spec != nil {
+		return ext.Spec.Name
+	}
+	return ""
+}
+
+// Inputs returns the ids that an instruction computes with, which leaves out an extended instruction's set.
+func Inputs(in *spv.Instruction) []spv.ID {
+	ids := slices.Collect(IDs(in))
+	if in.Opcode == spv.OpExtInst {
+		return ids[1:]
+	}
+	return ids
+}
+
 // IsDebugInfoSet reports whether the extended instruction set with this name describes the source.
 func IsDebugInfoSet(name string) bool { return strings.Contains(name, "DebugInfo") }
 

@@ -35,9 +35,13 @@ func IsWrappedEntryPoint(name string) bool {
 	return strings.HasPrefix(name, "@") || strings.HasPrefix(name, "src.")
 }
 
-// IsArgumentCopy reports whether this is the name of a variable in which the compiler passes an argument.
-func IsArgumentCopy(name string) bool {
-	return name == "param" || strings.HasPrefix(name, "param.var.")
+// IsTemporary reports whether this is the name of a variable that a compiler made up, as to pass an argument or index a constant.
+func IsTemporary(name string) bool {
+	switch name {
+	case "param", "indexable", "flattenTemp", "tempArg", "tempReturn", "storeTemp", "coordTemp", "aggShadow", "scalarCopy":
+		return true
+	}
+	return strings.HasPrefix(name, "param.var.") || strings.HasPrefix(name, "temp.var.")
 }
 
 // EntryPointResult is glslang's name for the output that holds an HLSL entry point's result, if that is no struct.

@@ -126,6 +126,9 @@ func (m *machine) runBlock(b *flow.Block) {
 	m.spend(len(b.Code))
 	for i := 1; i < len(b.Code)-1; i++ {
 		m.current = &b.Code[i]
+		if m.counts {
+			m.checkCount(m.current)
+		}
 		m.execute(m.current)
 		if m.when == never { // a callee did not return
 			return

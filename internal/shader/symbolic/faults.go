@@ -131,7 +131,8 @@ func (m *machine) use(v value) int32 {
 		return 0
 	}
 	unset := m.unsetIn(v)
-	return m.unite(m.faultsIn(v), m.raiseUnset(unset.any, unset.origin, false))
+	faults := m.faultsIn(v)
+	return m.unite(faults, m.raiseUnset(m.orSpoiled(unset.any, unset.origin, faults), unset.origin, false))
 }
 
 // useCopy is [machine.use] for a value that is only copied, where unset padding is common.
@@ -140,7 +141,32 @@ func (m *machine) useCopy(v value) int32 {
 		return 0
 	}
 	unset := m.unsetIn(v)
-	return m.unite(m.faultsIn(v), m.raiseUnset(unset.any, unset.origin, unset.all != unset.any))
+	faults := m.faultsIn(v)
+	return m.unite(faults, m.raiseUnset(m.orSpoiled(unset.any, unset.origin, faults), unset.origin, unset.all != unset.any))
+}
+
+// orSpoiled widens where a value is unset to everywhere, if on all other paths it was computed from the same
+// unset variable. A sum that has no start is then undefined whatever the tests around its terms are.
+func (m *machine) orSpoiled(unset cond, origin, faults int32) cond {
+	if unset <= always || faults == 0 {
+		return unset
+	}
+	variableOf := func(source *spv.Instruction) spv.ID {
+		if source.Opcode == spv.OpLoad {
+			return m.Root(spv.As[spv.InstLoad](source).Pointer)
+		}
+		return source.Result
+	}
+	either := unset
+	for _, p := range m.pending[faults] {
+		if p.Kind == Uninitialized && variableOf(p.Source) == variableOf(&m.Instructions[origin]) {
+			either = m.or(either, p.when)
+		}
+	}
+	if m.andNot(m.when, either) == never {
+		return always
+	}
+	return unset
 }
 
 func (m *machine) raiseUnset(when cond, origin int32, partial bool) int32 {

@@ -21,6 +21,7 @@ type machine struct {
 	conditions
 	entry     *reflect.EntryPoint
 	coarse    bool
+	counts    bool    // it keeps a count in countSlot
 	registers []value // by position
 	parts     []value
 	choices   []choice
@@ -83,6 +84,7 @@ func (m *machine) start(e *reflect.EntryPoint, coarse bool) {
 		}
 	}
 	m.entry, m.coarse, m.budget = e, coarse, newBudget(size)
+	m.counts = countsOutputs(e)
 	if coarse {
 		m.unrolling, m.entering = 0, 0
 	}

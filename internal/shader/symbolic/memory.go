@@ -215,7 +215,7 @@ func (m *machine) isNamedRead(in *spv.Instruction) bool {
 	if in.Opcode != spv.OpLoad {
 		return false
 	}
-	return !reflect.IsArgumentCopy(m.DebugName(m.Root(spv.As[spv.InstLoad](in).Pointer)))
+	return !reflect.IsTemporary(m.DebugName(m.Root(spv.As[spv.InstLoad](in).Pointer)))
 }
 
 // element returns a part by an index that may not be known. Then it is unset only where all are.
@@ -312,6 +312,12 @@ func (m *machine) useStored(v value) int32 {
 
 // overwrite forgets all that a store through the pointer can change, whatever its computed indices are.
 func (m *machine) overwrite(id spv.ID) {
+	if id == theCount {
+		if m.counts {
+			m.slots[countSlot] = m.doubt()
+		}
+		return
+	}
 	root, indices := m.AccessPath(id)
 	m.spend(1 + len(indices))
 	path := make([]value, len(indices))

@@ -48,6 +48,12 @@ func (m *machine) isOutput(def *spv.Instruction) bool {
 func (m *machine) declareGlobals(fromStart bool) {
 	m.state = state{when: always, slots: m.spareSlots()}
 	m.outputs = nil
+	if m.counts {
+		m.slots = append(m.slots, value{form: concrete})
+		if !fromStart {
+			m.slots[countSlot] = m.doubt()
+		}
+	}
 	m.spend(len(m.Variables) / copiesPerStep)
 	for _, v := range m.Variables {
 		def := m.Def(v.ID)
@@ -121,7 +127,7 @@ func (m *machine) intoOutput(v value) value {
 		return v
 	}
 	result := v.bare()
-	result.faults = m.unite(v.faults, m.raise(v.unset, fault))
+	result.faults = m.unite(v.faults, m.raise(m.orSpoiled(v.unset, v.origin, v.faults), fault))
 	return result
 }
 

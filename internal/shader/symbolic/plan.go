@@ -15,10 +15,13 @@ type plan struct {
 	phis      [][]*spv.Instruction // by block; nil if there are none at all
 	runnable  bool                 // false without a body, or if a loop has two ways in
 
-	writes map[*flow.Loop][]spv.ID // the pointers that a loop stores through
+	writes map[*flow.Loop][]spv.ID // the pointers that a loop stores through, and theCount if it adds to that
 }
 
 const resultSlot = 0
+
+// theCount stands for countSlot among pointers.
+const theCount spv.ID = 0
 
 func (m *machine) planOf(f *flow.Function) *plan {
 	if m.plans[f.Index] == nil {
@@ -130,6 +133,10 @@ func (w *writeSearch) search(f *flow.Function, l *flow.Loop) {
 				w.note(reflect.FirstOperand(in), l == nil)
 			case spv.OpFunctionCall:
 				w.noteCall(w.CallAt(in), l == nil)
+			default:
+				if addsToCount(in) {
+					w.note(theCount, false)
+				}
 			}
 		}
 	}

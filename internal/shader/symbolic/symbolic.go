@@ -30,6 +30,10 @@ const (
 	ZeroBase
 	LongShift
 	ZeroDivisor
+	LongBitField
+	TooManyVertices
+	CountSetAgain
+	WrittenBeforeCount
 )
 
 // Fault is an instruction that gives an undefined value, which then affects what the shader does.

@@ -19,11 +19,15 @@ func (op *operation) isIntegerDivision() bool {
 	return false
 }
 
+func (op *operation) isBitField() bool {
+	return op.Opcode == spv.OpBitFieldInsert || op.Opcode == spv.OpBitFieldSExtract || op.Opcode == spv.OpBitFieldUExtract
+}
+
 func (op *operation) isClamp() bool { return op.extended != nil && op.name()[1:] == "Clamp" }
 
 // canBeUndefined reports whether some operands leave the operation's result undefined.
 func (op *operation) canBeUndefined() bool {
-	return op.isShift() || op.isIntegerDivision() || op.isClamp() || op.name() == "SmoothStep" || op.name() == "Pow"
+	return op.isShift() || op.isIntegerDivision() || op.isBitField() || op.isClamp() || op.name() == "SmoothStep" || op.name() == "Pow"
 }
 
 // whereConstant returns where two values are constants that a test objects to, by returning them as numbers.
@@ -70,6 +74,12 @@ func (m *machine) checkOperands(op *operation, given *operands) int32 {
 	case op.isIntegerDivision():
 		return m.raiseWhere(ZeroDivisor, last, last, func(divisor, _ value) []float64 {
 			return objectIf(divisor.bits == 0, 0)
+		})
+	case op.isBitField():
+		return m.raiseWhere(LongBitField, given.values[given.count-2], last, func(offset, count value) []float64 {
+			width := uint64(op.first.Number.Width)
+			isLong := offset.bits > width || count.bits > width-offset.bits
+			return objectIf(isLong, number(offset, op.last, true), number(count, op.last, true), float64(width))
 		})
 	case op.isClamp():
 		return m.raiseWhere(BoundsOutOfOrder, second, last, func(low, high value) []float64 {

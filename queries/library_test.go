@@ -119,6 +119,9 @@ var answers = map[string]answer{
 	}, []string{"shaders|a|SPV_KHR_shader_clock|ShaderClockKHR (OpReadClockKHR at 14)"}},
 	"hash":      {fmt.Sprintf("prefix=%.4X", sha256.Sum256(plain)), Files{"a": plain, "b": doubles}, []string{fmt.Sprintf("NULL|shaders|a|%x|*", sha256.Sum256(plain))}},
 	"costliest": {"top=1", Files{"a": padded, "b": calling}, []string{"shaders|b|main|GLCompute|64|0|0|0|0|0|0|0"}},
+	"precision": {"", Files{"a": Compute(`%x = OpFAdd %f32 %f32(1) %f32(2); OpDecorate %x RelaxedPrecision; %y = OpFConvert %f16 %x
+		%_ = OpFMul %f32 %x %x; %_ = OpFConvert %f64 %y; %_ = OpFOrdLessThan %bool %x %f32(2)`), "b": plain},
+		[]string{"shaders|a|main|GLCompute|5|1|2|1|1|60.0", "shaders|b|main|GLCompute|0|0|0|0|0|NULL"}},
 	"dependent-reads": {"", Files{"a": independent, "b": dependent},
 		[]string{"shaders|b|*|OpImageSampleImplicitLod|a.frag|2|*|1"}},
 	"discards": {"", Files{"a": independent, "b": textured("OpKill; %_ = OpLabel")}, []string{"shaders|b|*|OpKill|a.frag|2|0|0"}},

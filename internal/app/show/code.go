@@ -22,7 +22,7 @@ func (p *page) code(u *analysis.Unit) {
 	for _, section := range []struct {
 		title string
 		lines func(*analysis.Unit) ([][]string, error)
-	}{{"Costs", costLines}, {"Calls", callLines}, {"Loops", loopLines}, {"Hazards", hazardLines}} {
+	}{{"Precision", precisionLines}, {"Costs", costLines}, {"Calls", callLines}, {"Loops", loopLines}, {"Hazards", hazardLines}} {
 		lines, err := analysis.Guard("the analysis", func() ([][]string, error) { return section.lines(u) })
 		if err != nil {
 			lines = append(lines, []string{"not known: " + err.Error()})
@@ -38,9 +38,11 @@ func (p *page) code(u *analysis.Unit) {
 	}
 }
 
-// costLines has a column for each entry point, and leaves out the metrics that are 0 for all.
+// costLines has a column for each entry point, and leaves out the metrics that are 0 for all or repeat another.
 func costLines(u *analysis.Unit) (lines [][]string, err error) {
 	module := metric.Set(metric.Costs).OfUnit(u)
+	reflected, err := u.Reflection()
+	isAllHighp := err == nil && reflected.IsAllHighp()
 	if len(module.Entries) > 1 {
 		lines = [][]string{{""}}
 		for _, e := range module.Entries {
@@ -48,7 +50,7 @@ func costLines(u *analysis.Unit) (lines [][]string, err error) {
 		}
 	}
 	for i, m := range metric.Costs {
-		if len(module.Entries) == 0 || module.Worst(i) == maybe.Number(0) {
+		if len(module.Entries) == 0 || module.Worst(i) == maybe.Number(0) || m.Name == flow.Arithmetic32.String() && isAllHighp {
 			continue
 		}
 		cells := []string{m.Name}

@@ -54,8 +54,8 @@ func shown() (relations []*relation.Relation) {
 
 // JSON writes the module's row of modules as "module", and its rows of the other always-stored
 // relations under their names, so that the fields are those that the schema documents. "device_needs"
-// has the features and limits that the code asks for. A relation of the code that cannot be had is null,
-// and "analysis_errors" says why.
+// has the features and limits that the code asks for, and "precision" what is not highp. A relation of the code
+// that cannot be had is null, and "analysis_errors" says why.
 func JSON(w io.Writer, path string, m *analysis.Unit, compiled Figures) error {
 	document := map[string]json.RawMessage{}
 	var err error
@@ -67,6 +67,13 @@ func JSON(w io.Writer, path string, m *analysis.Unit, compiled Figures) error {
 		return err
 	}
 	if document["device_needs"], err = render.Marshal(needed, ""); err != nil {
+		return err
+	}
+	reflected, err := m.Reflection()
+	if err != nil {
+		return err
+	}
+	if document["precision"], err = render.Marshal(precisionsOf(reflected), ""); err != nil {
 		return err
 	}
 	for _, r := range shown() {

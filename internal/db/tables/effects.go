@@ -83,5 +83,10 @@ var entryPointCosts = defineFlow(rel.Relation{
 			func(e flow.Executed) maybe.Int { return e.Instructions }),
 		executedColumn(flow.Arithmetic, "`arithmetic`, counted in that way.", func(e flow.Executed) maybe.Int { return e.Arithmetic }),
 		executedColumn(flow.Samples, "`samples`, counted in that way.", func(e flow.Executed) maybe.Int { return e.Samples }),
+		workColumn(flow.Arithmetic16, "The `arithmetic` on numbers of 16 bits or fewer. This and the next three add up to `arithmetic`. "+
+			"They go by an instruction's result, and by the operands of a comparison."),
+		workColumn(flow.ArithmeticMediump, "The `arithmetic` that is `RelaxedPrecision`, which a device may do in 16 bits or in 32."),
+		workColumn(flow.Arithmetic32, "The `arithmetic` that has 32 bits on every device, and that on Booleans."),
+		workColumn(flow.Arithmetic64, "The `arithmetic` on numbers of more than 32 bits."),
 	},
 )...)

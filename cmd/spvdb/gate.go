@@ -28,9 +28,18 @@ func (g *gate) addGateFlags(cmd *cobra.Command) {
 	g.addBaselineFlag(cmd)
 	g.Spec = specFlag(cmd)
 	g.addVerdictFlags(cmd)
+	cmd.Flags().StringSliceVar(&g.Rules, "rule", nil, "check only these `rules`; repeatable")
+	_ = cmd.RegisterFlagCompletionFunc("rule", completeRules)
 	choiceFlag(cmd, &g.by, "by", "group text and Markdown by: ", "problem", "file")
 	fileFlag(cmd, &g.writeBaseline, "write-baseline", "accept today's findings by listing them in this `file`; - is standard output")
 	cmd.Flags().BoolVar(&g.failOnFixed, "fail-on-fixed", false, "fail if the baseline lists a finding that is fixed")
+}
+
+func completeRules(*cobra.Command, []string, string) (names []string, _ cobra.ShellCompDirective) {
+	for _, rule := range verdict.Rules() {
+		names = append(names, rule.Name)
+	}
+	return names, cobra.ShellCompDirectiveNoFileComp
 }
 
 func (g *gate) addVerdictFlags(cmd *cobra.Command) {
@@ -41,6 +50,9 @@ func (g *gate) addVerdictFlags(cmd *cobra.Command) {
 func (g *gate) run(cmd *cobra.Command, a *app, paths []string) error {
 	g.output.Command = cmd.CommandPath()
 	g.NoBaseline = g.writeBaseline != ""
+	if g.Rules != nil && len(g.Rules) == 0 {
+		return errors.New("--rule names no rule")
+	}
 	c, err := g.prepare(a)
 	if err != nil {
 		return err

@@ -17,6 +17,7 @@ Errors are exit status 1, and warnings alone 0.`,
 		Example: `  spvdb lint build/shaders
   glslc -g sky.frag -o - | spvdb lint -
   spvdb lint --format sarif > lint.sarif
+  spvdb lint --rule shared-race,divergent-barrier
   spvdb lint --spec RADIUS=8 blur.comp.spv`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			g.Families = finding.LintRules

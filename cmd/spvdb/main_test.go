@@ -65,6 +65,10 @@ func scriptsIn(dir string) testscript.Params {
 			"shader": func(ts *testscript.TestScript, _ bool, args []string) {
 				write(ts, args[0], spvtest.Compute(args[1:]...))
 			},
+			// stage MODEL FILE [ASSEMBLY...] writes a shader of any stage.
+			"stage": func(ts *testscript.TestScript, _ bool, args []string) {
+				write(ts, args[1], spvtest.Shader(args[0], args[2:]...))
+			},
 			// hashof PATH KIND sets HASH to that of a stored file, and SHOUTED to its start as a crash report has it.
 			"hashof": func(ts *testscript.TestScript, _ bool, args []string) {
 				const query = "SELECT hash FROM files JOIN hashes USING (module_id) WHERE root || '/' || path = :path AND kind = :kind LIMIT 1"

@@ -16,6 +16,7 @@ type Audit struct {
 	given     ruleSet
 	policy    *policy.Policy
 	own       []*Rule // the policy's
+	picked    []*Rule // the only ones that are raised; nil for all
 	base      ruleSet
 	overrides []ruleSet
 }

@@ -20,13 +20,9 @@ func (d DeclaredStage) Analyse(u *analysis.Unit, settings ...*specialize.Setting
 	if err != nil {
 		return nil, err
 	}
-	values := reflect.Specialization{}
-	for _, s := range settings {
-		given, err := s.Values(m)
-		if err != nil {
-			return nil, err
-		}
-		maps.Copy(values, given)
+	values, err := ValuesOf(m, settings...)
+	if err != nil {
+		return nil, err
 	}
 	stages := link.StagesOf(m, d.String())
 	if len(stages) == 0 {
@@ -42,6 +38,19 @@ func (d DeclaredStage) Analyse(u *analysis.Unit, settings ...*specialize.Setting
 		}
 	}
 	return stages, nil
+}
+
+// ValuesOf returns what the settings give a module's constants. A later one wins.
+func ValuesOf(m *reflect.Module, settings ...*specialize.Settings) (reflect.Specialization, error) {
+	values := reflect.Specialization{}
+	for _, s := range settings {
+		given, err := s.Values(m)
+		if err != nil {
+			return nil, err
+		}
+		maps.Copy(values, given)
+	}
+	return values, nil
 }
 
 func named(stages []*link.Stage, entry string) []*link.Stage {

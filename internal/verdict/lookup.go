@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/spvdb/spvdb/internal/base/suggest"
+	"github.com/spvdb/spvdb/internal/shader/finding"
 )
 
 // RequireRule returns the rule that a user named. It is an error if the audit could never raise it,
@@ -21,6 +22,8 @@ func (a *Audit) RequireRule(name string) (*Rule, error) {
 	}
 	hasLists := slices.ContainsFunc(append([]ruleSet{a.given, a.base}, a.overrides...), ruleSet.hasLists)
 	switch {
+	case !a.Runs(rule.Family):
+		return nil, fmt.Errorf("this command does not check the rule %s; spvdb audit does", rule.Name)
 	case !a.raises(rule.Name):
 		return nil, fmt.Errorf("%s turns the rule %s off", a.policy.Path(), rule.Name)
 	case rule.onDevice != nil && len(a.Targets()) == 0:
@@ -31,4 +34,21 @@ func (a *Audit) RequireRule(name string) (*Rule, error) {
 		return nil, fmt.Errorf("the rule %s needs a [[budget]] in the policy", rule.Name)
 	}
 	return rule, nil
+}
+
+// Pick narrows the audit to the rules that a user named. One that needs --lint or --validate brings that with it.
+func (a *Audit) Pick(names []string) error {
+	var picked []*Rule
+	for _, name := range names {
+		if rule := a.rule(name); rule != nil && a.Runs(finding.PolicyRules) {
+			a.families |= rule.Family & (finding.LintRules | finding.ValidationRules)
+		}
+		rule, err := a.RequireRule(name)
+		if err != nil {
+			return err
+		}
+		picked = append(picked, rule)
+	}
+	a.picked = picked
+	return nil
 }

@@ -44,7 +44,12 @@ func (a *Audit) raises(name string) bool {
 	if a.policy.SeverityOf(name) == finding.Off {
 		return false
 	}
-	if rule := a.rule(name); rule != nil {
+	rule := a.rule(name)
+	// What was not read must not pass, whichever rules are picked.
+	if a.picked != nil && !slices.Contains(a.picked, rule) && rule != &unreadableRule && rule != &uncheckedRule {
+		return false
+	}
+	if rule != nil {
 		return a.Runs(rule.Family)
 	}
 	return a.Runs(finding.PolicyRules)

@@ -15,12 +15,14 @@ import (
 
 const lineInfoHint = "note: to see source lines, compile with -g (glslang, glslc, slangc) or -Zi (DXC)"
 
-// hazards writes the findings of the lint rules as a compiler would, once for each source line.
+// hazards writes the findings of the lint rules as a compiler would, once for each source line and cause.
 func (p printer) hazards(r *verdict.Result, all bool) {
 	lacksLines := false
-	for _, line := range r.Hazards() {
-		p.hazard(r, line, all)
-		lacksLines = lacksLines || line.SourceLine == 0
+	for _, lines := range r.ByCause(r.Hazards()) {
+		p.hazard(r, lines[0], all)
+		p.spoiled(r, lines[0], lines[1:])
+		p.Line()
+		lacksLines = lacksLines || lines[0].SourceLine == 0
 	}
 	if lacksLines {
 		p.Line(lineInfoHint)
@@ -50,7 +52,47 @@ func (p printer) hazard(r *verdict.Result, line verdict.LineFinding, all bool) {
 	if f.SourceLine != 0 {
 		p.files(line, r.Reach(line.All), all)
 	}
-	p.Line()
+	if text := inPipelines(line); text != "" {
+		p.Line("  ", text)
+	}
+}
+
+func inPipelines(line verdict.LineFinding) string {
+	const few = 5
+	names := line.Pipelines()
+	if len(names) == 0 {
+		return ""
+	}
+	return "with the specialization of " + english.PluralWord(len(names), "pipeline", "") + " " + render.Few(names, few)
+}
+
+// spoiled lists the other lines with the first one's cause. Of each it says only what differs.
+func (p printer) spoiled(r *verdict.Result, first verdict.LineFinding, others []verdict.LineFinding) {
+	if len(others) == 0 {
+		return
+	}
+	p.Line("  the same cause spoils ", render.Count(len(others), "more place"), ":")
+	said := detailsOf(r, first)
+	for _, line := range others {
+		f := r.Located(r.Sources().Here, line.Finding)
+		p.Line("    ", render.Join(": ", placeIn(f.File, f.Place), quoted(f.Place)))
+		for _, detail := range detailsOf(r, line) {
+			if !slices.Contains(said, detail) {
+				p.Line("      ", detail)
+			}
+		}
+	}
+}
+
+func detailsOf(r *verdict.Result, line verdict.LineFinding) (details []string) {
+	for _, f := range line.Reasons() {
+		details = append(details, f.Reason())
+	}
+	if line.Witness != "" {
+		details = append(details, "witness: "+line.Witness)
+	}
+	details = append(details, "fix: "+line.Advice, r.Reach(line.All).Naming(line.File.String()), inPipelines(line))
+	return slices.DeleteFunc(details, func(detail string) bool { return detail == "" })
 }
 
 func (p printer) files(line verdict.LineFinding, reach verdict.Reach, all bool) {
@@ -94,9 +136,12 @@ func placeIn(file *provenance.File, place finding.Place) string {
 }
 
 func (p printer) source(place finding.Place) {
-	const longest = 200 // generated shaders can be one line
-	text := strings.TrimSpace(strings.ReplaceAll(place.SourceText, "\t", " "))
-	if text != "" {
-		p.Line(fmt.Sprintf("%6d | ", place.SourceLine), render.Shorten(text, longest))
+	if text := quoted(place); text != "" {
+		p.Line(fmt.Sprintf("%6d | ", place.SourceLine), text)
 	}
+}
+
+func quoted(place finding.Place) string {
+	const longest = 200 // generated shaders can be one line
+	return render.Shorten(strings.TrimSpace(strings.ReplaceAll(place.SourceText, "\t", " ")), longest)
 }

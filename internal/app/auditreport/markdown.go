@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/spvdb/spvdb/internal/base/comment"
+	"github.com/spvdb/spvdb/internal/base/render"
 	"github.com/spvdb/spvdb/internal/verdict"
 )
 
@@ -73,15 +74,28 @@ func markdownHazards(page *comment.Page, r *verdict.Result) {
 	table := page.Table("hazard", "Severity", "Rule", "Where", "Hazard")
 	lines := r.Hazards()
 	slices.SortStableFunc(lines, func(a, b verdict.LineFinding) int { return cmp.Compare(a.Severity, b.Severity) })
-	for _, line := range lines {
+	for _, group := range r.ByCause(lines) {
+		line := group[0]
 		f := r.Located(r.Sources().Top, line.Finding)
 		where := comment.Code(whereIs(f))
 		if reach := r.Reach(line.All); f.SourceLine != 0 && reach.String() != "" {
 			where = comment.Lines(comment.Code(Within(f)), comment.Code(reach.Naming(f.String())))
 		}
-		hazard := comment.Lines(comment.Code(f.SourceText), comment.Code(messageOf(line)), comment.Text(f.Advice))
+		hazard := comment.Lines(comment.Code(f.SourceText), comment.Code(messageOf(line)), comment.Text(f.Advice), alsoSpoiled(r, group[1:]))
 		table.Row(string(f.Severity), f.Rule, where, hazard)
 	}
+}
+
+func alsoSpoiled(r *verdict.Result, others []verdict.LineFinding) string {
+	const few = 20
+	var places []string
+	for _, line := range others {
+		places = append(places, comment.Code(whereIs(r.Located(r.Sources().Top, line.Finding))))
+	}
+	if len(places) == 0 {
+		return ""
+	}
+	return "The same cause spoils " + render.Few(places, few)
 }
 
 func markdownPlan(page *comment.Page, r *verdict.Result) {

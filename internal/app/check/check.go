@@ -21,6 +21,7 @@ import (
 // Request says what to check.
 type Request struct {
 	Families finding.Family
+	Rules    []string // the only ones to raise; empty for all
 	Demands  policy.Demands
 	Policy   *policy.Policy       // may be nil
 	Spec     *specialize.Settings // may be nil
@@ -62,6 +63,9 @@ func Prepare(request Request) (*Check, error) {
 	audit, err := verdict.New(request.Families, request.Demands, request.Policy)
 	if err != nil {
 		return nil, err
+	}
+	if err := audit.Pick(request.Rules); err != nil {
+		return nil, fmt.Errorf("--rule: %w", err)
 	}
 	c := &Check{Audit: audit, request: request}
 	c.inspector = Inspector{Spec: request.Spec, Lint: audit.LintRules()}
@@ -124,6 +128,9 @@ func (c *Check) RunAgain(ctx context.Context, db corpus.Corpus) (*verdict.Result
 		return nil, err
 	}
 	if err := c.checkModules(ctx, db, run); err != nil {
+		return nil, err
+	}
+	if err := c.lintPipelines(ctx, db, run); err != nil {
 		return nil, err
 	}
 	if err := c.checkBudgets(ctx, db, run); err != nil {

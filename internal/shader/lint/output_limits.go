@@ -19,12 +19,25 @@ func setsCount(in *spv.Instruction) bool { return in.Opcode == spv.OpSetMeshOutp
 // checkCountedPaths reports the first fault of each kind, as the later ones follow from it.
 func (p *pass) checkCountedPaths(e *reflect.EntryPoint, kinds ...symbolic.Kind) error {
 	faults, err := p.faults(kinds...)
+	if err != nil || len(faults) == 0 {
+		return err
+	}
+	g, err := p.analyses.Dependence()
+	if err != nil {
+		return err
+	}
+	// The run takes the local id to be any number. A test of it that does part the workgroup is found by the trials.
+	slicer := g.Slicer(e)
+	fromID := slicer.From(g.BuiltIns(spv.BuiltInLocalInvocationIndex, spv.BuiltInLocalInvocationId, spv.BuiltInSubgroupId))
+	faults = slices.DeleteFunc(faults, func(f *symbolic.Fault) bool {
+		return f.Entry != e || f.Condition != nil && fromID.Has(f.Condition.Result)
+	})
 	for _, kind := range kinds {
-		if i := slices.IndexFunc(faults, func(f *symbolic.Fault) bool { return f.Entry == e && f.Kind == kind }); i >= 0 {
+		if i := slices.IndexFunc(faults, func(f *symbolic.Fault) bool { return f.Kind == kind }); i >= 0 {
 			p.report(p.countFinding(faults[i]))
 		}
 	}
-	return err
+	return slicer.Err
 }
 
 func (p *pass) countFinding(f *symbolic.Fault) diagnostic {

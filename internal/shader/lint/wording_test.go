@@ -19,6 +19,7 @@ func TestACountIsAnErrorOnlyIfItTakesNoInput(t *testing.T) {
 			"error: SetMeshOutputsEXT has been called already when this call is reached",
 		},
 		"counts_from_input.mesh": {"warning: the count of primitives can be 5, and max_primitives is 4"},
+		"counts_on_one_arm.mesh": {"warning: gl_MeshVerticesEXT.gl_Position is written before SetMeshOutputsEXT is called"},
 		"emits.geom":             {"error: this emits vertex 6, and max_vertices is 5"},
 	} {
 		var got []string

@@ -98,19 +98,16 @@ void main() {
 	assert.Equal(t, []string{"uninitialized-read 14"}, rulesAndLines(t, s.compiled(t, "", "-g", "--target-env", "spirv1.6")))
 }
 
-func TestSharedTwinsOfTheWorkgroupRules(t *testing.T) {
+func TestSharedTwinsOfTheRulesOnWorkgroupsAndRanges(t *testing.T) {
 	dir := spvtest.Shared(t, "hazards/more")
 	tried := 0
 	for _, row := range spvtest.Table(t, filepath.Join(dir, "expected.tsv")) {
 		cells := strings.Split(row, "|")
-		if !slices.Contains(workgroupRules, cells[1]) {
-			continue
-		}
 		tried++
 		for _, suffix := range []string{".spv", ".opt.spv"} {
 			assert.Equal(t, []string{cells[1] + " " + cells[3]}, rulesAndLines(t, filepath.Join(dir, cells[0]+".bad"+suffix)), cells[0])
 			assert.Empty(t, rulesAndLines(t, filepath.Join(dir, cells[0]+".good"+suffix)), cells[0])
 		}
 	}
-	assert.Equal(t, 10, tried)
+	assert.Equal(t, 17, tried)
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/spvdb/spvdb/internal/app/metric"
 	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/verdict"
 )
@@ -120,7 +121,9 @@ func (f findings) growth() {
 	}
 	for i := range f.entries {
 		e := &f.entries[i]
-		grown := slices.DeleteFunc(f.measuresOf(e), func(m Measure) bool { return m.New.Known && (!m.Old.Known || m.New.V < m.Old.V) })
+		grown := slices.DeleteFunc(f.measuresOf(e), func(m Measure) bool {
+			return m.New.Known && (!m.Old.Known || m.New.V < m.Old.V) || metric.IsReducedPrecision(m.Name)
+		})
 		if len(grown) > 0 && !failed[e] {
 			f.add(e.path, verdict.Problem{Rule: costGrowth, Severity: finding.Warning, Does: describeMeasures(grown)}, e.site(""))
 		}

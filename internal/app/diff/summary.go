@@ -104,7 +104,7 @@ func (d *Diff) count(e *entryPair) {
 		if s.Total != nil {
 			s.Total.add(before, after)
 		}
-		if before != after {
+		if before != after && !metric.IsReducedPrecision(s.Metric) {
 			s.affect(&EntryGrowth{Growth{e.path, before, after}, e.name, e.stage})
 		}
 	}

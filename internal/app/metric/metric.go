@@ -8,6 +8,7 @@ import (
 
 	"github.com/spvdb/spvdb/internal/base/suggest"
 	"github.com/spvdb/spvdb/internal/db/tables"
+	"github.com/spvdb/spvdb/internal/shader/flow"
 )
 
 // Metric is a figure of an entry point, of which less is better. It may be unknown for any one of them.
@@ -22,6 +23,12 @@ type Metric struct {
 
 // IsMeasured reports whether the figures are stored measurements, which the module's bytes do not decide.
 func (m Metric) IsMeasured() bool { return m.query != "" }
+
+// IsReducedPrecision reports whether a metric counts arithmetic of less than 32 bits. That grows when work is added
+// and also when work gets cheaper, so a change of it is neither better nor worse.
+func IsReducedPrecision(name string) bool {
+	return name == flow.Arithmetic16.String() || name == flow.ArithmeticMediump.String()
+}
 
 // Measured defines a metric whose figures are stored. The query gives module_id, entry_id, the figure and
 // its [Value.Basis], with at most one row for each entry point. One with no row is unknown. So is one with a NULL figure,

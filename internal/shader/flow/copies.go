@@ -9,8 +9,9 @@ import (
 // CopiedFrom yields each earlier result that is the whole of this one, on the way to its [Memory.Origin].
 func (m *Memory) CopiedFrom(id spv.ID) iter.Seq[spv.ID] {
 	return func(yield func(spv.ID) bool) {
-		v, ok := Value{ID: id}, true
+		v := Value{ID: id}
 		for fuel := maxTraceSteps; fuel > 0; fuel-- {
+			var ok bool
 			if v, ok = m.stepBack(v, &fuel); !ok {
 				return
 			}

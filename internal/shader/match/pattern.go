@@ -240,9 +240,12 @@ func (p *parser) operation(name string) (term, error) {
 			return nil, p.unexpected(", or )")
 		}
 		if p.accept('.') {
-			if op.open = p.accept('.') && p.accept('.') && p.accept(')'); !op.open {
-				return nil, p.unexpected("...)")
+			for _, token := range "..)" {
+				if !p.accept(token) {
+					return nil, p.unexpected("...)")
+				}
 			}
+			op.open = true
 			break
 		}
 		operand, err := p.alternatives(in.slot(len(op.operands)))

@@ -3,6 +3,7 @@ package verdict
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spvdb/spvdb/internal/base/suggest"
 	"github.com/spvdb/spvdb/internal/shader/finding"
@@ -40,6 +41,7 @@ func (a *Audit) RequireRule(name string) (*Rule, error) {
 func (a *Audit) Pick(names []string) error {
 	var picked []*Rule
 	for _, name := range names {
+		name = strings.TrimSpace(name)
 		if rule := a.rule(name); rule != nil && a.Runs(finding.PolicyRules) {
 			a.families |= rule.Family & (finding.LintRules | finding.ValidationRules)
 		}

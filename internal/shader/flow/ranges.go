@@ -120,6 +120,7 @@ func (r *ranger) guarded(v Value, t *reflect.Type, b *Block) Range {
 	for _, test := range r.tests[first:] {
 		if !test.applied && result.sharesSource(r.sourcesOf(test.condition)) {
 			result = result.loosened()
+			break
 		}
 	}
 	r.tests = r.tests[:first]

@@ -21,7 +21,8 @@ var mathDomain = &Rule{
 			"Ranges start at `sin`, `cos`, `fract`, `clamp`, `min`, `max`, `abs`, `step`, `smoothstep` and the dot product of two " +
 			"normalized vectors, which rounding can take just past 1 or -1. They pass through sums, products, variables and calls.\n\n" +
 			"The rule is quiet about an input with no such range, an operand that is tested, two terms that share a source, " +
-			"and a result that is not used. It does not know the range of an input, so it takes `sin(uv.x)` to go down to -1.",
+			"and a result that is not used. It does not know the range of an input, so it takes `sin(uv.x)` to go down to -1. " +
+			"It looks into no more than 100 suspect operands of one entry point.",
 	},
 	Example: Example{
 		Stage: "frag",
@@ -84,13 +85,17 @@ func hasDomain(in *spv.Instruction) bool {
 	return has
 }
 
+// mostSuspects keeps the work linear, as each takes several passes over the entry point.
+const mostSuspects = 100
+
 func (p *pass) checkDomains(e *reflect.EntryPoint) error {
 	m, err := p.analyses.Memory()
 	if err != nil {
 		return err
 	}
+	suspects := 0
 	for in := range liveCode(m.CallTree(e)) {
-		if !hasDomain(in) {
+		if !hasDomain(in) || suspects == mostSuspects {
 			continue
 		}
 		d := domains[reflect.GLSLName(in)]
@@ -102,6 +107,7 @@ func (p *pass) checkDomains(e *reflect.EntryPoint) error {
 			if !isOutside {
 				continue
 			}
+			suspects++
 			isHarmful, err := p.isHarmful(e, in, end.By)
 			if err != nil {
 				return err
@@ -163,13 +169,13 @@ func (p *pass) isHarmful(e *reflect.EntryPoint, in, start *spv.Instruction) (boo
 	slicer := g.Slicer(e)
 	fromStart, fromResult := slicer.From(g.Results(start.Result)), slicer.From(g.Results(in.Result))
 	for test := range liveCode(g.CallTree(e)) {
-		isEarlier := test.Position() < in.Position() && p.FunctionAt(test.Position()) == p.FunctionAt(in.Position())
 		switch test.Opcode {
 		case spv.OpIsNan:
 			if fromResult.Has(reflect.FirstOperand(test)) {
 				return false, slicer.Err
 			}
 		case spv.OpSelect, spv.OpBranchConditional:
+			isEarlier := test.Position() < in.Position() && p.FunctionAt(test.Position()) == p.FunctionAt(in.Position())
 			if condition := reflect.FirstOperand(test); !isEarlier && fromStart.Has(condition) && !fromResult.Has(condition) {
 				return false, slicer.Err
 			}

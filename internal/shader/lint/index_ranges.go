@@ -27,13 +27,21 @@ func (p *pass) checkIndexRanges(e *reflect.EntryPoint) error {
 	if !holdsInstruction(e, p.setsBound) || !holdsInstruction(e, p.hasComputedIndex) {
 		return nil
 	}
-	m, err := p.analyses.Memory()
+	g, err := p.analyses.Dependence()
 	if err != nil {
 		return err
 	}
-	for in := range liveCode(m.CallTree(e)) {
+	m, code, slicer := g.Memory, liveCode(g.CallTree(e)), g.Slicer(e)
+	var bounds flow.Seeds
+	for in := range code {
+		if p.setsBound(in) {
+			bounds = append(bounds, g.Results(in.Result)...)
+		}
+	}
+	bounded := slicer.From(bounds)
+	for in := range code {
 		for index, t := range p.ComputedIndexes(in) {
-			if !t.HasFixedLength() {
+			if !t.HasFixedLength() || !bounded.Has(index) {
 				continue
 			}
 			r := m.RangeAt(flow.Value{ID: index}, in, e)
@@ -51,7 +59,7 @@ func (p *pass) checkIndexRanges(e *reflect.EntryPoint) error {
 			p.report(found)
 		}
 	}
-	return nil
+	return slicer.Err
 }
 
 // checkLocalIndexes finds an index that the local id takes out of its array.

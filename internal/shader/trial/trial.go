@@ -82,9 +82,9 @@ func (r *Results) Clears(suspect, branch *spv.Instruction) bool {
 	return (isReached || isTested) && !tested.has(selective)
 }
 
-// A step is one operation of one invocation. The search ends once it has spent two trials' worth.
+// A step is one operation of one invocation.
 const (
-	stepsPerTrial = 1_500_000
+	stepsPerTrial = 1_000_000
 	mostTrials    = 32
 )
 
@@ -116,11 +116,16 @@ func (m *machine) search() {
 		return
 	}
 	pending := []hint{{scenario: scenario{base: large}}, {scenario: scenario{base: 0}}, {scenario: scenario{base: 1}}}
+	share := 8 // of one trial's steps, for all that follow the first two
+	if len(m.suspects) > 0 {
+		share = 3
+	}
 	var tried []scenario
 	isSpent := func(h hint) bool {
 		return h.of != nil && h.of.isExplored() || slices.ContainsFunc(tried, h.scenario.equals)
 	}
-	for len(tried) < mostTrials && m.spent < 2*m.allowance() && (tried == nil || m.hasMoreToLearn()) {
+	var enough int
+	for tried == nil || len(tried) < mostTrials && m.spent < enough && m.hasMoreToLearn() {
 		pending = append(pending, m.hints...)
 		m.hints = m.hints[:0]
 		next := slices.IndexFunc(pending, func(h hint) bool { return !isSpent(h) })
@@ -129,6 +134,9 @@ func (m *machine) search() {
 		}
 		m.try(pending[next].scenario)
 		tried, pending = append(tried, pending[next].scenario), pending[next+1:]
+		if len(tried) == 1 {
+			enough = m.spent + m.allowance()/share
+		}
 	}
 }
 

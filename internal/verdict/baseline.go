@@ -67,7 +67,13 @@ func Accept(f Finding, relative func(*provenance.File) string) Accepted {
 
 // canBeAccepted keeps a baseline from passing a file that was never read, or hiding a stale policy.
 func canBeAccepted(f Finding) bool {
-	return f.Rule != RuleUnreadable && f.Rule != RuleUnusedWaiver && f.Rule != RuleUnusedOverride && f.Rule != RuleUnusedBudget
+	switch f.Rule {
+	case RuleUnreadable, RuleUnusedWaiver, RuleUnusedOverride, RuleUnusedBudget:
+		return false
+	case RuleUnusedPipeline: // the warning may be for stages that only another platform builds
+		return f.Severity != finding.Error
+	}
+	return true
 }
 
 const baselineVersion = 1

@@ -48,9 +48,11 @@ func (r *Result) Sources() *sourcepath.Finder { return r.variants.finder }
 
 // Reach is how far some findings extend among the variants of their sources.
 type Reach struct {
-	Files []*provenance.File
+	Files  []*provenance.File
+	Builds int // that those are in
 	// Variants and Sources count the families of those files. They are 0 if some file's family is not known.
 	Variants, Sources int
+	families          int // a source has one in each build
 	// With is what all of the files are compiled with, and not all the variants.
 	With []provenance.Setting
 }
@@ -61,6 +63,9 @@ func (r *Result) Reach(findings []Finding) Reach {
 	for i, f := range findings {
 		if i == 0 || f.Compare(findings[i-1].File) != 0 {
 			reach.Files = append(reach.Files, f.File)
+		}
+		if i == 0 || f.Label != findings[i-1].Label {
+			reach.Builds++
 		}
 	}
 	var some, all []provenance.Defines
@@ -76,23 +81,28 @@ func (r *Result) Reach(findings []Finding) Reach {
 			all = append(all, r.variants.members(family)...)
 		}
 	}
+	reach.families = len(families)
 	reach.Variants, reach.Sources, reach.With = len(all), len(sources), provenance.Distinguishing(some, all)
 	return reach
 }
 
 // String returns such as "in 64 of 128 variants, all with SHADOWS=1". It is empty for one file with no other variant.
 func (r Reach) String() string {
-	files := len(r.Files)
+	files, builds := len(r.Files), ""
+	if r.Builds > 1 {
+		builds = " across " + render.Count(r.Builds, "build")
+	}
 	switch {
 	case files <= 1 && r.Variants <= 1:
 		return ""
-	case r.Variants <= r.Sources:
-		return "in " + render.Count(files, "file")
+	case r.Variants <= r.families:
+		return "in " + render.Count(files, "file") + builds
 	}
 	text := fmt.Sprintf("in %s of %s", humanize.Comma(int64(files)), render.Count(r.Variants, "variant"))
 	if r.Sources > 1 {
 		text += " of " + render.Count(r.Sources, "source")
 	}
+	text += builds
 	switch {
 	case r.With == nil:
 		return text

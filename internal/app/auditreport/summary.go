@@ -27,7 +27,7 @@ func Verdict(r *verdict.Result) string {
 	text := fmt.Sprintf("%s: %s checked %s; %s, %s", outcome, Checked(r), standardOf(r), errors, warnings)
 	if r.Families == finding.LintRules {
 		if places := len(r.BySourceLine(r.Findings)); places < len(r.Findings) {
-			text += ", in " + render.Count(places, "place")
+			text += " (" + humanize.Comma(int64(places)) + " when grouped by source line)"
 		}
 	}
 	for _, part := range []struct {

@@ -51,11 +51,11 @@ type ownRule interface {
 	run(context.Context, corpus.Corpus, *verdict.Run) error
 }
 
-func compileRule(own policy.OwnRule) (ownRule, error) {
+func compileRule(own policy.OwnRule, p *policy.Policy) (ownRule, error) {
 	if own.Pattern != "" {
 		return compilePatternRule(own)
 	}
-	return compileSQLRule(own)
+	return compileSQLRule(own, p)
 }
 
 // Prepare reads the targets, rules and baseline of a request.
@@ -71,7 +71,7 @@ func Prepare(request Request) (*Check, error) {
 	c.inspector = Inspector{Spec: request.Spec, Lint: audit.LintRules()}
 	p := audit.Policy()
 	for i, own := range p.Rules {
-		rule, err := compileRule(own)
+		rule, err := compileRule(own, p)
 		if err != nil {
 			return nil, fmt.Errorf("%s: rule %d: %w", p.Path(), i+1, err)
 		}

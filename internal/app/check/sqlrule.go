@@ -12,7 +12,9 @@ import (
 
 	"github.com/spvdb/spvdb/internal/app/corpus"
 	"github.com/spvdb/spvdb/internal/base/render"
+	"github.com/spvdb/spvdb/internal/base/sqltext"
 	"github.com/spvdb/spvdb/internal/db/advice"
+	"github.com/spvdb/spvdb/internal/db/relation"
 	"github.com/spvdb/spvdb/internal/db/tables"
 	"github.com/spvdb/spvdb/internal/input/provenance"
 	"github.com/spvdb/spvdb/internal/policy"
@@ -24,6 +26,7 @@ import (
 // sqlRule is a policy's own rule, of which each row is a finding.
 type sqlRule struct {
 	policy.OwnRule
+	policy    *policy.Policy
 	query     queries.Query
 	arguments map[string]string
 	warnings  []string
@@ -31,8 +34,8 @@ type sqlRule struct {
 
 func (s sqlRule) name() string { return s.Name }
 
-func compileSQLRule(own policy.OwnRule) (rule sqlRule, err error) {
-	rule = sqlRule{OwnRule: own, arguments: map[string]string{}}
+func compileSQLRule(own policy.OwnRule, p *policy.Policy) (rule sqlRule, err error) {
+	rule = sqlRule{OwnRule: own, policy: p, arguments: map[string]string{}}
 	for name, value := range own.Parameters {
 		rule.arguments[name] = argumentText(value)
 	}
@@ -67,12 +70,14 @@ func (s sqlRule) run(ctx context.Context, db corpus.Corpus, run *verdict.Run) er
 	for _, warning := range s.warnings {
 		db.Notify("rule " + s.Name + ": " + warning)
 	}
-	rows := &ruleRows{sqlRule: s, db: db, audit: run}
-	if err := s.query.Run(ctx, db, s.arguments, rows); err != nil {
+	rows, err := s.rowsByBuild(ctx, db)
+	if err != nil {
 		return err
 	}
-	if rows.columns == nil {
-		return errors.New("its SQL is not a query")
+	for _, row := range rows {
+		if err := s.report(row, db, run); err != nil {
+			return err
+		}
 	}
 	caveat, err := s.query.Caveat(ctx, db)
 	if caveat != "" {
@@ -82,17 +87,77 @@ func (s sqlRule) run(ctx context.Context, db corpus.Corpus, run *verdict.Run) er
 	return err
 }
 
-// ruleRows turns rows into findings, going by the names of their columns.
+// rowsByBuild runs the rule, and finds the build of each row that would else be blamed on them all.
+func (s sqlRule) rowsByBuild(ctx context.Context, db corpus.Corpus) ([]ruleRow, error) {
+	whole, err := s.rowsOf(ctx, db)
+	if err != nil {
+		return nil, err
+	}
+	if db.Build().Known || whole.has("label") || whole.has("module_id") && !whole.has("path") {
+		return whole.rows, nil
+	}
+	builds, err := db.Builds()
+	if err != nil || len(builds) < 2 {
+		return whole.rows, err
+	}
+	// SQL that names labels may compare builds, so only the rows that it gives for all of them count.
+	compares := sqltext.Mentions(s.query.SQL, "label")
+	var rows []ruleRow
+	placed := map[string]bool{}
+	for _, build := range builds {
+		alone, err := s.rowsOfBuild(ctx, db, build.Label)
+		if err != nil {
+			return nil, fmt.Errorf("in the build %q: %w", build.Label, err)
+		}
+		for _, row := range alone.rows {
+			if key := row.key(); !compares || whole.seen[key] {
+				placed[key], row.where["label"] = true, relation.TextValue(build.Label)
+				rows = append(rows, row)
+			}
+		}
+	}
+	if compares {
+		rows = append(rows, slices.DeleteFunc(whole.rows, func(row ruleRow) bool { return placed[row.key()] })...)
+	}
+	return rows, nil
+}
+
+func (s sqlRule) rowsOfBuild(ctx context.Context, every corpus.Corpus, label string) (*ruleRows, error) {
+	db, err := every.OpenBuild(ctx, label)
+	if err != nil {
+		return nil, err
+	}
+	defer db.Close()
+	if err := DeclareStages(db, s.policy); err != nil {
+		return nil, err
+	}
+	return s.rowsOf(ctx, db)
+}
+
+func (s sqlRule) rowsOf(ctx context.Context, db corpus.Corpus) (*ruleRows, error) {
+	rows := &ruleRows{seen: map[string]bool{}}
+	if err := s.query.Run(ctx, db, s.arguments, rows); err != nil {
+		return nil, err
+	}
+	if rows.columns == nil {
+		return nil, errors.New("its SQL is not a query")
+	}
+	return rows, nil
+}
+
+// ruleRows collects the distinct rows of a rule, going by the names of their columns.
 type ruleRows struct {
-	sqlRule
-	db      corpus.Corpus
-	audit   *verdict.Run
 	columns []string
+	rows    []ruleRow
 	seen    map[string]bool
 }
 
+func (s *ruleRows) has(column string) bool {
+	return slices.ContainsFunc(s.columns, func(name string) bool { return strings.EqualFold(name, column) })
+}
+
 func (s *ruleRows) Begin(columns []string) error {
-	s.columns, s.seen = columns, map[string]bool{}
+	s.columns = columns
 	return nil
 }
 
@@ -133,13 +198,17 @@ func (s *ruleRows) read(values []driver.Value) ruleRow {
 	return row
 }
 
+func (row ruleRow) key() string { return fmt.Sprintf("%#v", row) }
+
 func (s *ruleRows) Row(values []driver.Value) error {
 	row := s.read(values)
-	key := fmt.Sprintf("%#v", row)
-	if s.seen[key] {
-		return nil
+	if key := row.key(); !s.seen[key] {
+		s.seen[key], s.rows = true, append(s.rows, row)
 	}
-	s.seen[key] = true
+	return nil
+}
+
+func (s sqlRule) report(row ruleRow, db corpus.Corpus, run *verdict.Run) error {
 	problem := verdict.Problem{
 		Rule:     s.Name,
 		Own:      true,
@@ -151,15 +220,15 @@ func (s *ruleRows) Row(values []driver.Value) error {
 	if problem.Subject+problem.Does+problem.Lack == "" {
 		problem.Lack = "it breaks the rule " + s.Name
 	}
-	files, err := s.filesOf(row)
+	files, err := row.files(db)
 	for _, f := range files {
-		s.audit.File(f).Add(problem, finding.Site{Entry: row.entry, Identity: row.message})
+		run.File(f).Add(problem, finding.Site{Entry: row.entry, Identity: row.message})
 	}
 	return err
 }
 
-// filesOf returns the files that a row is about, or else one with whatever path the row gave.
-func (s *ruleRows) filesOf(row ruleRow) (files []provenance.File, err error) {
+// files returns the files that a row is about, or else one with whatever path the row gave.
+func (row ruleRow) files(db corpus.Corpus) (files []provenance.File, err error) {
 	_, hasPath := row.where["path"]
 	_, hasModule := row.where["module_id"]
 	if hasPath || hasModule {
@@ -169,7 +238,7 @@ func (s *ruleRows) filesOf(row ruleRow) (files []provenance.File, err error) {
 			terms = append(terms, column+" IS ?")
 			args = append(args, row.where[column])
 		}
-		err = s.db.EachFile(corpus.Listing{Where: strings.Join(terms, " AND "), Args: args}, func(f provenance.File, _ int64) error {
+		err = db.EachFile(corpus.Listing{Where: strings.Join(terms, " AND "), Args: args}, func(f provenance.File, _ int64) error {
 			files = append(files, f)
 			return nil
 		})

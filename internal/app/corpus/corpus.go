@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/spvdb/spvdb/internal/base/maybe"
 	"github.com/spvdb/spvdb/internal/db/load"
 	"github.com/spvdb/spvdb/internal/db/store"
 	"github.com/spvdb/spvdb/internal/db/tables"
@@ -30,6 +31,11 @@ type Stored struct {
 func (s Stored) Open(ctx context.Context, database string) (Corpus, error) {
 	db, err := store.OpenReader(ctx, database, tables.Catalog, s.ReadOptions)
 	return Corpus{Reader: db, Fresh: !s.AllowStale}, err
+}
+
+// OpenBuild opens the same database again, narrowed to one build.
+func (c Corpus) OpenBuild(ctx context.Context, label string) (Corpus, error) {
+	return Stored{ReadOptions: store.ReadOptions{Build: maybe.Of(label)}}.Open(ctx, c.Path())
 }
 
 // OfPaths ingests paths into a temporary lean database, which closing removes.

@@ -10,8 +10,6 @@ import (
 
 	"github.com/spvdb/spvdb/internal/app/check"
 	"github.com/spvdb/spvdb/internal/app/corpus"
-	"github.com/spvdb/spvdb/internal/base/maybe"
-	"github.com/spvdb/spvdb/internal/db/store"
 	"github.com/spvdb/spvdb/internal/input/provenance"
 	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/verdict"
@@ -123,7 +121,7 @@ func OfRule(ctx context.Context, db corpus.Corpus, builds []Build, c *check.Chec
 }
 
 func checkAlone(ctx context.Context, every corpus.Corpus, b Build, c *check.Check, keep func(f provenance.File, rule string)) error {
-	db, err := corpus.Stored{ReadOptions: store.ReadOptions{Build: maybe.Of(b.label())}}.Open(ctx, every.Path())
+	db, err := every.OpenBuild(ctx, b.label())
 	if err != nil {
 		return err
 	}

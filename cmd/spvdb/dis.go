@@ -45,7 +45,11 @@ func newDis(a *app) *cobra.Command {
 		o.listing.At = maybe.Number(position)
 		return err
 	}}, "at", "print what is around this instruction, with positions and source lines")
-	countFlag(cmd, &o.listing.Context, "context", o.listing.Context, "instructions on each side of --at")
+	flags.Var(&parsed{"n", strconv.Itoa(o.listing.Context), func(text string) error {
+		count, err := strconv.ParseUint(text, 10, 31)
+		o.listing.Context = int(count)
+		return err
+	}}, "context", "instructions on each side of --at")
 	for _, ofAssembly := range []string{"raw-id", "source", "positions", "function", "at"} {
 		cmd.MarkFlagsMutuallyExclusive("gpu", ofAssembly)
 		cmd.MarkFlagsMutuallyExclusive("driver", ofAssembly)

@@ -35,7 +35,7 @@ Its first 4 digits or more will do, in either case, with or without 0x. The exit
 				}
 				found := len(result.Matches) > 0
 				if !found {
-					a.note(fmt.Sprintf("no hash of a module or pipeline in %s starts with %s", db.Path(), prefix))
+					a.note(fmt.Sprintf("no hash of a module or pipeline in %s starts with %s", db.Name(), prefix))
 				}
 				if format == "json" {
 					return conclude(found, render.JSON(a.stdout, result))

@@ -4,6 +4,7 @@ package corpus
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 
@@ -31,6 +32,14 @@ type Stored struct {
 func (s Stored) Open(ctx context.Context, database string) (Corpus, error) {
 	db, err := store.OpenReader(ctx, database, tables.Catalog, s.ReadOptions)
 	return Corpus{Reader: db, Fresh: !s.AllowStale}, err
+}
+
+// Name tells a person which database, and which build of it, was read.
+func (c Corpus) Name() string {
+	if build := c.Build(); build.Known {
+		return fmt.Sprintf("the build %q of %s", build.V, c.Path())
+	}
+	return c.Path()
 }
 
 // OpenBuild opens the same database again, narrowed to one build.

@@ -114,7 +114,10 @@ func Compare(ctx context.Context, before, after corpus.Corpus, options Options) 
 		return nil, errors.New("nothing to compare: neither build has a SPIR-V module")
 	}
 	d := newDiff(b, options)
-	pairs, pairing := b.pairFiles(options.AnyName)
+	pairs, pairing, err := b.pairFiles(options.AnyName)
+	if err != nil {
+		return nil, err
+	}
 	d.Renamed, d.Doubt = pairing.renames(), pairing.doubt()
 	differing, same := d.classify(b, pairs)
 	if err := d.compareRequirements(b, differing); err != nil {

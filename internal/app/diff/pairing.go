@@ -27,7 +27,7 @@ type pairing struct {
 
 // pairFiles returns every file of both builds, in order of name.
 // With anyName, two builds of one file each have the same file.
-func (b *builds) pairFiles(anyName bool) (pairs []pair, p *pairing) {
+func (b *builds) pairFiles(anyName bool) (pairs []pair, p *pairing, err error) {
 	p = &pairing{builds: b, repeated: map[string]bool{}}
 	before, after := b[oldSide].files, b[newSide].files
 	if anyName && len(before) == 1 && len(after) == 1 {
@@ -35,6 +35,10 @@ func (b *builds) pairFiles(anyName bool) (pairs []pair, p *pairing) {
 	} else {
 		p.byPath()
 		p.byRoot()
+		p.byUnpackedPath()
+		if err := p.byDefines(); err != nil {
+			return nil, nil, err
+		}
 		p.followRenames()
 	}
 	pairs = make([]pair, 0, len(after))
@@ -45,7 +49,7 @@ func (b *builds) pairFiles(anyName bool) (pairs []pair, p *pairing) {
 		pairs = append(pairs, pair{p.nameOf(f), [2]*file{oldSide: f}})
 	}
 	slices.SortFunc(pairs, func(a, b pair) int { return cmp.Compare(a.name, b.name) })
-	return pairs, p
+	return pairs, p, nil
 }
 
 func join(before, after *file) { before.twin, after.twin = after, before }
@@ -57,6 +61,10 @@ func (b *build) unpaired() (files []*file) {
 		}
 	}
 	return files
+}
+
+func (b *builds) bothHaveUnpaired() bool {
+	return len(b[oldSide].unpaired()) > 0 && len(b[newSide].unpaired()) > 0
 }
 
 // uniqueBy returns files by key, and nil for a key that several have.
@@ -150,6 +158,17 @@ func (p *pairing) bySpelling(spell rootSpelling) (joined []*file) {
 		unique[side] = uniqueBy(b.unpaired(), func(f *file) string { return p.labelOf(f) + "\x00" + folders[f.Root] + f.Path })
 	}
 	return joinAlike(unique)
+}
+
+// byUnpackedPath pairs a variant, or a member of an archive, with the file that it is written out as.
+func (p *pairing) byUnpackedPath() {
+	var unique [2]map[string]*file
+	for side := range p.builds {
+		unique[side] = uniqueBy(p.builds[side].unpaired(), func(f *file) string {
+			return p.labelOf(f) + "\x00" + strings.TrimSuffix(strings.ReplaceAll(f.Path, "!/", "/"), ".spv")
+		})
+	}
+	p.moved = append(p.moved, joinAlike(unique)...)
 }
 
 // belowCommonFolder returns a root's path from the folder that holds all the roots of its build.

@@ -32,7 +32,7 @@ func pathEnd(path string, names int) string {
 func (p *pairing) followRenames() {
 	old, current := &p.builds[oldSide], &p.builds[newSide]
 	for _, keyOf := range likenesses {
-		if len(old.unpaired()) == 0 || len(current.unpaired()) == 0 {
+		if !p.bothHaveUnpaired() {
 			return
 		}
 		gone := uniqueBy(old.files, keyOf)

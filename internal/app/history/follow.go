@@ -64,7 +64,8 @@ func follow(db corpus.Corpus, x string) (map[string]version, error) {
 	return nil, several(x, distinct(named, version.whole))
 }
 
-// versionsNamed tries x as a path, a file on disk, the end of a path, and a hash prefix. It returns some or an error.
+// versionsNamed tries x as a path, a file on disk, the end of a path, a hash prefix, and a source or archive.
+// It returns some or an error.
 func versionsNamed(db corpus.Corpus, x string) ([]version, error) {
 	end := "/" + strings.TrimPrefix(filepath.ToSlash(x), "./")
 	onDisk := fspath.Real(x)
@@ -90,6 +91,9 @@ func versionsNamed(db corpus.Corpus, x string) ([]version, error) {
 		if named, err := versionsWhere(db, byHash, strings.ToLower(x)); err != nil || named != nil {
 			return named, err
 		}
+	}
+	if held, err := versionsWhere(db, `instr('/' || path, ? || '!/')`, end); err != nil || held != nil {
+		return held, err
 	}
 	return nil, fmt.Errorf("%s is not a path or hash prefix in any build of %s", x, db.Path())
 }

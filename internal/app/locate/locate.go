@@ -44,7 +44,7 @@ type Finder struct {
 
 var hashPrefix = pattern.Lazy(`^[0-9a-fA-F]{4,64}$`)
 
-// Find tries x as a file on disk, a path in the database, a hash prefix, and the end of a path.
+// Find tries x as a file on disk, a path in the database, a hash prefix, the end of a path, and a source or archive.
 // A path in the database is refused if its file has changed since. A selected build has no files on disk.
 func (f Finder) Find(ctx context.Context, x string) (Module, error) {
 	if x == "-" && f.Stdin != nil {
@@ -59,6 +59,13 @@ func (f Finder) Find(ctx context.Context, x string) (Module, error) {
 		onDisk, exists, err := fromDisk(x, "")
 		if exists && err == nil {
 			return f.asKnown(x, onDisk, rows), nil
+		}
+		if exists && rows == nil {
+			built, listErr := f.rows(byHolder, "/"+filepath.Base(x))
+			if listErr != nil {
+				return Module{}, listErr
+			}
+			rows = slices.DeleteFunc(built, func(r row) bool { return !f.isBuiltFrom(r, x) })
 		}
 		// The ingest may have read the same file with other limits or patterns.
 		if exists && !slices.ContainsFunc(rows, func(r row) bool { return f.isAt(r, x) || f.isBuiltFrom(r, x) }) {
@@ -77,13 +84,15 @@ func (f Finder) Find(ctx context.Context, x string) (Module, error) {
 			return f.stored(x, rows) // a hash means those bytes, wherever they are now
 		}
 	}
-	if rows, err = f.rows(byEnd, "/"+strings.TrimPrefix(slashed, "./")); err != nil {
-		return Module{}, err
-	} else if rows != nil {
-		return f.current(ctx, x, rows)
+	for _, condition := range []string{byEnd, byHolder} {
+		if rows, err = f.rows(condition, "/"+strings.TrimPrefix(slashed, "./")); err != nil {
+			return Module{}, err
+		} else if rows != nil {
+			return f.current(ctx, x, rows)
+		}
 	}
-	if build := f.DB.Build(); build.Known {
-		return Module{}, fmt.Errorf("%s is not a path or hash prefix in the build %q of %s", x, build.V, f.DB.Path())
+	if f.DB.Build().Known {
+		return Module{}, fmt.Errorf("%s is not a path or hash prefix in %s", x, f.DB.Name())
 	}
 	return Module{}, fmt.Errorf("%s is not a path or hash prefix in %s, nor a file on disk", x, f.DB.Path())
 }

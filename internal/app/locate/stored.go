@@ -30,6 +30,8 @@ const (
 	byPath = `path = ?1 OR root || '/' || path = ?1 OR label || ':' || root || '/' || path = ?1 OR label || ':' || path = ?1`
 	byHash = `module_id IN (SELECT module_id FROM modules WHERE sha256 >= ?1 AND sha256 < ?1 || 'g')`
 	byEnd  = `substr(root || '/' || path, -length(?1)) = ?1`
+	// byHolder finds the variants of a source, and the members of an archive.
+	byHolder = `instr('/' || path, ?1 || '!/')`
 )
 
 func (f Finder) rows(condition, argument string) (rows []row, err error) {

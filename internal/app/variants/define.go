@@ -84,9 +84,12 @@ func valuesOf(name string, all []provenance.Defines) []maybe.Value[string] {
 	for _, defines := range all {
 		values[defines.Setting(name).Value] = true
 	}
-	return slices.SortedFunc(maps.Keys(values), func(a, b maybe.Value[string]) int {
-		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a.V, b.V))
-	})
+	return slices.SortedFunc(maps.Keys(values), CompareValues)
+}
+
+// CompareValues orders the values of a define, lowest first.
+func CompareValues(a, b maybe.Value[string]) int {
+	return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a.V, b.V))
 }
 
 // rank puts undefined first, then numbers by their size, and then words.

@@ -65,6 +65,8 @@ func TestBuildLeadsFromGLSLToAFinding(t *testing.T) {
 	p.expect("build --out out", exitClean, "8 variants of 1 source: 8 compiled, 0 cached, 0 failed")
 	p.expect("lint", exitClean, "shadow.glsl:5: warning")
 	p.expect("show ground.frag!/FOG=1,SHADOWS=0,SKINNED=1", exitClean, "albedo")
+	p.expect("show ground.frag", exitFailed, "matches several modules", "ground.frag!/FOG=0,SHADOWS=0,SKINNED=0")
+	p.expect("audit --deny Shader --format sarif", exitFindings, `"uri":"ground.frag"`)
 	const query = "SELECT source, name, value, count(*) FROM defines WHERE name = 'FOG' GROUP BY 1, 2, 3"
 	assert.Equal(t, []string{"ground.frag,FOG,0,4", "ground.frag,FOG,1,4"}, p.rows(query))
 	assert.FileExists(t, filepath.Join(p.dir, "out/ground.frag/FOG=1,SHADOWS=0,SKINNED=1.spv"))

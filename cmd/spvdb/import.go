@@ -47,12 +47,25 @@ func textFlag(cmd *cobra.Command, columns *[]string) {
 	cmd.Flags().StringArrayVar(columns, "text", nil, "keep this `column` of the CSV file as text; repeatable")
 }
 
+// requireColumns refuses a slip in --text, which would leave a column to be read as numbers.
+func requireColumns(asText []string, tables ...*usertable.Table) error {
+	for _, name := range asText {
+		if !slices.ContainsFunc(tables, func(t *usertable.Table) bool { return t.HasColumn(name) }) {
+			return fmt.Errorf("--text %s: no CSV file has a column of that name", name)
+		}
+	}
+	return nil
+}
+
 func (o *importOptions) run(ctx context.Context, a *app, file string) error {
 	if o.name == "" {
 		o.name = strings.TrimSuffix(filepath.Base(file), filepath.Ext(file))
 	}
 	table, err := usertable.Read(o.name, file, o.asText)
 	if err != nil {
+		return err
+	}
+	if err := requireColumns(o.asText, table); err != nil {
 		return err
 	}
 	var matches string
@@ -90,6 +103,7 @@ func (w *withFlags) supply(a *app, db corpus.Corpus) error {
 	if err != nil {
 		return err
 	}
+	var supplied []*usertable.Table
 	for _, pair := range w.files {
 		name, file, _ := strings.Cut(pair, "=")
 		if file == "" {
@@ -108,9 +122,10 @@ func (w *withFlags) supply(a *app, db corpus.Corpus) error {
 			return err
 		}
 		a.note(matches)
+		supplied = append(supplied, table)
 		if err := db.Supply(&table.Relation, slices.Values(table.Cells)); err != nil {
 			return err
 		}
 	}
-	return nil
+	return requireColumns(w.asText, supplied...)
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/spvdb/spvdb/internal/base/fspath"
+	"github.com/spvdb/spvdb/internal/input/bundle"
 	"github.com/spvdb/spvdb/internal/input/provenance"
 	"github.com/spvdb/spvdb/internal/input/sourcepath"
 	"github.com/spvdb/spvdb/internal/shader/finding"
@@ -56,7 +57,18 @@ func (l locator) file(f verdict.Finding) location {
 	if f.Root == "" && l.policy != nil {
 		return location{file: l.relative(l.policy)}
 	}
-	return location{file: verdict.OnDisk(l.modulePath(f))}
+	return location{file: checkedIn(verdict.OnDisk(l.modulePath(f)))}
+}
+
+// checkedIn returns the source in place of a file of the build's cache, which no repository holds.
+func checkedIn(file string) string {
+	project, isCached := bundle.ProjectOf("/" + file)
+	if !isCached {
+		return file
+	}
+	project = project[len("/"):]
+	source, _ := bundle.SourceOf(file[len(project):])
+	return path.Join(project, source)
 }
 
 // message adds to a finding's message what its location does not show.

@@ -61,11 +61,10 @@ func (f Finder) Find(ctx context.Context, x string) (Module, error) {
 			return f.asKnown(x, onDisk, rows), nil
 		}
 		if exists && rows == nil {
-			built, listErr := f.rows(byHolder, "/"+filepath.Base(x))
-			if listErr != nil {
+			var listErr error
+			if rows, listErr = f.variantsOf(x); listErr != nil {
 				return Module{}, listErr
 			}
-			rows = slices.DeleteFunc(built, func(r row) bool { return !f.isBuiltFrom(r, x) })
 		}
 		// The ingest may have read the same file with other limits or patterns.
 		if exists && !slices.ContainsFunc(rows, func(r row) bool { return f.isAt(r, x) || f.isBuiltFrom(r, x) }) {

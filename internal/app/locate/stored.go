@@ -61,7 +61,20 @@ func (f Finder) isBuiltFrom(r row, name string) bool {
 	built := filepath.Join(f.DB.RootDir(r.Root), r.Path)
 	project, isBuilt := bundle.ProjectOf(built)
 	source, _ := bundle.SourceOf(filepath.ToSlash(built[len(project):]))
+	source, _, _ = strings.Cut(source, "!/")
+	name, _, _ = strings.Cut(name, "!/")
 	return isBuilt && fspath.Real(filepath.Join(project, source)) == fspath.Real(name)
+}
+
+// variantsOf returns the rows that spvdb build made from a source on disk, if there are any.
+func (f Finder) variantsOf(source string) (variants []row, err error) {
+	held, err := f.rows(byHolder, "/"+filepath.Base(source))
+	for _, r := range held {
+		if f.isBuiltFrom(r, source) {
+			variants = append(variants, r)
+		}
+	}
+	return variants, err
 }
 
 // current is [Finder.stored] for rows that were found by a path, which must still lead to the same bytes.

@@ -73,7 +73,11 @@ func (t *Table) Matches(db corpus.Corpus) (string, error) {
 	if err == nil && hasHashes && count.joins == nil { // the other kinds take a pass over every module
 		err = count.offerHashes(db, `SELECT 'hashes.hash of kind ' || kind, hash FROM hashes`)
 	}
-	return count.summary(), err
+	summary := count.summary()
+	if t.numberLike != nil {
+		summary += "; kept as text, which does not compare as numbers do: " + strings.Join(t.numberLike, ", ")
+	}
+	return summary, err
 }
 
 func (t *tally) offerHashes(db corpus.Corpus, query string) error {

@@ -88,7 +88,8 @@ func (r *numberReader) parse(text string) (value driver.Value, ambiguous bool) {
 // as SQL holds text to be greater than any number.
 func (r *numberReader) read(name string, column int, cells [][]driver.Value) (relation.Type, error) {
 	values := make([]driver.Value, len(r.rows))
-	numbers, texts, whole := 0, 0, true
+	numbers, whole := 0, true
+	texts := map[string]bool{} // a word such as "timeout" counts once, however often it stands for a number
 	var slip error
 	for i, row := range r.rows {
 		text := row.Cells[column]
@@ -100,7 +101,7 @@ func (r *numberReader) read(name string, column int, cells [][]driver.Value) (re
 		case slices.Contains(noValue, strings.ToLower(text)):
 			continue
 		default:
-			texts++
+			texts[text] = true
 		}
 		if slip == nil && ambiguous {
 			slip = r.file.ErrorAt(row, fmt.Errorf("%s in %s could be read in two ways; write no mark for thousands, or another decimal", text, name))
@@ -108,7 +109,7 @@ func (r *numberReader) read(name string, column int, cells [][]driver.Value) (re
 			slip = r.file.ErrorAt(row, fmt.Errorf("%s holds numbers, but here %q; mend it, or pass --text %q", name, text, name))
 		}
 	}
-	if numbers == 0 || numbers < texts {
+	if numbers == 0 || numbers < len(texts) {
 		return relation.String, nil
 	}
 	for i, value := range values {

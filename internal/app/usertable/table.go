@@ -22,6 +22,8 @@ type Table struct {
 
 	path  string
 	lines []int // of each row
+	// numberLike names the columns of text that could be taken for numbers.
+	numberLike []string
 }
 
 // maxColumns is well within what SQLite binds in one statement of many rows.
@@ -68,6 +70,9 @@ func Read(name, path string, asText []string) (*Table, error) {
 			if c.Type, err = numbers.read(c.Name, i, t.Cells); err != nil {
 				return nil, err
 			}
+			if c.Type == relation.String && looksNumeric(rows, i) {
+				t.numberLike = append(t.numberLike, c.Name)
+			}
 		}
 		for j, row := range rows {
 			if text := row.Cells[i]; text != "" && (c.Type == relation.String || c.Type == relation.Name) {
@@ -76,6 +81,11 @@ func Read(name, path string, asText []string) (*Table, error) {
 		}
 	}
 	return t, nil
+}
+
+// HasColumn goes by SQL's rule, in which case does not count.
+func (t *Table) HasColumn(name string) bool {
+	return slices.ContainsFunc(t.Columns, func(c relation.Column) bool { return strings.EqualFold(c.Name, name) })
 }
 
 func (t *Table) nameColumns(names []string) error {
@@ -100,7 +110,21 @@ var (
 	hashName = pattern.Lazy(`(?i)(hash|sha\d*|blake3|fossilize)$`)
 	hexHash  = pattern.Lazy(`^[0-9a-fA-F]{16,}$`)
 	digits   = pattern.Lazy(`^\d{1,19}$`)
+	quantity = pattern.Lazy(`^[-+−]?\d[\d.,]* ?\pL{0,6}$`)
 )
+
+// looksNumeric reports whether most of a column's values are such as "12 ms" or "08".
+func looksNumeric(rows []csvfile.Row, column int) bool {
+	lead := 0
+	for _, row := range rows {
+		if text := row.Cells[column]; quantity().MatchString(text) {
+			lead++
+		} else if text != "" {
+			lead--
+		}
+	}
+	return lead > 0
+}
 
 // textType is Name for hashes, which compare in any case and may happen to be all digits, and else String.
 func textType(name string, rows []csvfile.Row, column int) relation.Type {

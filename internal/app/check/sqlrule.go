@@ -102,22 +102,31 @@ func (s sqlRule) rowsByBuild(ctx context.Context, db corpus.Corpus) ([]ruleRow, 
 	}
 	// SQL that names labels may compare builds, so only the rows that it gives for all of them count.
 	compares := sqltext.Mentions(s.query.SQL, "label")
-	var rows []ruleRow
-	placed := map[string]bool{}
+	distinct := slices.Clone(whole.rows)
+	labelsOf := map[string][]string{} // the builds that give a row alone
 	for _, build := range builds {
 		alone, err := s.rowsOfBuild(ctx, db, build.Label)
 		if err != nil {
 			return nil, fmt.Errorf("in the build %q: %w", build.Label, err)
 		}
 		for _, row := range alone.rows {
-			if key := row.key(); !compares || whole.seen[key] {
-				placed[key], row.where["label"] = true, relation.TextValue(build.Label)
-				rows = append(rows, row)
+			key := row.key()
+			if !compares && !whole.seen[key] && labelsOf[key] == nil {
+				distinct = append(distinct, row)
 			}
+			labelsOf[key] = append(labelsOf[key], build.Label)
 		}
 	}
-	if compares {
-		rows = append(rows, slices.DeleteFunc(whole.rows, func(row ruleRow) bool { return placed[row.key()] })...)
+	var rows []ruleRow
+	for _, row := range distinct {
+		labels := labelsOf[row.key()]
+		if len(labels) == len(builds) || compares && labels == nil {
+			rows = append(rows, row) // it is about no one build
+			continue
+		}
+		for _, label := range labels {
+			rows = append(rows, row.inBuild(label))
+		}
 	}
 	return rows, nil
 }
@@ -199,6 +208,12 @@ func (s *ruleRows) read(values []driver.Value) ruleRow {
 }
 
 func (row ruleRow) key() string { return fmt.Sprintf("%#v", row) }
+
+func (row ruleRow) inBuild(label string) ruleRow {
+	row.where = maps.Clone(row.where)
+	row.where["label"] = relation.TextValue(label)
+	return row
+}
 
 func (s *ruleRows) Row(values []driver.Value) error {
 	row := s.read(values)

@@ -35,6 +35,8 @@ func BenchmarkMix(b *testing.B) {
 			{lean, "query", "SELECT count(*) FROM operands WHERE kind = 'StorageClass' AND value = 'Workgroup'"},
 			{lean, "query", "SELECT max(opcode), count(ext_op) FROM instructions"},
 			{lean, "query", "SELECT sum(divergent), max(loop_depth) FROM code"},
+			{lean, "query", "SELECT count(*) FROM operands WHERE value = 77"},
+			{full, "grep", "FAdd(FMul(_, _), _)"},
 			{lean, "export", "--out", filepath.Join(dir, "lake")},
 		} {
 			root := newRoot(&app{stdin: discard, stdout: newStream(discard), stderr: newStream(discard)})

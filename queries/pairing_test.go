@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/spvdb/spvdb/internal/db/store"
 	"github.com/spvdb/spvdb/internal/testkit/dbtest"
 	foz "github.com/spvdb/spvdb/internal/testkit/foztest"
 	. "github.com/spvdb/spvdb/internal/testkit/spvtest"
@@ -75,8 +76,12 @@ func TestAMemberIsUsedIfAnyPipelineOfItsShaderUsesIt(t *testing.T) {
 
 func TestPairingQueriesSayWhenNothingIsPaired(t *testing.T) {
 	vertex, fragment := varyings("Vertex", "Output", 0), varyings("Fragment", "Input", 1)
-	apart := dbtest.Of(t, Files{"sky_vs.spv": vertex, "sky_ps.spv": fragment}).Open()
-	paired := dbtest.Of(t, Files{"sky.vs": vertex, "sky.ps": fragment}).Open()
+	open := func(first, second string) *store.Reader {
+		db := dbtest.Of(t, Files{first: vertex, second: fragment})
+		db.Measure("chip", "driver", map[string]string{first: "8 32 0 9", second: "8 32 0 9"}) // or the GPU queries warn too
+		return db.Open()
+	}
+	apart, paired := open("sky_vs.spv", "sky_ps.spv"), open("sky.vs", "sky.ps")
 	var warned []string
 	for _, q := range queries.Library() {
 		caveat, err := q.Caveat(t.Context(), apart)

@@ -29,14 +29,24 @@ func everyKind(t *testing.T) string {
 	return files.Write(t, t.TempDir())
 }
 
+func measured(t *testing.T, dir string, lean bool) dbtest.DB {
+	db := dbtest.OfFolder(t, dir, lean)
+	db.Measure("chip", "driver", map[string]string{"shaders/mesh.frag.spv": "64 16 0 900", "shaders/normals.geom.spv": "crashed: at once"})
+	return db
+}
+
 func TestEveryRelationIsTheSameFullLeanMergedAndRebuilt(t *testing.T) {
 	dir := everyKind(t)
-	full, lean, merged := dbtest.OfFolder(t, dir, false), dbtest.OfFolder(t, dir, true), dbtest.New(t)
+	full, lean, merged := measured(t, dir, false), measured(t, dir, true), dbtest.New(t)
 	want := full.Dump()
 	for _, r := range schema.Relations() {
 		require.NotEqual(t, []string{"0"}, lean.Rows("SELECT count(*) FROM "+r.Name), "%s has no row to compare", r.Name)
 		if !slices.ContainsFunc(r.Columns, func(c schema.Column) bool { return c.Name == "module_id" }) && r.Name != "meta" {
-			dbtest.Same(t, full.Rows("SELECT * FROM "+r.Name), lean.Rows("SELECT * FROM "+r.Name))
+			query := "SELECT * FROM " + r.Name
+			if r.Name == "builds" { // whose time is the clock's
+				query = "SELECT label, ordinal, meta, files FROM builds"
+			}
+			dbtest.Same(t, full.Rows(query), lean.Rows(query))
 		}
 	}
 	dbtest.Same(t, want, lean.Dump())
@@ -59,7 +69,7 @@ func TestEveryRelationIsTheSameFullLeanMergedAndRebuilt(t *testing.T) {
 
 func TestEveryExampleHasRowsAndEveryColumnIsDocumented(t *testing.T) {
 	dir := everyKind(t)
-	for _, db := range []dbtest.DB{dbtest.OfFolder(t, dir, false), dbtest.OfFolder(t, dir, true)} {
+	for _, db := range []dbtest.DB{measured(t, dir, false), measured(t, dir, true)} {
 		for _, r := range schema.Relations() {
 			assert.NotEmpty(t, db.Rows(r.Example), r.Example)
 			var names []string

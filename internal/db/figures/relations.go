@@ -46,7 +46,7 @@ var Costs = &rel.Relation{
 var Stats = &rel.Relation{
 	Name: "gpu_stats", Storage: rel.Builtin, Measured: true, From: "(SELECT * FROM _gpu_rows, json_each(statistics))",
 	Doc:     "One row per statistic that the driver gave for a row of `gpu_costs`.",
-	Example: "SELECT path, max(value) AS bytes FROM files JOIN gpu_stats USING (module_id) WHERE name = 'LDS size' GROUP BY path",
+	Example: "SELECT path, name, value FROM files JOIN gpu_stats USING (module_id) WHERE name LIKE '%VGPRs' LIMIT 5",
 	Columns: slices.Concat(subject, []rel.Column{
 		{Name: "name", Type: rel.Name, SQL: "t.key COLLATE NOCASE", Doc: "The driver's own name for it."},
 		{Name: "value", Type: rel.Mixed, Doc: "A number; 0 or 1 for a Boolean."},

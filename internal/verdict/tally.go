@@ -10,6 +10,7 @@ import (
 	"github.com/spvdb/spvdb/internal/base/fspath"
 	"github.com/spvdb/spvdb/internal/input/provenance"
 	"github.com/spvdb/spvdb/internal/shader/finding"
+	"github.com/spvdb/spvdb/internal/shader/lint"
 )
 
 // baselineTally holds one run against a baseline.
@@ -45,6 +46,9 @@ func (b *Baseline) start(r *Result) *baselineTally {
 	for i, line := range b.lines {
 		key := line.key()
 		t.byKey[key] = append(t.byKey[key], i)
+		if line.isOfOneHazard() {
+			t.byKey[line.hazardKey()] = append(t.byKey[line.hazardKey()], i)
+		}
 		if line.Source != "" {
 			t.byKey[line.sourceKey()] = append(t.byKey[line.sourceKey()], i)
 		}
@@ -72,6 +76,17 @@ func (a Accepted) key() Accepted {
 		Entry:    a.Entry,
 		Pipeline: a.Pipeline,
 	}
+}
+
+func (a Accepted) isOfOneHazard() bool {
+	return a.Identity != "" && slices.ContainsFunc(lint.Rules, func(r *lint.Rule) bool { return strings.EqualFold(r.Name, a.Rule) })
+}
+
+// hazardKey goes by the identity, which covers the subject: a release may find a better name for that.
+func (a Accepted) hazardKey() Accepted {
+	key := a.key()
+	key.Subject, key.Identity, key.Pipeline = "", a.Identity, ""
+	return key
 }
 
 // isAbout reports whether a line of the same key stands for a finding, better or worse.
@@ -183,6 +198,11 @@ func (t *baselineTally) match(found Accepted) (accepted bool) {
 	if key.Pipeline != "" { // a line that names no pipeline holds for all
 		key.Pipeline = ""
 		lines = slices.Concat(lines, t.byKey[key])
+	}
+	for _, i := range t.byKey[found.hazardKey()] {
+		if pipeline := t.lines[i].Pipeline; found.Identity != "" && (pipeline == "" || pipeline == found.Pipeline) {
+			lines = append(lines, i)
+		}
 	}
 	for _, i := range lines {
 		if line := t.lines[i]; line.isAbout(found) {

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/spvdb/spvdb/internal/base/maybe"
 	"github.com/spvdb/spvdb/internal/shader/reflect"
 	"github.com/spvdb/spvdb/internal/shader/symbolic"
 	spv "github.com/spvdb/spvdb/spvparse"
@@ -58,6 +59,23 @@ func (p *pass) pointerName(pointer spv.ID, end *reflect.Type) string {
 			return ""
 		}
 	}
+	return p.withMembers(name, root, indices, end)
+}
+
+// nameSubject makes what a pointer leads to the subject. Baselines hold identities, so for a temporary other
+// than an argument's copy those go on taking the compiler's name.
+func (p *pass) nameSubject(found *diagnostic, pointer spv.ID, end *reflect.Type) {
+	found.subject = p.pointerName(pointer, end)
+	root, indices := p.AccessPath(pointer)
+	switch name := p.DebugName(root); {
+	case reflect.IsArgumentCopy(name):
+		found.identifiedBy = maybe.Of("")
+	case reflect.IsTemporary(name):
+		found.identifiedBy = maybe.Of(p.withMembers(name, root, indices, end))
+	}
+}
+
+func (p *pass) withMembers(name string, root spv.ID, indices []spv.ID, end *reflect.Type) string {
 	t := p.Pointee(root)
 	for _, index := range indices {
 		if t == nil || t == end {

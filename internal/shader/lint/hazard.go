@@ -35,7 +35,8 @@ func (h Hazard) IsCoveredBy(other Hazard) bool {
 // reported is a hazard that has no identity yet.
 type reported struct {
 	Hazard
-	line source.Place
+	line         source.Place
+	identifiedBy string
 }
 
 func (h *reported) entryOrder() int64 {
@@ -86,7 +87,7 @@ func (p *pass) traits(h *reported) string {
 		entry = h.Stage + " " + h.Entry
 	}
 	code := strings.Join(strings.Fields(p.places.Code(h.line).V), "")
-	return strings.Join([]string{h.Rule.Name, entry, unlessID(h.Function), unlessID(h.Subject), code}, "\x00")
+	return strings.Join([]string{h.Rule.Name, entry, unlessID(h.Function), unlessID(h.identifiedBy), code}, "\x00")
 }
 
 // unlessID drops a name that was made from an id.

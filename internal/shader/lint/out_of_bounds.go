@@ -95,7 +95,8 @@ func (p *pass) outsideFinding(at *spv.Instruction, indexed *reflect.Type, index 
 	if length != 1 {
 		parts += "s"
 	}
-	found := diagnostic{at: at, subject: p.pointerName(at.Result, indexed)}
+	found := diagnostic{at: at}
+	p.nameSubject(&found, at.Result, indexed)
 	found.message = fmt.Sprintf("index %s is outside %s, which has %d %s", formatNumber(index), cmp.Or(found.subject, kind), length, parts)
 	found.advice = fmt.Sprintf("keep the index from 0 to %d", length-1)
 	return found

@@ -45,10 +45,15 @@ type diagnostic struct {
 	witness string           // a case in which it happens, unless the message is one
 	advice  string
 	unsure  bool // makes it a warning, whatever the rule's severity
+
+	identifiedBy maybe.Value[string] // in the identity, in place of the subject
 }
 
 func (p *pass) report(f diagnostic) {
 	h := reported{Hazard: Hazard{Rule: p.rule, Severity: p.rule.Severity, Subject: f.subject, Message: f.message}}
+	if h.identifiedBy = f.subject; f.identifiedBy.Known {
+		h.identifiedBy = f.identifiedBy.V
+	}
 	h.line = f.place
 	if !h.line.Known() {
 		h.line = p.places.At(f.at.Position())

@@ -84,7 +84,7 @@ func (p *pass) uninitializedFinding(f *symbolic.Fault, variable spv.ID) diagnost
 	found := diagnostic{entry: f.Entry, at: f.At, unsure: f.Partial || f.Condition != nil}
 	what := "a variable"
 	if f.Source.Opcode == spv.OpLoad {
-		found.subject = p.pointerName(spv.As[spv.InstLoad](f.Source).Pointer, nil)
+		p.nameSubject(&found, spv.As[spv.InstLoad](f.Source).Pointer, nil)
 		what = cmp.Or(found.subject, "variable "+variable.String())
 	}
 	if f.Partial {

@@ -38,10 +38,15 @@ func IsWrappedEntryPoint(name string) bool {
 // IsTemporary reports whether this is the name of a variable that a compiler made up, as to pass an argument or index a constant.
 func IsTemporary(name string) bool {
 	switch name {
-	case "param", "indexable", "flattenTemp", "tempArg", "tempReturn", "storeTemp", "coordTemp", "aggShadow", "scalarCopy":
+	case "indexable", "flattenTemp", "tempArg", "tempReturn", "storeTemp", "coordTemp", "aggShadow", "scalarCopy":
 		return true
 	}
-	return strings.HasPrefix(name, "param.var.") || strings.HasPrefix(name, "temp.var.")
+	return IsArgumentCopy(name) || strings.HasPrefix(name, "temp.var.")
+}
+
+// IsArgumentCopy reports whether this is the name of a temporary in which the compiler passes an argument.
+func IsArgumentCopy(name string) bool {
+	return name == "param" || strings.HasPrefix(name, "param.var.")
 }
 
 // EntryPointResult is glslang's name for the output that holds an HLSL entry point's result, if that is no struct.

@@ -218,9 +218,13 @@ func (l *Ledger) holdsModules(root Root, dir string) (bool, error) {
 }
 
 // Files lists the rows of one input.
-func (l *Ledger) Files(input Input) ([]File, error) {
-	return sqlite.List[File](l.conn, `SELECT path, coalesce(container, '') AS container, coalesce(module_id, 0) AS moduleid,
-		coalesce(error, '') AS error FROM _file_rows WHERE `+OfInput+` ORDER BY path`, input.rootID, input.ID)
+func (l *Ledger) Files(input Input) (files []File, err error) {
+	const query = `SELECT path, coalesce(container, ''), coalesce(module_id, 0), coalesce(error, '') FROM _file_rows WHERE ` + OfInput + ` ORDER BY path`
+	err = l.conn.Values(query, func(row []driver.Value) bool { // which stays prepared, as a merge asks for every input
+		files = append(files, File{Path: row[0].(string), Container: row[1].(string), ModuleID: row[2].(int64), Error: row[3].(string)})
+		return true
+	}, input.rootID, input.ID)
+	return files, err
 }
 
 // CountReadable counts the rows of files that hold a module, in every build.

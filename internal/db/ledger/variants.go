@@ -1,11 +1,11 @@
 package ledger
 
 import (
+	"database/sql/driver"
 	"encoding/json"
 	"fmt"
 
 	"github.com/spvdb/spvdb/internal/db/relation"
-	"github.com/spvdb/spvdb/internal/db/sqlite"
 	"github.com/spvdb/spvdb/internal/input/provenance"
 )
 
@@ -20,8 +20,11 @@ func (e *Editor) AddVariant(root Root, inputID int64, path string, v provenance.
 // Variants returns what [Editor.AddVariant] was told of one input's rows, by their paths.
 func (l *Ledger) Variants(input Input) (map[string]provenance.Variant, error) {
 	type row struct{ Path, Source, Defines string }
-	rows, err := sqlite.List[row](l.conn, `SELECT path, coalesce(source, '') AS source, defines FROM _variant_rows WHERE `+OfInput,
-		input.rootID, input.ID)
+	var rows []row
+	err := l.conn.Values(`SELECT path, coalesce(source, ''), defines FROM _variant_rows WHERE `+OfInput, func(cells []driver.Value) bool {
+		rows = append(rows, row{cells[0].(string), cells[1].(string), cells[2].(string)})
+		return true
+	}, input.rootID, input.ID)
 	variants := make(map[string]provenance.Variant, len(rows))
 	for _, r := range rows {
 		v := provenance.Variant{Source: r.Source}

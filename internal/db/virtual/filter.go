@@ -1,6 +1,7 @@
 package virtual
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -146,6 +147,8 @@ func (c *condition) passes(cell relation.Cell) bool {
 		return cell == c.value
 	case c.form == byKey || c.form == byPrefix:
 		return c.passesText(cell)
+	case cell.Kind() == relation.IntegerKind && c.value.Kind() == relation.IntegerKind: // the commonest, made quick
+		return outcomeOf(cmp.Compare(cell.Int(), c.value.Int()))&c.wanted != 0
 	case isNull(cell):
 		return c.null
 	case c.form == byList:

@@ -3,6 +3,7 @@ package virtual
 import (
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/spvdb/spvdb/internal/db/relation"
 	"github.com/spvdb/spvdb/internal/shader/analysis"
@@ -116,11 +117,22 @@ func (d *decodedRows) presented(row, column int) relation.Cell {
 	return d.relation.Columns[column].Present(d.At(row, column))
 }
 
+type cellBuffer [256]relation.Cell
+
+var cellBuffers = sync.Pool{New: func() any { return new(cellBuffer) }}
+
 func (d *decodedRows) search(c condition) []int32 {
 	var matches []int32
-	for row := range d.Len {
-		if c.passes(d.presented(row, c.column)) {
-			matches = append(matches, int32(row))
+	buffer := cellBuffers.Get().(*cellBuffer)
+	defer cellBuffers.Put(buffer)
+	for first := 0; first < d.Len; first += len(buffer) {
+		cells := buffer[:min(len(buffer), d.Len-first)]
+		d.Read(c.column, first, cells)
+		d.relation.Columns[c.column].PresentAll(cells)
+		for i, cell := range cells {
+			if c.passes(cell) {
+				matches = append(matches, int32(first+i))
+			}
 		}
 	}
 	return matches

@@ -31,6 +31,11 @@ A file must fit one of the patterns, one of the stages, and every other filter.`
 				if err != nil {
 					return err
 				}
+				if count, err := request.Unjudged(db); err != nil {
+					return err
+				} else if count > 0 {
+					a.warn("the filter leaves out " + render.Count(count, "unreadable file"))
+				}
 				return page.Write(render.New(format, a.stdout, a.width()), format == "table" || format == "markdown")
 			})
 		},

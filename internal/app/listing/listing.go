@@ -153,3 +153,12 @@ func addStages(db corpus.Corpus, rows []Row) error {
 	}
 	return err
 }
+
+// Unjudged counts the files that hold no module to ask, if the filter asks something of modules.
+func (f Filter) Unjudged(db corpus.Corpus) (count int, err error) {
+	if len(f.Stages)+len(f.Capabilities)+len(f.Bindings) == 0 {
+		return 0, nil
+	}
+	err = db.Each("SELECT count(*) FROM files WHERE module_id IS NULL", func(rows *sql.Rows) error { return rows.Scan(&count) })
+	return count, err
+}

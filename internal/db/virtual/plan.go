@@ -109,7 +109,9 @@ func (t *virtualTable) testable(info *vtab.IndexInfo) []int {
 		if !c.Usable || c.Column <= 0 || comparisons[c.Op] == 0 && !isPattern(c.Op) {
 			continue
 		}
-		hasPattern := func(other vtab.Constraint) bool { return other.Usable && other.Column == c.Column && isPattern(other.Op) }
+		hasPattern := func(other vtab.Constraint) bool {
+			return other.Usable && other.Column == c.Column && isPattern(other.Op)
+		}
 		if (c.Op == vtab.OpGE || c.Op == vtab.OpLT) && slices.ContainsFunc(info.Constraints, hasPattern) {
 			continue // SQLite derives this range from the pattern's prefix, which is quicker to test
 		}

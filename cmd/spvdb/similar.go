@@ -22,7 +22,8 @@ func newSimilar(a *app) *cobra.Command {
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return flags.read(cmd.Context(), a, func(db corpus.Corpus) error {
-				module, err := locate.Finder{DB: db, Notify: a.warn}.Find(cmd.Context(), args[0])
+				stdin := func(use func(file string) error) error { return a.withStdin(cmd.Context(), use) }
+				module, err := locate.Finder{DB: db, Notify: a.warn, Stdin: stdin}.Find(cmd.Context(), args[0])
 				if err != nil {
 					return err
 				}

@@ -137,7 +137,6 @@ var templateFuncs = template.FuncMap{
 	"home":      Home,
 	"homeOf":    homeOf,
 	"buildName": buildName,
-	"lines":     safetext.Block,
 	"figure":    figureOf,
 	"change":    changeOf,
 	"comparing": comparing,

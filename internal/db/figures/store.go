@@ -68,9 +68,9 @@ func (s Store) Put(t Target, r Result) error {
 	return s.put(row)
 }
 
-// put keeps its statement prepared.
 func (s Store) put(row []driver.Value) error {
-	return s.conn.Values(insertResult, func([]driver.Value) bool { return true }, row...)
+	_, err := s.conn.Change(insertResult, row...)
+	return err
 }
 
 // Declared returns the modules of each declared pipeline that has results.

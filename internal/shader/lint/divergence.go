@@ -117,11 +117,7 @@ func partingOf(g *flow.Graph, branch, in *spv.Instruction) parting {
 	return found
 }
 
-// explainSplit fills in the cause of a finding whose instruction only some invocations get to.
-func explainSplit(f *diagnostic, g *flow.Graph, d *flow.Divergence) parting {
-	return explainCause(f, g, d.WhySplit(f.at))
-}
-
+// explainCause fills in the cause of a finding whose instruction only some invocations get to.
 func explainCause(f *diagnostic, g *flow.Graph, cause flow.Cause) parting {
 	origin := describeOrigin(cause.Origin)
 	f.cause = cmp.Or(cause.Branch, cause.Origin.Instruction)

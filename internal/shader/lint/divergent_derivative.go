@@ -97,7 +97,7 @@ func (p *pass) checkDerivatives(e *reflect.EntryPoint) error {
 			byLoop:    " before the loop",
 			byReturn:  " before the return",
 			byDiscard: " before the discard; or demote to a helper invocation instead of discarding",
-		}[explainSplit(&f, g, d)]
+		}[explainCause(&f, g, d.WhySplit(f.at))]
 		p.report(f)
 	}
 	return nil

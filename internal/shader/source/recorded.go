@@ -39,10 +39,7 @@ func debugOperand(in *spv.Instruction, instruction, operand string) spv.ID {
 	if debugInstruction(in) != instruction {
 		return 0
 	}
-	if op, ok := in.Arguments().Named(operand); ok {
-		return op.ID()
-	}
-	return 0
+	return reflect.Operand(in, operand)
 }
 
 func stringOf(m *reflect.Module, id spv.ID) string {

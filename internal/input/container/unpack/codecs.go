@@ -75,10 +75,7 @@ func SkipZeros(in *bufio.Reader) error {
 
 func OpenZlib(r io.Reader) (io.ReadCloser, error) {
 	content, err := zlib.NewReader(r)
-	if errors.Is(err, io.EOF) {
-		err = io.ErrUnexpectedEOF
-	}
-	return content, err
+	return content, Unexpected(err)
 }
 
 func OpenBzip2(r io.Reader) (io.ReadCloser, error) { return io.NopCloser(bzip2.NewReader(r)), nil }

@@ -3,7 +3,6 @@ package unpack
 import (
 	"bytes"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"io"
 )
@@ -56,10 +55,7 @@ func (c *Cursor) Peek(size int) []byte {
 		window := make([]byte, max(size, windowBytes))
 		n, err := c.File.ReadAt(window, c.At)
 		if n < size {
-			if errors.Is(err, io.EOF) {
-				err = io.ErrUnexpectedEOF
-			}
-			c.Err = err
+			c.Err = Unexpected(err)
 			return nil
 		}
 		c.window, c.windowAt = window[:n], c.At

@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"strconv"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -44,7 +45,7 @@ Exit status: 0 if something matched; 1 if nothing did; 2 if nothing did and a fi
 		RunE: func(cmd *cobra.Command, args []string) error { return o.run(cmd.Context(), a, args[0], args[1:]) },
 	}
 	o.corpus.addFlags(cmd)
-	o.palette = colourFlag(cmd, a)
+	o.palette = sync.OnceValue(colourFlag(cmd, a))
 	formatFlag(cmd, &o.format, "text", "json")
 	stageFlag(cmd, &o.stages)
 	cmd.Flags().BoolVar(&o.search.Direct, "direct", false, "do not follow values through variables")

@@ -199,9 +199,11 @@ func (t *baselineTally) match(found Accepted) (accepted bool) {
 		key.Pipeline = ""
 		lines = slices.Concat(lines, t.byKey[key])
 	}
-	for _, i := range t.byKey[found.hazardKey()] {
-		if pipeline := t.lines[i].Pipeline; found.Identity != "" && (pipeline == "" || pipeline == found.Pipeline) {
-			lines = append(lines, i)
+	if found.Identity != "" {
+		for _, i := range t.byKey[found.hazardKey()] {
+			if pipeline := t.lines[i].Pipeline; pipeline == "" || pipeline == found.Pipeline {
+				lines = append(lines, i)
+			}
 		}
 	}
 	for _, i := range lines {

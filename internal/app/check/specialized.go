@@ -9,6 +9,7 @@ import (
 	"github.com/spvdb/spvdb/internal/app/corpus"
 	"github.com/spvdb/spvdb/internal/db/pipelines"
 	"github.com/spvdb/spvdb/internal/input/provenance"
+	"github.com/spvdb/spvdb/internal/policy"
 	"github.com/spvdb/spvdb/internal/shader/analysis"
 	"github.com/spvdb/spvdb/internal/shader/finding"
 	"github.com/spvdb/spvdb/internal/shader/link"
@@ -128,6 +129,9 @@ func defaultOf(c *reflect.Constant) []byte {
 }
 
 func (l specializedLint) declaredStages() (stages []specializedStage, err error) {
+	if !slices.ContainsFunc(l.Policy().Pipelines, func(t policy.PipelineTable) bool { return len(t.Specialization) > 0 }) {
+		return nil, nil
+	}
 	declared, err := Declared(l.db, l.Policy(), func(string) {})
 	for _, p := range declared {
 		own, err := l.Policy().Pipelines[p.Table].Constants()

@@ -99,7 +99,8 @@ func (p *planner) dropUndeclared(current map[int64]bool) error {
 
 // checkConstants refuses a constant that none of a table's modules has, as a slip in its name would measure the default.
 func (p *planner) checkConstants(declared []verdict.DeclaredPipeline) error {
-	if len(declared) == 0 {
+	specializes := func(d verdict.DeclaredPipeline) bool { return len(p.Policy.Pipelines[d.Table].Specialization) > 0 }
+	if !slices.ContainsFunc(declared, specializes) {
 		return nil
 	}
 	known := map[int64][]string{} // ids and names, by module

@@ -4,6 +4,7 @@ import (
 	"database/sql"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/spvdb/spvdb/internal/app/corpus"
 	"github.com/spvdb/spvdb/internal/base/fspath"
@@ -88,18 +89,15 @@ func (p *planner) selectFiles() error {
 		}
 	}
 	p.isWanted = func(f provenance.File) bool {
-		for place := range wanted {
-			if place.Label == f.Label && place.Root == f.Root && isUnder(f.Path, place.Path) {
+		has := func(path string) bool { return wanted[provenance.File{Label: f.Label, Root: f.Root, Path: path}] }
+		for path := f.Path; path != ""; path = path[:max(strings.LastIndexByte(path, '/'), 0)] {
+			if has(path) || has(strings.TrimSuffix(path, "!")) { // a folder, or an archive
 				return true
 			}
 		}
-		return p.Paths == nil
+		return p.Paths == nil || has("")
 	}
 	return err
-}
-
-func isUnder(path, outer string) bool {
-	return fspath.Covers(outer, path) || fspath.Covers(outer+"!", path)
 }
 
 func (p *planner) readEntryPoints() error {

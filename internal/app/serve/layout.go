@@ -9,6 +9,7 @@ import (
 
 	"github.com/spvdb/spvdb/internal/app/metric"
 	"github.com/spvdb/spvdb/internal/db/store"
+	"github.com/spvdb/spvdb/internal/shader/analysis"
 	"github.com/spvdb/spvdb/queries"
 )
 
@@ -42,7 +43,7 @@ func (db ownRelations) Query(ctx context.Context, statement string, args []sql.N
 	return db.Database.Query(store.WithQueryMode(ctx, store.QueryMode{BuiltIn: true}), statement, args, read)
 }
 
-func (v *visit) layoutOf(s *shader) (sections []*table, err error) {
+func (v *visit) layoutOf(s *shader, u *analysis.Unit) (sections []*table, err error) {
 	const mostRows = 2000
 	module := map[string]string{"module": strconv.FormatInt(s.ModuleID, 10)}
 	for _, section := range layoutSections {
@@ -58,7 +59,7 @@ func (v *visit) layoutOf(s *shader) (sections []*table, err error) {
 			sections = append(sections, result.All[0].withoutEmptyColumns())
 		}
 	}
-	costs, err := v.costsOf(s)
+	costs, err := v.costsOf(s, u)
 	return append(sections, costs), err
 }
 
@@ -76,9 +77,10 @@ func (t *table) withoutEmptyColumns() *table {
 }
 
 // costsOf leaves out the measured metrics that have no figure.
-func (v *visit) costsOf(s *shader) (*table, error) {
-	modules, err := metric.Set(metric.All).Read(v.ctx, v.db, []int64{s.ModuleID})
-	module := modules[s.ModuleID]
+func (v *visit) costsOf(s *shader, u *analysis.Unit) (*table, error) {
+	all := metric.Set(metric.All)
+	module := all.OfUnit(u)
+	err := all.AddMeasured(v.db, map[int64]metric.Module{s.ModuleID: module})
 	costs := &table{Title: "Costs", Columns: []column{{Name: "metric"}}}
 	for _, e := range module.Entries {
 		costs.Columns = append(costs.Columns, column{Name: e.Name + " (" + e.Stage + ")"})

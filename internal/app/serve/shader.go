@@ -79,7 +79,7 @@ func shaderPage(v *visit) (page shaderView, err error) {
 	case "flow":
 		page.Flow, err = v.flowOf(page.shader, unit)
 	case "layout":
-		page.Layout, err = v.layoutOf(page.shader)
+		page.Layout, err = v.layoutOf(page.shader, unit)
 	case "variants":
 		page.Variants, err = v.variantsOf(page.shader)
 	case "history":

@@ -129,11 +129,12 @@ func loopLines(u *analysis.Unit) (lines [][]string, err error) {
 
 func hazardLines(u *analysis.Unit) (lines [][]string, err error) {
 	hazards, err := u.Hazards()
+	seen := map[[4]string]bool{}
 	for _, h := range hazards {
 		line := source.Place{File: h.SourceFile, Line: h.SourceLine}
-		cells := []string{string(h.Severity), h.Rule.Name, where(int(h.Position.V), line), h.Message}
-		if !slices.ContainsFunc(lines, func(other []string) bool { return slices.Equal(other, cells) }) { // of another entry point
-			lines = append(lines, cells)
+		cells := [4]string{string(h.Severity), h.Rule.Name, where(int(h.Position.V), line), h.Message}
+		if !seen[cells] { // another entry point may have it too
+			seen[cells], lines = true, append(lines, cells[:])
 		}
 	}
 	return lines, err

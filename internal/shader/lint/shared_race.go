@@ -69,9 +69,11 @@ func (p *pass) checkRaces(e *reflect.EntryPoint) error {
 	if err != nil || len(t.Races) == 0 {
 		return err
 	}
-	d, err := t.graph.AnalyseDivergence(e, flow.Workgroup)
-	if err != nil {
-		return err
+	d := t.divergence
+	if d == nil {
+		if d, err = t.graph.AnalyseDivergence(e, flow.Workgroup); err != nil {
+			return err
+		}
 	}
 	races := slices.DeleteFunc(slices.Clone(t.Races), func(r trial.Race) bool { return storeOneConstant(t.graph, r) })
 	for i := range races {
@@ -154,7 +156,7 @@ func (p *pass) raceFinding(e *reflect.EntryPoint, t *tried, race trial.Race) dia
 	switch {
 	case race.Unfenced != nil:
 		f.advice = "have the barrier between the two order shared memory, as barrier() and GroupMemoryBarrierWithGroupSync() do"
-	case p.places.At(f.at.Position()).Known() && !p.onOtherLine(f.at, f.cause):
+	case p.onOneLine(f.at, f.cause):
 		f.advice = "use an atomic; or read into a variable, and write it after a barrier"
 	default:
 		f.advice = "put a barrier between the two, where the whole workgroup reaches it"

@@ -18,7 +18,7 @@ import (
 type tried struct {
 	*trial.Results
 	graph      *flow.Graph
-	divergence *flow.Divergence // nil if there are no suspects
+	divergence *flow.Divergence // may be nil if there are no suspects
 	suspects   []*spv.Instruction
 }
 
